@@ -1,0 +1,99 @@
+# make            build/ibmond
+# make demo       ibmond on a simulated fabric
+# make test       unit and system tests
+# make test-full  those, and the heavy suites
+# make lint       formatting, static checks and include rules
+#
+# SANITIZE=address,undefined (or thread) builds with sanitizers; give it a BUILD of its own.
+
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+PKG_CONFIG ?= pkg-config
+JOBS ?= $(shell nproc)
+
+FOLDERS := util model collectors mibs http redfish agent
+LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson inih sqlite3 libcrypt
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	$(if $(WERROR),-Werror)
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer -U_FORTIFY_SOURCE)
+SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -I. $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
+ALL_CFLAGS = $(SOURCE_FLAGS) -pthread $(WARNINGS) $(CFLAGS) $(SANITIZER_FLAGS)
+# netsnmp-agent.pc would add the host-monitoring MIBs, and Perl with them.
+ALL_LDLIBS = -Wl,--as-needed -lnetsnmpagent -lnetsnmp $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) \
+	-lm $(LDLIBS)
+
+SOURCES := $(sort $(wildcard $(FOLDERS:%=%/*.c) $(FOLDERS:%=%/*/*.c)))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+MAIN_OBJECT := $(BUILD)/obj/agent/main.o
+UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
+UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o, \
+	$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c)))
+
+.PHONY: all unit-tests demo test test-full lint format clean
+.SECONDARY:
+
+all: $(BUILD)/ibmond
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libibmond.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/ibmond: $(MAIN_OBJECT) $(BUILD)/libibmond.a
+	@echo "LD $@"
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libibmond.a
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(ALL_LDLIBS)
+
+unit-tests: $(UNIT_TESTS)
+
+-include tests/lab/lab.mk
+
+# The packages must be there before anything is compiled, hence the second make.
+demo:
+	@scripts/install-deps demo
+	@$(MAKE) --no-print-directory -j$(JOBS) all lab
+	@IBMOND_BUILD=$(BUILD) PYTHONPATH=tests exec $(PYTHON) -m lab.demo
+
+test: MARKERS = not full
+test test-full:
+	@scripts/install-deps test
+	@$(MAKE) --no-print-directory -j$(JOBS) all lab unit-tests
+	IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) -m "$(MARKERS)" $(PYTEST_FLAGS)
+
+C_FILES = $(shell find $(FOLDERS) tests -name '*.[ch]')
+TIDY_STAMPS := $(SOURCES:%.c=$(BUILD)/tidy/%.ok)
+
+# Through the object, a stamp depends on the headers too.
+$(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@echo "TIDY $<"
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+lint:
+	@scripts/install-deps lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	scripts/check-includes
+	shellcheck .ci/run scripts/*
+	$(PYTHON) -m flake8
+	$(PYTHON) -m mypy --strict tests/lab
+	@$(MAKE) --no-print-directory -k -j$(JOBS) $(TIDY_STAMPS)
+
+format:
+	@clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(OBJECTS:.o=.d) $(BUILD)/obj/tests/unit/*.d)

@@ -1,0 +1,29 @@
+/* Allocation that cannot fail: without memory the process aborts, and its supervisor restarts it.
+ */
+#ifndef IBMOND_UTIL_ALLOC_H
+#define IBMOND_UTIL_ALLOC_H
+
+#include <stddef.h>
+
+#include "util/macros.h"
+
+#define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
+
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xreallocarray(void *old, size_t count, size_t size);
+NEVER_NULL char *xstrdup(const char *text);
+NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Makes room for element number count in an array that only this function has sized, and zeroes
+ * it. Returns the array, which may have moved. Start with NULL and a count of 0. */
+NEVER_NULL void *array_extend(void *array, size_t count, size_t size);
+
+/* Adds a zeroed element to a growing array and yields its address. */
+#define ARRAY_APPEND(array, count)                                                                 \
+	((array) = array_extend((array), (count), sizeof(__typeof__(*(array)))),                   \
+	 &(array)[(count)++])
+
+/* qsort() that also takes an empty array at NULL. */
+void array_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#endif

@@ -1,0 +1,45 @@
+#include "util/clock.h"
+
+#include <time.h>
+
+/* Keeps moments from before the last boot, as restored from saved state, above "never". */
+#define ORIGIN DAYS(36500)
+
+static int64_t nanoseconds(clockid_t id)
+{
+	struct timespec now;
+
+	clock_gettime(id, &now);
+	return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+msec_t clock_now(void)
+{
+	return ORIGIN + nanoseconds(CLOCK_BOOTTIME) / 1000000;
+}
+
+static int64_t wall_offset(void)
+{
+	return (nanoseconds(CLOCK_REALTIME) - nanoseconds(CLOCK_BOOTTIME)) / 1000000 - ORIGIN;
+}
+
+int64_t clock_to_wall(msec_t moment)
+{
+	return moment + wall_offset();
+}
+
+msec_t clock_from_wall(int64_t wall)
+{
+	return wall - wall_offset();
+}
+
+const char *clock_format(msec_t moment, char text[CLOCK_TEXT_SIZE])
+{
+	time_t wall = (time_t)(clock_to_wall(moment) / 1000);
+	struct tm parts;
+
+	if (!gmtime_r(&wall, &parts) ||
+	    !strftime(text, CLOCK_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S+00:00", &parts))
+		text[0] = '\0';
+	return text;
+}

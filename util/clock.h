@@ -1,0 +1,27 @@
+/* All scheduling and all ages use one clock that setting the date does not move. Calendar time
+ * appears only at the edges: in output and in saved state. */
+#ifndef IBMOND_UTIL_CLOCK_H
+#define IBMOND_UTIL_CLOCK_H
+
+#include <stdint.h>
+
+/* Milliseconds: a duration, or a moment on that clock. The moment 0 means "never". */
+typedef int64_t msec_t;
+
+#define SECONDS(n) ((msec_t)(n)*1000)
+#define MINUTES(n) (SECONDS(n) * 60)
+#define HOURS(n) (MINUTES(n) * 60)
+#define DAYS(n) (HOURS(n) * 24)
+
+msec_t clock_now(void);
+
+/* To and from milliseconds since 1970, by today's setting of the date. */
+int64_t clock_to_wall(msec_t moment);
+msec_t clock_from_wall(int64_t wall);
+
+#define CLOCK_TEXT_SIZE sizeof("2026-01-01T00:00:00+00:00")
+
+/* RFC 3339, in UTC. Returns text. */
+const char *clock_format(msec_t moment, char text[CLOCK_TEXT_SIZE]);
+
+#endif

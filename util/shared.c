@@ -1,0 +1,42 @@
+#include "util/shared.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct header {
+	_Alignas(max_align_t) atomic_uint references;
+	void (*release)(void *block);
+};
+
+void *shared_new(size_t size, void (*release)(void *block))
+{
+	struct header *header = xcalloc(1, sizeof(*header) + size);
+
+	atomic_init(&header->references, 1);
+	header->release = release;
+	return header + 1;
+}
+
+const void *shared_ref(const void *block)
+{
+	if (block) {
+		struct header *header = (struct header *)block - 1;
+
+		atomic_fetch_add_explicit(&header->references, 1, memory_order_relaxed);
+	}
+	return block;
+}
+
+void shared_unref(const void *block)
+{
+	if (!block)
+		return;
+
+	struct header *header = (struct header *)block - 1;
+
+	if (atomic_fetch_sub_explicit(&header->references, 1, memory_order_acq_rel) != 1)
+		return;
+	if (header->release)
+		header->release(header + 1);
+	free(header);
+}

@@ -1,0 +1,15 @@
+/* Reference-counted blocks. Fill one in, then share it: from then on it is immutable, and any
+ * thread may take and drop references. */
+#ifndef IBMOND_UTIL_SHARED_H
+#define IBMOND_UTIL_SHARED_H
+
+#include "util/alloc.h"
+
+/* A zeroed block with one reference. release, if not NULL, frees what the block points to. */
+NEVER_NULL void *shared_new(size_t size, void (*release)(void *block));
+
+/* Both accept NULL. */
+const void *shared_ref(const void *block);
+void shared_unref(const void *block);
+
+#endif

@@ -1,0 +1,34 @@
+#ifndef IBMOND_UTIL_TEXT_H
+#define IBMOND_UTIL_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/macros.h"
+
+/* Turns untrusted bytes into clean text: valid UTF-8 on one line, with '?' in place of anything
+ * that is malformed, invisible or would steer a terminal. Reads up to length bytes or a NUL, cuts
+ * between characters to fit size, and always terminates. */
+void text_clean(char *text, size_t size, const void *bytes, size_t length);
+
+/* The same for a C string. */
+void text_copy(char *text, size_t size, const char *source);
+
+/* Formats, then cleans. */
+void text_format(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Cuts white space off both ends, in place. Returns the new start. */
+char *text_trim(char *text);
+
+/* The whole of text as an unsigned number in base 10 or 16, or with base 0 in either, told apart
+ * by a leading 0x. No sign, no spaces, no overflow. */
+bool text_to_u64(const char *text, int base, uint64_t *value);
+
+/* Edits that turn a into b, ignoring case. */
+size_t text_distance(const char *a, const char *b);
+
+/* FNV-1a. Indexes and ids that users see are made from it, so it must never change. */
+uint64_t text_hash(const char *text);
+
+#endif

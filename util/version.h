@@ -1,0 +1,6 @@
+#ifndef IBMOND_UTIL_VERSION_H
+#define IBMOND_UTIL_VERSION_H
+
+#define IBMOND_VERSION "0.1.0"
+
+#endif
