@@ -1,0 +1,80 @@
+/* The running record of one source. Its collector enters raw readings; the ledger turns them into
+ * totals, rates and alarms, and at the end of each sweep into a view. One thread uses a ledger.
+ * Text may be entered as it came: the ledger cleans it. */
+#ifndef IBMOND_MODEL_LEDGER_H
+#define IBMOND_MODEL_LEDGER_H
+
+#include "model/snapshot.h"
+#include "util/map.h"
+
+struct ledger;
+struct chip_record;
+struct port_record;
+
+struct ledger_settings {
+	msec_t interval;
+	msec_t forget_after;     /* how long a lost device or link stays listed; 0 for ever */
+	const struct map *names; /* GUID to name, or NULL; must outlive its use here */
+	const char *host_name;   /* for SOURCE_HOST */
+};
+
+struct ledger *ledger_new(enum source_kind kind, const char *name, unsigned source);
+void ledger_configure(struct ledger *ledger, const struct ledger_settings *settings);
+void ledger_free(struct ledger *ledger);
+
+/* For the collector to keep up to date. The ledger counts the sweeps. */
+struct source_stats *ledger_stats(struct ledger *ledger);
+
+/* Says why the collector cannot work at all, or with NULL that it can. */
+void ledger_set_blocked(struct ledger *ledger, const char *reason);
+void ledger_set_manager(struct ledger *ledger, const struct subnet_manager *manager);
+
+/* Finds or adds a record. Records stay valid until a commit forgets their chip. */
+struct chip_record *ledger_chip(struct ledger *ledger, const struct chip_identity *identity);
+struct port_record *ledger_port(struct chip_record *chip, unsigned number);
+
+/* Every sweep says which chips are there. At the commit the others become unreachable. */
+void ledger_chip_seen(struct chip_record *chip, msec_t now);
+
+/* Drops a chip, if it is known, at the next commit and without an alarm. */
+void ledger_forget(struct ledger *ledger, uint64_t guid);
+
+void ledger_chip_inventory(struct chip_record *chip, const struct adapter_inventory *inventory);
+void ledger_port_identity(struct port_record *port, const struct port_identity *identity);
+void ledger_port_interfaces(struct port_record *port, const struct ipoib_interface *interfaces,
+			    size_t count);
+void ledger_port_link(struct port_record *port, const struct link *link, struct stamp stamp);
+
+/* A cable joins a and b. Whatever either was joined to before is now unused. */
+void ledger_connect(struct port_record *a, struct port_record *b);
+
+/* Replaces the group's readings: a counter that the sample lacks becomes unavailable. Returns the
+ * counters that read lower than before, because somebody cleared them or the device restarted. */
+counter_set ledger_port_counters(struct port_record *port, enum counter_group group,
+				 const struct counter_sample *sample, struct stamp stamp);
+
+/* These two take a copy, in any order. */
+void ledger_chip_driver_counters(struct chip_record *chip, const struct driver_counter *counters,
+				 size_t count, struct stamp stamp);
+void ledger_port_driver_counters(struct port_record *port, const struct driver_counter *counters,
+				 size_t count, struct stamp stamp);
+
+struct lane_sample {
+	uint8_t known; /* bit n is enum lane_counter n */
+	uint32_t raw[LANE_COUNTER_COUNT][LANE_COUNT];
+};
+
+void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample,
+		       struct stamp stamp);
+
+/* The collector has itself set these hardware counters to zero, just after entering them. */
+void ledger_port_cleared(struct port_record *port, counter_set counters);
+
+/* Ends a sweep: judges health and returns a new view, which the caller must shared_unref().
+ * others is what the other sources know, so that a fault seen by two is reported once. */
+const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now);
+
+/* What the last commit raised and cleared; valid until the next. */
+const struct event *ledger_events(const struct ledger *ledger, size_t *count);
+
+#endif

@@ -1,0 +1,133 @@
+/* Everything that one source (this host, or one subnet) knew at the end of one sweep. Immutable
+ * and reference-counted (util/shared.h). Readings in it may have gone stale since, so outputs
+ * take them through model/reader.h. */
+#ifndef IBMOND_MODEL_VIEW_H
+#define IBMOND_MODEL_VIEW_H
+
+#include "model/alarm.h"
+#include "model/counter.h"
+#include "model/topology.h"
+
+/* When something was read, and how often it is meant to be. */
+struct stamp {
+	msec_t at; /* 0 if never, or if it is known to hold no longer */
+	msec_t period;
+};
+
+/* A driver's own counters, under the driver's names and with its values. Shared. */
+struct driver_counters {
+	struct stamp stamp;
+	size_t count;
+	struct driver_counter {
+		char name[64];
+		uint64_t value;
+	} items[]; /* by name */
+};
+
+/* Totals for the virtual lanes in operation. Shared. */
+struct lane_totals {
+	struct stamp stamp;
+	size_t count;
+	struct lane_total {
+		uint8_t lane;
+		uint8_t known;     /* bit n is enum lane_counter n */
+		uint8_t saturated; /* likewise */
+		uint64_t totals[LANE_COUNTER_COUNT];
+	} lanes[]; /* by lane */
+};
+
+enum direction {
+	DIRECTION_TX,
+	DIRECTION_RX,
+	DIRECTION_COUNT
+};
+
+/* Averages between the last two readings. Negative means unknown. */
+struct traffic_rate {
+	float bits_per_second;
+	float packets_per_second;
+	float utilization; /* percent of the link's data rate */
+};
+
+struct port_status {
+	struct link link;
+	struct stamp link_stamp;
+	msec_t link_changed_at;  /* 0 if not since start-up */
+	msec_t discontinuity_at; /* when a total may have gone back; 0 if not since start-up */
+	bool was_up;             /* ever, also before a restart */
+	uint8_t health;          /* enum health, from its alarms */
+	struct stamp counter_stamps[COUNTER_GROUP_COUNT];
+	counter_set known;
+	counter_set saturated;
+	uint64_t totals[COUNTER_COUNT];
+	struct traffic_rate rates[DIRECTION_COUNT];
+	const struct lane_totals *lanes;
+	const struct driver_counters *driver_counters;
+};
+
+struct chip_status {
+	msec_t seen_at;        /* 0 if not since start-up */
+	msec_t lost_at;        /* 0 unless it is unreachable */
+	uint8_t health;        /* enum health, from its own alarms */
+	uint8_t health_rollup; /* and from those of its ports */
+	const struct driver_counters *driver_counters;
+};
+
+/* InfiniBand's own numbers. */
+enum manager_state {
+	MANAGER_NOT_ACTIVE,
+	MANAGER_DISCOVERING,
+	MANAGER_STANDBY,
+	MANAGER_MASTER,
+	MANAGER_STATE_COUNT
+};
+
+extern const char *const manager_state_names[MANAGER_STATE_COUNT];
+
+/* The subnet manager that the local port obeys. */
+struct subnet_manager {
+	struct stamp stamp;
+	uint64_t port_guid;
+	uint64_t node_guid; /* 0 if it is not in the topology */
+	uint16_t lid;
+	uint8_t state; /* enum manager_state */
+	uint8_t priority;
+};
+
+/* What a collector says about its own work. Counts run from start-up. */
+struct source_stats {
+	uint64_t sweeps;
+	msec_t sweep_duration;
+	uint64_t mads_sent;
+	uint64_t mad_timeouts;
+	uint64_t mads_dropped; /* short, malformed or unexpected */
+	uint64_t counters_cleared;
+	uint64_t read_errors; /* sysfs files that exist but gave no value */
+	char device[ID_SIZE]; /* the local port that a subnet is read through */
+	uint8_t port;
+};
+
+enum source_kind {
+	SOURCE_HOST,
+	SOURCE_FABRIC,
+};
+
+struct view {
+	enum source_kind kind;
+	char name[ID_SIZE]; /* "host"; for a subnet "IB", or its section's name */
+	unsigned source;
+	msec_t interval;
+	msec_t swept_at; /* 0 before the first sweep */
+	struct source_stats stats;
+	struct subnet_manager manager;
+	size_t link_count;        /* identified links that were up in this sweep */
+	size_t unreachable_count; /* chips */
+	uint8_t health;           /* enum health: the worst of its alarms */
+	const struct topology *topology;
+	struct chip_status *chips; /* parallel to topology->chips */
+	struct port_status *ports; /* parallel to topology->ports */
+	struct alarm *alarms;      /* active ones, by id */
+	size_t alarm_count;
+};
+
+#endif
