@@ -1,0 +1,106 @@
+"""The /sys and /dev files of a host's adapters, which the shim shows in place of the real ones."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab import paths
+from lab.rates import Rate
+from lab.topology import Node
+
+SMP_QP, GSI_QP = 1 << 0, 1 << 1
+_CAP_MASK = 0x0050C048
+_CAP_SM_DISABLED = 0x400
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """Port 1 of `node`."""
+    name: str
+    node: Node
+    rate: Rate
+    lid: int
+    sm_lid: int
+    state_file: Path
+    recording: Path  # MADs are appended if the file exists
+    qps: int = SMP_QP | GSI_QP
+
+
+def _groups(value: int, digits: int) -> str:
+    text = f"{value:0{digits}x}"
+    return ":".join(text[start:start + 4] for start in range(0, digits, 4))
+
+
+def _write_tree(folder: Path, files: dict[str, object]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"{content}\n")
+
+
+class Machine:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._numbers: dict[str, int] = {}
+        (root / "sys/class/infiniband").mkdir(parents=True, exist_ok=True)
+        _write_tree(root, {"sys/class/infiniband_mad/abi_version": 5})
+
+    def env(self) -> dict[str, str]:
+        # The loader only warns about a library that it cannot find.
+        return {"LD_PRELOAD": str(paths.require(paths.SHIM, "make lab")),
+                "IBLAB_ROOT": str(self.root)}
+
+    def unused_name(self) -> str:
+        return f"ibsim{sum(name.startswith('ibsim') for name in self._numbers)}"
+
+    def plug(self, adapter: Adapter) -> None:
+        number = self._numbers.setdefault(adapter.name, len(self._numbers))
+        _write_tree(self.root, {
+            f"dev/infiniband/umad{number}":
+                f"{adapter.name}\n{adapter.qps}\n{adapter.state_file}\n{adapter.recording}",
+            f"sys/class/infiniband_mad/umad{number}/ibdev": adapter.name,
+            f"sys/class/infiniband_mad/umad{number}/port": 1,
+        })
+        node = adapter.node
+        cap_mask = _CAP_MASK | (0 if adapter.qps & SMP_QP else _CAP_SM_DISABLED)
+        _write_tree(self.root / "staging", {
+            "node_type": "1: CA",
+            "hca_type": "simulator",
+            "fw_ver": "1.0.0",
+            "hw_rev": "0x0",
+            "node_guid": _groups(node.guid, 16),
+            "sys_image_guid": _groups(node.system_guid, 16),
+            "ports/1/link_layer": "InfiniBand",
+            "ports/1/state": "4: ACTIVE",
+            "ports/1/phys_state": "5: LinkUp",
+            "ports/1/rate": f"{adapter.rate.bytes_per_second * 8 / 1e9:g} Gb/sec",
+            "ports/1/lid": hex(adapter.lid),
+            "ports/1/lid_mask_count": 0,
+            "ports/1/sm_lid": hex(adapter.sm_lid),
+            "ports/1/sm_sl": 0,
+            "ports/1/cap_mask": hex(cap_mask),
+            "ports/1/gids/0": _groups(0xFE80 << 112 | node.port_guid(1), 32),
+            "ports/1/pkeys/0": "0xffff",
+        })
+        (self.root / "staging").rename(self._sysfs(adapter.name))
+
+    def unplug(self, name: str) -> None:
+        self._sysfs(name).rename(self.root / "staging")
+        shutil.rmtree(self.root / "staging")
+        shutil.rmtree(self.root / f"sys/class/infiniband_mad/umad{self._numbers[name]}")
+        self._device(name).unlink()
+
+    def set_access(self, name: str, allowed: bool) -> None:
+        self._device(name).chmod(0o600 if allowed else 0o400)
+
+    def set_port(self, name: str, files: dict[str, str]) -> None:
+        """Replaces files under the adapter's ports/1, if it is plugged in."""
+        if self._sysfs(name).exists():
+            for file, content in files.items():
+                _write_tree(self.root, {"next": content})
+                (self.root / "next").rename(self._sysfs(name) / "ports/1" / file)
+
+    def _sysfs(self, name: str) -> Path:
+        return self.root / "sys/class/infiniband" / name
+
+    def _device(self, name: str) -> Path:
+        return self.root / f"dev/infiniband/umad{self._numbers[name]}"

@@ -1,0 +1,30 @@
+"""Loopback ports that no other lab on this machine will pick."""
+
+import random
+import socket
+
+# Below the kernel's ephemeral range, so no outgoing connection takes one before its server binds.
+_RANGE = range(20000, 32000)
+_claims: list[socket.socket] = []
+
+
+def free_port() -> int:
+    """A port that is free for both TCP and UDP, and is this process's until it exits."""
+    for port in random.SystemRandom().sample(_RANGE, 200):
+        claim = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        try:
+            claim.bind(f"\0ibmond-lab-port-{port}")
+            for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM):
+                with socket.socket(socket.AF_INET, kind) as probe:
+                    probe.bind(("127.0.0.1", port))
+        except OSError:
+            claim.close()
+            continue
+        _claims.append(claim)
+        return port
+    raise OSError("no free port on loopback")
+
+
+def accepts(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,94 @@
+"""Debian's snmpd and rsyslogd, run privately from their unpacked packages."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lab import paths, wait
+from lab.clients import Snmp, SnmpUser, netsnmp_env
+from lab.ports import free_port
+from lab.process import Process
+
+
+class Snmpd:
+    """An AgentX master. `snmp` speaks v2c to it, and `snmp.v3()` v3.
+
+    v3 reaches every context; v2c reaches those in `contexts`, as public@CONTEXT.
+    """
+
+    def __init__(self, scratch: Path, contexts: Iterable[str] = ()) -> None:
+        scratch.mkdir(parents=True, exist_ok=True)
+        self.scratch = scratch
+        self.agentx = scratch / "agentx"
+        self.snmp = Snmp(free_port(), scratch / "client")
+        self._process: Process | None = None
+        user = SnmpUser()
+        lines = [
+            f"agentaddress udp:127.0.0.1:{self.snmp.port}",
+            "master agentx",
+            f"agentXSocket unix:{self.agentx}",
+            f"createUser {user.name} {user.auth} {user.auth_password} "
+            f"{user.privacy} {user.privacy_password}",
+            "com2sec local 127.0.0.1 public",
+            *(f"com2sec -Cn {name} local 127.0.0.1 public@{name}" for name in contexts),
+            "group readers v2c local",
+            f"group readers usm {user.name}",
+            "view everything included .1",
+            'access readers "" any noauth prefix everything none none',
+            "dontLogTCPWrappersConnects yes",
+        ]
+        (scratch / "snmpd.conf").write_text("\n".join(lines) + "\n")
+
+    def start(self) -> None:
+        # SMUX would listen on port 199 of every interface.
+        self._process = process = Process(
+            [paths.unpacked("snmpd", "usr/sbin/snmpd"), "-f", "-Le", "-r", "-I", "-smux",
+             "-C", "-c", self.scratch / "snmpd.conf"],
+            self.scratch / "snmpd.log", netsnmp_env(self.scratch))
+        process.until(lambda: "NET-SNMP version" in process.output(), "snmpd to start")
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.stop()
+
+    def log(self) -> str:
+        return self._process.output() if self._process else ""
+
+
+class Rsyslog:
+    """Its lines read `daemon.warning ibmond[123]: text`."""
+
+    def __init__(self, scratch: Path) -> None:
+        scratch.mkdir(parents=True, exist_ok=True)
+        self.scratch = scratch
+        self.socket = scratch / "log"
+        self._messages = scratch / "messages"
+        self._messages.touch()
+        self._process: Process | None = None
+        (scratch / "rsyslog.conf").write_text(f"""\
+global(workDirectory="{scratch}")
+module(load="imuxsock" SysSock.Use="off")
+input(type="imuxsock" Socket="{self.socket}" RateLimit.Interval="0")
+template(name="line" type="string" string="%pri-text% %syslogtag%%msg%\\n")
+if $inputname == "imuxsock" then action(type="omfile" file="{self._messages}" template="line")
+""")
+
+    def start(self) -> None:
+        self.socket.unlink(missing_ok=True)
+        self._process = Process(
+            [paths.unpacked("rsyslog", "usr/sbin/rsyslogd"), "-n", "-iNONE",
+             "-f", self.scratch / "rsyslog.conf",
+             "-M", paths.unpacked("rsyslog", paths.LIBRARIES / "rsyslog")],
+            self.scratch / "rsyslogd.log")
+        self._process.until(self.socket.exists, "rsyslogd to start")
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.stop()
+
+    def lines(self) -> list[str]:
+        return self._messages.read_text(errors="surrogateescape").split("\n")[:-1]
+
+    def wait(self, pattern: str, timeout: float = wait.TIMEOUT, *, count: int = 1) -> str:
+        """Returns the `count`th line that matches."""
+        return wait.until(lambda: wait.nth_match(self.lines(), pattern, count),
+                          f"/{pattern}/ in syslog", timeout)

@@ -1,0 +1,115 @@
+"""Fixtures that start the parts of the lab and stop them again. See docs/lab.md."""
+
+import itertools
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from lab.daemon import Config, Ibmond
+from lab.fabric import Fabric
+from lab.services import Rsyslog, Snmpd
+from lab.topology import Topology, small_fabric
+
+TEST_DATA = os.environ.get("IBMOND_TEST_DATA")
+DAEMONS = pytest.StashKey[list[Ibmond]]()
+
+NewDir = Callable[[str], Path]
+
+
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    if report.skipped and TEST_DATA and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"with IBMOND_TEST_DATA set no test may skip: {report.longrepr[2]}"
+    if report.failed:
+        for daemon in item.stash.get(DAEMONS, []):
+            log = daemon.log()[-8000:].encode(errors="backslashreplace").decode()
+            report.sections.append((f"log of {daemon.scratch}", log))
+
+
+@pytest.fixture
+def new_dir(tmp_path_factory: pytest.TempPathFactory) -> NewDir:
+    # tmp_path holds the test's name, which can push a socket's path past its limit of 107 bytes.
+    scratch = tmp_path_factory.mktemp("lab")
+    numbers = itertools.count()
+    return lambda name: scratch / f"{name}{next(numbers)}"
+
+
+@pytest.fixture
+def cleanup() -> Iterator[ExitStack]:
+    """One stack for all parts, so that they stop in the reverse order of their start."""
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start_fabric(new_dir: NewDir, cleanup: ExitStack) -> Callable[..., Fabric]:
+    def start(topology: Topology | Path | None = None, **options: Any) -> Fabric:
+        return cleanup.enter_context(
+            Fabric(topology or small_fabric(), new_dir("fabric"), **options))
+
+    return start
+
+
+@pytest.fixture
+def fabric(start_fabric: Callable[..., Fabric]) -> Fabric:
+    return start_fabric()
+
+
+@pytest.fixture
+def make_ibmond(request: pytest.FixtureRequest, new_dir: NewDir,
+                cleanup: ExitStack) -> Callable[..., Ibmond]:
+    """A daemon that is configured but not started, for once() and run()."""
+    def make(fabric: Fabric | None = None, config: Config | None = None, **options: Any) -> Ibmond:
+        daemon = Ibmond(new_dir("ibmond"), fabric, config, **options)
+        request.node.stash.setdefault(DAEMONS, []).append(daemon)
+        cleanup.callback(daemon.stop)
+        return daemon
+
+    return make
+
+
+@pytest.fixture
+def start_ibmond(make_ibmond: Callable[..., Ibmond]) -> Callable[..., Ibmond]:
+    """A daemon that is ready and, given a fabric, has swept it once."""
+    def start(fabric: Fabric | None = None, config: Config | None = None, *,
+              wait_sweep: bool = True, **options: Any) -> Ibmond:
+        daemon = make_ibmond(fabric, config, **options)
+        daemon.start()
+        if fabric and wait_sweep and daemon.log_is_visible():
+            daemon.wait_sweep()
+        return daemon
+
+    return start
+
+
+@pytest.fixture
+def start_snmpd(new_dir: NewDir, cleanup: ExitStack) -> Callable[..., Snmpd]:
+    def start(contexts: Iterable[str] = ()) -> Snmpd:
+        snmpd = Snmpd(new_dir("snmpd"), contexts)
+        cleanup.callback(snmpd.stop)
+        snmpd.start()
+        return snmpd
+
+    return start
+
+
+@pytest.fixture
+def rsyslog(new_dir: NewDir, cleanup: ExitStack) -> Rsyslog:
+    service = Rsyslog(new_dir("rsyslog"))
+    cleanup.callback(service.stop)
+    service.start()
+    return service
+
+
+@pytest.fixture(scope="session")
+def test_data() -> Path:
+    """The folder with samples/, ietf-mibs/ and redfish/, which belong to others."""
+    if not TEST_DATA:
+        pytest.skip("IBMOND_TEST_DATA does not name the folder of third-party test data")
+    return Path(TEST_DATA).resolve()
