@@ -39,19 +39,37 @@ void ledger_chip_seen(struct chip_record *chip, msec_t now);
 /* Drops a chip, if it is known, at the next commit and without an alarm. */
 void ledger_forget(struct ledger *ledger, uint64_t guid);
 
+/* The same for every adapter of this host whose device name is unwanted. */
+void ledger_forget_devices(struct ledger *ledger, bool (*unwanted)(void *context, const char *name),
+			   void *context);
+
+/* The chip answers subnet management packets, but not counter queries. */
+void ledger_chip_counters_silent(struct chip_record *chip, bool silent);
+
 void ledger_chip_inventory(struct chip_record *chip, const struct adapter_inventory *inventory);
 void ledger_port_identity(struct port_record *port, const struct port_identity *identity);
 void ledger_port_interfaces(struct port_record *port, const struct ipoib_interface *interfaces,
 			    size_t count);
 void ledger_port_link(struct port_record *port, const struct link *link, struct stamp stamp);
 
+/* The link is up, but whatever is at the far end does not say what it is. */
+void ledger_port_neighbor_silent(struct port_record *port, bool silent);
+
+/* Whether the port has ever had a link, also before a restart. */
+bool ledger_port_was_up(const struct port_record *port);
+
 /* A cable joins a and b. Whatever either was joined to before is now unused. */
 void ledger_connect(struct port_record *a, struct port_record *b);
 
-/* Replaces the group's readings: a counter that the sample lacks becomes unavailable. Returns the
- * counters that read lower than before, because somebody cleared them or the device restarted. */
-counter_set ledger_port_counters(struct port_record *port, enum counter_group group,
-				 const struct counter_sample *sample, struct stamp stamp);
+/* Replaces the group's readings: a counter that the sample lacks becomes unavailable. */
+void ledger_port_counters(struct port_record *port, enum counter_group group,
+			  const struct counter_sample *sample, struct stamp stamp);
+
+/* False if a sample read at that time does not continue the port's last one: a counter fell, more
+ * data passed than the link can carry, or the link was down in between. Clears and restarts look
+ * like that, but so does an answer from another port that has taken over the address. */
+bool ledger_port_continues(const struct port_record *port, const struct counter_sample *sample,
+			   msec_t at);
 
 /* These two take a copy, in any order. */
 void ledger_chip_driver_counters(struct chip_record *chip, const struct driver_counter *counters,

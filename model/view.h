@@ -33,7 +33,8 @@ struct lane_totals {
 		uint8_t known;     /* bit n is enum lane_counter n */
 		uint8_t saturated; /* likewise */
 		uint64_t totals[LANE_COUNTER_COUNT];
-	} lanes[]; /* by lane */
+		uint32_t raw[LANE_COUNTER_COUNT]; /* what the next reading is compared with */
+	} lanes[];                                /* by lane */
 };
 
 enum direction {

@@ -1,0 +1,181 @@
+/* The end of a sweep: what was not seen, what is forgotten, and the view that results. */
+#include "model/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/shared.h"
+
+const char *const manager_state_names[MANAGER_STATE_COUNT] = { "NotActive", "Discovering",
+							       "Standby", "Master" };
+
+static bool overdue(const struct ledger *ledger, msec_t since, msec_t now)
+{
+	return since && ledger->settings.forget_after &&
+	       now - since >= ledger->settings.forget_after;
+}
+
+static void settle_presence(struct chip_record *chip, msec_t now)
+{
+	msec_t lost_at = chip->seen ? 0 : chip->status.lost_at ? chip->status.lost_at : now;
+
+	chip->unsaved |= lost_at != chip->status.lost_at;
+	chip->status.lost_at = lost_at;
+	chip->forget |= overdue(chip->ledger, lost_at, now);
+	FOR_EACH_PORT(port, chip) {
+		if (lost_at)
+			port->status.link_stamp.at = 0;
+		if (overdue(chip->ledger, port->down_since, now))
+			port_record_retire_link(port);
+	}
+}
+
+/* A link that is down at one end is down at the other, even if that cannot be asked. */
+static void mirror_lost_links(struct chip_record *chip)
+{
+	FOR_EACH_PORT(port, chip) {
+		const struct port_status *near = &port->status;
+
+		if (!port->peer || !near->link_stamp.at || link_is_up(&near->link))
+			continue;
+
+		const struct port_status *far = &port->peer->status;
+		bool has_own_reading =
+			far->link.phys_state != PHYS_UNKNOWN && !link_is_up(&far->link);
+
+		if (!far->link_stamp.at ||
+		    (!has_own_reading && far->link_stamp.at < near->link_stamp.at))
+			ledger_port_link(port->peer, &(struct link){ .state = PORT_STATE_DOWN },
+					 near->link_stamp);
+	}
+}
+
+static void retire_links(struct chip_record *chip)
+{
+	FOR_EACH_PORT(port, chip)
+		port_record_retire_link(port);
+}
+
+static void drop_forgotten(struct ledger *ledger)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		struct chip_record *chip = ledger->chips[i];
+
+		if (!chip->forget) {
+			ledger->chips[kept++] = chip;
+			continue;
+		}
+		*ARRAY_APPEND(ledger->forgotten, ledger->forgotten_count) = chip->identity.guid;
+		map_remove(&ledger->chips_by_guid, chip->identity.guid);
+		chip_record_free(chip);
+		ledger_topology_changed(ledger);
+	}
+	ledger->chip_count = kept;
+}
+
+static void release_view(void *block)
+{
+	struct view *view = block;
+
+	for (size_t i = 0; i < view->topology->chip_count; i++)
+		shared_unref(view->chips[i].driver_counters);
+	for (size_t i = 0; i < view->topology->port_count; i++) {
+		shared_unref(view->ports[i].lanes);
+		shared_unref(view->ports[i].driver_counters);
+	}
+	shared_unref(view->topology);
+	free(view->chips);
+	free(view->ports);
+	free(view->alarms);
+}
+
+static bool is_identified_link(const struct port_record *port)
+{
+	return port->peer && port->status.link_stamp.at && link_is_up(&port->status.link) &&
+	       !port->neighbor_silent && !port->peer->neighbor_silent;
+}
+
+static void copy_status(struct view *view, const struct ledger *ledger)
+{
+	size_t link_ends = 0;
+
+	view->chips = xcalloc(view->topology->chip_count, sizeof(*view->chips));
+	view->ports = xreallocarray(NULL, view->topology->port_count, sizeof(*view->ports));
+
+	struct port_status *status = view->ports;
+
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		view->chips[i] = ledger->chips[i]->status;
+		view->unreachable_count += view->chips[i].lost_at != 0;
+		shared_ref(view->chips[i].driver_counters);
+		FOR_EACH_PORT(port, ledger->chips[i]) {
+			*status++ = port->status;
+			shared_ref(port->status.lanes);
+			shared_ref(port->status.driver_counters);
+			if (is_identified_link(port))
+				link_ends += port->peer == port ? 2 : 1;
+		}
+	}
+	view->link_count = link_ends / 2;
+}
+
+static int compare_alarms(const void *a, const void *b)
+{
+	return COMPARE(((const struct alarm *)a)->id, ((const struct alarm *)b)->id);
+}
+
+static void copy_alarms(struct view *view, const struct ledger *ledger)
+{
+	size_t cursor = 0;
+
+	view->health = HEALTH_OK;
+	view->alarms = xcalloc(ledger->active_alarms.count, sizeof(*view->alarms));
+	for (const struct alarm *alarm; (alarm = map_next(&ledger->active_alarms, &cursor));) {
+		view->alarms[view->alarm_count++] = *alarm;
+		if (view->health < alarm_descs[alarm->kind].severity)
+			view->health = alarm_descs[alarm->kind].severity;
+	}
+	array_sort(view->alarms, view->alarm_count, sizeof(*view->alarms), compare_alarms);
+}
+
+const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
+{
+	struct view *view = shared_new(sizeof(*view), release_view);
+
+	if (!ledger->topology)
+		ledger->topology = ledger_build_topology(ledger);
+	view->kind = ledger->kind;
+	memcpy(view->name, ledger->name, sizeof(view->name));
+	view->source = ledger->source;
+	view->interval = ledger->settings.interval;
+	view->swept_at = swept_at;
+	view->stats = ledger->stats;
+	view->manager = ledger->manager;
+	view->topology = shared_ref(ledger->topology);
+	copy_status(view, ledger);
+	copy_alarms(view, ledger);
+	return view;
+}
+
+const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now)
+{
+	ledger->event_count = 0;
+	ledger->forgotten_count = 0;
+	ledger->stats.sweeps++;
+	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
+		settle_presence(ledger->chips[i], now);
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		struct chip_record *chip = ledger->chips[i];
+
+		if (chip->forget)
+			retire_links(chip);
+		else if (chip->seen)
+			mirror_lost_links(chip);
+		chip->seen = false;
+	}
+	ledger_judge(ledger, others, now);
+	drop_forgotten(ledger);
+	return ledger_view(ledger, now);
+}

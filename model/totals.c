@@ -1,0 +1,260 @@
+/* Counter arithmetic: from hardware values that are narrow, stick, and get cleared by others, to
+ * 64-bit totals that never go back. */
+#include "model/record.h"
+
+#include <string.h>
+
+#include "util/shared.h"
+#include "util/text.h"
+
+#define UNKNOWN_RATE (-1.0F)
+
+static uint64_t all_ones(unsigned bits)
+{
+	return bits >= 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
+}
+
+/* A value below the last means that the counter began again from zero. Each counter is judged on
+ * its own: taking one fall to mean that all were cleared would count the others twice whenever a
+ * tool clears only some. */
+static uint64_t advance(uint64_t total, uint64_t last, uint64_t raw, enum counter_class class)
+{
+	uint64_t growth = raw >= last ? raw - last : raw;
+
+	if (__builtin_mul_overflow(growth, class == COUNTS_DATA ? 4 : 1, &growth) ||
+	    __builtin_add_overflow(total, growth, &total))
+		return UINT64_MAX;
+	return total;
+}
+
+static void mark_unsaved(struct port_record *port, enum unsaved level)
+{
+	if (port->unsaved < level)
+		port->unsaved = level;
+}
+
+/* Returns whether the total grew by exactly what happened since the last reading. */
+static bool enter_counter(struct port_record *port, enum counter c,
+			  const struct counter_sample *sample, msec_t at)
+{
+	const struct counter_desc *desc = &counter_descs[c];
+	struct port_status *status = &port->status;
+	counter_set bit = COUNTER_BIT(c);
+	uint64_t raw = sample->raw[c];
+	bool first = !(port->ever_read & bit);
+	/* The narrow and the wide counter are different registers: neither continues the other. */
+	bool other_register = !first && ((port->wide ^ sample->wide) & bit);
+	bool fell = raw < port->raw[c];
+	bool continuous = !first && !other_register && !fell && (status->known & bit);
+
+	if (!other_register)
+		status->totals[c] = advance(status->totals[c], port->raw[c], raw, desc->class);
+	if (first || other_register || fell)
+		mark_unsaved(port, UNSAVED_URGENT);
+	else if (raw != port->raw[c])
+		mark_unsaved(port, desc->class == COUNTS_ERRORS ? UNSAVED_URGENT : UNSAVED_TRAFFIC);
+	if (port->saved_before_crash && desc->class != COUNTS_ERRORS && (fell || other_register))
+		status->discontinuity_at = at;
+
+	port->raw[c] = raw;
+	port->ever_read |= bit;
+	port->wide = (port->wide & ~bit) | (sample->wide & bit);
+	status->known |= bit;
+	if (raw == all_ones(sample->wide & bit ? 64 : desc->narrow.bits) ||
+	    status->totals[c] == UINT64_MAX)
+		status->saturated |= bit;
+	else
+		status->saturated &= ~bit;
+	return continuous && !(status->saturated & bit);
+}
+
+static void set_rates(struct port_status *status, const uint64_t *before, counter_set exact,
+		      msec_t elapsed)
+{
+	static const enum counter octets[] = { COUNTER_TX_OCTETS, COUNTER_RX_OCTETS };
+	static const enum counter packets[] = { COUNTER_TX_PACKETS, COUNTER_RX_PACKETS };
+	uint64_t capacity = link_data_rate(status->link.lanes, status->link.speed);
+	double seconds = (double)elapsed / 1000;
+
+	for (enum direction d = 0; d < DIRECTION_COUNT; d++) {
+		struct traffic_rate *rate = &status->rates[d];
+
+		*rate = (struct traffic_rate){ UNKNOWN_RATE, UNKNOWN_RATE, UNKNOWN_RATE };
+		if (elapsed <= 0)
+			continue;
+		if (exact & COUNTER_BIT(packets[d]))
+			rate->packets_per_second =
+				(float)((double)(status->totals[packets[d]] - before[packets[d]]) /
+					seconds);
+		if (!(exact & COUNTER_BIT(octets[d])))
+			continue;
+
+		double bits = 8 * (double)(status->totals[octets[d]] - before[octets[d]]) / seconds;
+
+		rate->bits_per_second = (float)bits;
+		/* The time of a reading is only known to within a round trip. */
+		if (capacity)
+			rate->utilization = bits < (double)capacity
+						    ? (float)(100 * bits / (double)capacity)
+						    : 100;
+	}
+}
+
+void ledger_port_counters(struct port_record *port, enum counter_group group,
+			  const struct counter_sample *sample, struct stamp stamp)
+{
+	struct port_status *status = &port->status;
+	msec_t last_at = status->counter_stamps[group].at;
+	uint64_t before[COUNTER_COUNT];
+	counter_set exact = 0;
+
+	memcpy(before, status->totals, sizeof(before));
+	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+		counter_set bit = COUNTER_BIT(c);
+
+		if (counter_descs[c].group != group)
+			continue;
+		if (!(sample->known & bit))
+			status->known &= ~bit;
+		else if (enter_counter(port, c, sample, stamp.at))
+			exact |= bit;
+		if (!last_at)
+			port->found_saturated |= bit;
+	}
+	port->found_saturated &= status->saturated;
+	status->counter_stamps[group] = stamp;
+	if (group == COUNTERS_MAIN) {
+		set_rates(status, before, exact, last_at ? stamp.at - last_at : 0);
+		port->saved_before_crash = false;
+	}
+}
+
+bool ledger_port_continues(const struct port_record *port, const struct counter_sample *sample,
+			   msec_t at)
+{
+	const struct port_status *status = &port->status;
+	counter_set comparable = sample->known & port->ever_read & ~(sample->wide ^ port->wide);
+	msec_t last_at = status->counter_stamps[COUNTERS_MAIN].at;
+	uint64_t words_per_msec = link_data_rate(status->link.lanes, status->link.speed) / 32000;
+	/* Generous, since a reply can be held up between the device and its time stamp. */
+	uint64_t most_words = last_at && words_per_msec
+				      ? words_per_msec * (uint64_t)(at - last_at + 1000)
+				      : UINT64_MAX;
+
+	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+		if (!(comparable & COUNTER_BIT(c)) || sample->raw[c] == port->raw[c])
+			continue;
+		if (sample->raw[c] < port->raw[c] || c == COUNTER_LINK_DOWNED)
+			return false;
+		if (counter_descs[c].class == COUNTS_DATA &&
+		    sample->raw[c] - port->raw[c] > most_words)
+			return false;
+	}
+	return true;
+}
+
+void ledger_port_cleared(struct port_record *port, counter_set counters)
+{
+	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+		if (counters & COUNTER_BIT(c)) {
+			port->raw[c] = 0;
+			port->chip->ledger->stats.counters_cleared++;
+			mark_unsaved(port, UNSAVED_URGENT);
+		}
+	}
+}
+
+static void enter_lane(struct port_record *port, struct lane_total *lane,
+		       const struct lane_sample *sample)
+{
+	lane->known = sample->known;
+	lane->saturated = 0;
+	for (enum lane_counter c = 0; c < LANE_COUNTER_COUNT; c++) {
+		const struct lane_counter_desc *desc = &lane_counter_descs[c];
+		uint32_t raw = sample->raw[c][lane->lane];
+
+		if (!(sample->known & 1U << c))
+			continue;
+		if (raw == all_ones(desc->first.bits))
+			lane->saturated |= 1U << c;
+		if (raw != lane->raw[c])
+			mark_unsaved(port, UNSAVED_URGENT);
+		lane->totals[c] = advance(lane->totals[c], lane->raw[c], raw, desc->class);
+		lane->raw[c] = raw;
+	}
+}
+
+void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample,
+		       struct stamp stamp)
+{
+	const struct lane_totals *old = port->status.lanes;
+	unsigned data_lanes = port->status.link.data_vls ? port->status.link.data_vls : 1;
+	/* A lane that goes out of operation keeps its row, so that its totals can go on later. */
+	unsigned wanted = ((1U << data_lanes) - 1) | 1U << MANAGEMENT_LANE;
+
+	if (!old && !sample->known)
+		return;
+	for (size_t i = 0; old && i < old->count; i++)
+		wanted |= 1U << old->lanes[i].lane;
+
+	struct lane_totals *lanes = shared_new(sizeof(*lanes) + (size_t)__builtin_popcount(wanted) *
+									sizeof(lanes->lanes[0]),
+					       NULL);
+	size_t kept = 0;
+
+	lanes->stamp = stamp;
+	for (unsigned number = 0; number < LANE_COUNT; number++) {
+		if (!(wanted & 1U << number))
+			continue;
+
+		struct lane_total *lane = &lanes->lanes[lanes->count++];
+
+		if (old && kept < old->count && old->lanes[kept].lane == number)
+			*lane = old->lanes[kept++];
+		lane->lane = number;
+		enter_lane(port, lane, sample);
+	}
+	shared_unref(old);
+	port->status.lanes = lanes;
+}
+
+static int compare_driver_counters(const void *a, const void *b)
+{
+	return strcmp(((const struct driver_counter *)a)->name,
+		      ((const struct driver_counter *)b)->name);
+}
+
+/* Not turned into totals: drivers mix gauges in with their counters, and do not say which. */
+static void replace_driver_counters(const struct driver_counters **slot,
+				    const struct driver_counter *counters, size_t count,
+				    struct stamp stamp)
+{
+	shared_unref(*slot);
+	*slot = NULL;
+	if (!count)
+		return;
+
+	struct driver_counters *copy = shared_new(sizeof(*copy) + count * sizeof(*counters), NULL);
+
+	copy->stamp = stamp;
+	copy->count = count;
+	for (size_t i = 0; i < count; i++) {
+		text_clean(copy->items[i].name, sizeof(copy->items[i].name), counters[i].name,
+			   sizeof(counters[i].name));
+		copy->items[i].value = counters[i].value;
+	}
+	array_sort(copy->items, count, sizeof(*counters), compare_driver_counters);
+	*slot = copy;
+}
+
+void ledger_chip_driver_counters(struct chip_record *chip, const struct driver_counter *counters,
+				 size_t count, struct stamp stamp)
+{
+	replace_driver_counters(&chip->status.driver_counters, counters, count, stamp);
+}
+
+void ledger_port_driver_counters(struct port_record *port, const struct driver_counter *counters,
+				 size_t count, struct stamp stamp)
+{
+	replace_driver_counters(&port->status.driver_counters, counters, count, stamp);
+}
