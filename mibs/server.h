@@ -1,0 +1,46 @@
+/* The SNMP agent: a subagent of snmpd, or an agent on a port of its own. It only reads. */
+#ifndef IBMOND_MIBS_SERVER_H
+#define IBMOND_MIBS_SERVER_H
+
+#include <stddef.h>
+
+#include "model/snapshot.h"
+#include "util/error.h"
+
+#define SNMP_MAX_USERS 32
+
+struct snmp_user {
+	char *name;
+	char *auth;             /* SHA-224, SHA-256, SHA-384 or SHA-512 */
+	char *auth_password;    /* 8 bytes or more */
+	char *privacy;          /* AES, AES-192 or AES-256 */
+	char *privacy_password; /* likewise */
+};
+
+/* NULL means unset. Exactly one of agentx and listen is set. */
+struct snmp_settings {
+	char *agentx; /* where snmpd waits for subagents */
+	char *listen; /* udp:ADDR:PORT and udp6:[ADDR]:PORT, separated by commas */
+	char *community;
+	char *contact;
+	char *location;
+	const char *state_dir;
+	struct snmp_user *users;
+	size_t user_count;
+};
+
+struct snmp_server;
+
+/* Serves the model, which must outlive the server, from a thread of its own. Copies what it needs
+ * of the settings. NULL if it cannot listen; an absent snmpd is no failure, and is waited for.
+ * Once per process, since net-snmp keeps its state in globals. */
+struct snmp_server *snmp_server_start(const struct snmp_settings *settings, struct model *model,
+				      struct error *error);
+
+/* Any thread; never blocks. Call it after each publish, so that the contexts follow the fleet. */
+void snmp_server_model_changed(struct snmp_server *server);
+
+/* Returns promptly even when snmpd is frozen. The model is not touched afterwards. */
+void snmp_server_stop(struct snmp_server *server);
+
+#endif
