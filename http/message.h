@@ -1,0 +1,60 @@
+/* What a handler is given, and what it fills in. */
+#ifndef IBMOND_HTTP_MESSAGE_H
+#define IBMOND_HTTP_MESSAGE_H
+
+#include <stddef.h>
+
+#include "util/macros.h"
+
+/* Each may do what the one before it may. */
+enum http_role {
+	ROLE_NONE, /* no login, or a refused one */
+	ROLE_READ_ONLY,
+	ROLE_OPERATOR,
+	ROLE_ADMINISTRATOR,
+	ROLE_COUNT
+};
+
+extern const char *const http_role_names[ROLE_COUNT];
+
+struct http_field {
+	const char *name;
+	const char *value; /* NULL for a query parameter without '=' */
+};
+
+/* Valid until the handler returns. Its strings are decoded, but are the client's own bytes. */
+struct http_request {
+	const char *method;
+	const char *path;
+	const struct http_field *query;
+	size_t query_count;
+	const struct http_field *headers;
+	size_t header_count;
+	enum http_role role;
+};
+
+/* The first header of that name, in any letter case, or NULL. */
+const char *http_request_header(const struct http_request *request, const char *name);
+
+/* It starts as all zeroes, and owns its headers and its body. The server drops the body of a reply
+ * to HEAD, and adds the challenge to a 401. */
+struct http_reply {
+	unsigned status;
+	struct http_reply_header {
+		const char *name; /* a literal */
+		char *value;
+	} * headers;
+	size_t header_count;
+	char *body; /* from malloc() */
+	size_t length;
+};
+
+void http_reply_header(struct http_reply *reply, const char *name, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Takes over text, which is from malloc(). */
+void http_reply_text(struct http_reply *reply, unsigned status, const char *type, char *text);
+
+void http_reply_release(struct http_reply *reply);
+
+#endif

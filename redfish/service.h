@@ -1,0 +1,15 @@
+/* The Redfish service: a read-only tree of resources, built for each request from one snapshot. */
+#ifndef IBMOND_REDFISH_SERVICE_H
+#define IBMOND_REDFISH_SERVICE_H
+
+#include "http/message.h"
+#include "model/snapshot.h"
+
+/* The model must outlive the service, and the service the server that routes to it. */
+struct redfish_service *redfish_service_new(struct model *model);
+void redfish_service_free(struct redfish_service *service);
+
+/* The handler of an http_route with the prefix "/". Any thread. */
+void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply);
+
+#endif
