@@ -166,7 +166,8 @@ int device_ioctl(struct device *device, unsigned long request, void *argument)
 /* Setting the timer also takes back an expiry that nobody has read. */
 static void set_timer(struct device *device)
 {
-	uint64_t due = inbox_next_due(&device->inbox);
+	const uint64_t long_ago = 1;
+	uint64_t due = has_vanished(device) ? long_ago : inbox_next_due(&device->inbox);
 	struct itimerspec when = {
 		.it_value = { .tv_sec = (time_t)(due / NS_PER_S),
 			      .tv_nsec = (long)(due % NS_PER_S) },
@@ -217,7 +218,6 @@ static int send_request(struct device *device, const struct ib_user_mad_hdr *hea
 		inbox_expect(&device->inbox, header, packet->mad, &outcome,
 			     now_ns() + patience.timeout_ns * patience.attempts,
 			     !device->subnet->state.header->drop_timeouts);
-	set_timer(device);
 	return 0;
 }
 
@@ -237,6 +237,7 @@ ssize_t device_write(struct device *device, const void *buffer, size_t size)
 
 	pthread_mutex_lock(&device->subnet->lock);
 	int rc = send_request(device, &header, &packet);
+	set_timer(device);
 	pthread_mutex_unlock(&device->subnet->lock);
 	return rc < 0 ? rc : (ssize_t)size;
 }
