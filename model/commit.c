@@ -162,7 +162,6 @@ const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now)
 {
 	ledger->event_count = 0;
-	ledger->forgotten_count = 0;
 	ledger->stats.sweeps++;
 	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
 		settle_presence(ledger->chips[i], now);

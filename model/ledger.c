@@ -118,6 +118,14 @@ struct chip_record *ledger_chip(struct ledger *ledger, const struct chip_identit
 	return chip;
 }
 
+void ledger_recall_description(const struct ledger *ledger, struct chip_identity *identity)
+{
+	const struct chip_record *chip = map_get(&ledger->chips_by_guid, identity->guid);
+
+	if (chip)
+		memcpy(identity->description, chip->identity.description, DESCRIPTION_SIZE);
+}
+
 struct port_record *ledger_port(struct chip_record *chip, unsigned number)
 {
 	while (chip->port_slots <= number)

@@ -33,6 +33,9 @@ void ledger_set_manager(struct ledger *ledger, const struct subnet_manager *mana
 struct chip_record *ledger_chip(struct ledger *ledger, const struct chip_identity *identity);
 struct port_record *ledger_port(struct chip_record *chip, unsigned number);
 
+/* Fills in the description that the chip with this GUID last had, if it is known. */
+void ledger_recall_description(const struct ledger *ledger, struct chip_identity *identity);
+
 /* Every sweep says which chips are there. At the commit the others become unreachable. */
 void ledger_chip_seen(struct chip_record *chip, msec_t now);
 
@@ -84,6 +87,9 @@ struct lane_sample {
 
 void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample,
 		       struct stamp stamp);
+
+/* Adds what has been counted since the sample just entered, but leaves the rates as they are. */
+void ledger_port_top_up(struct port_record *port, const struct counter_sample *sample);
 
 /* The collector has itself set these hardware counters to zero, just after entering them. */
 void ledger_port_cleared(struct port_record *port, counter_set counters);

@@ -63,7 +63,7 @@ struct ledger {
 	struct map active_alarms;        /* by id */
 	struct event *events;
 	size_t event_count;
-	uint64_t *forgotten; /* GUIDs that the last commit dropped */
+	uint64_t *forgotten; /* GUIDs that have been dropped here but not yet in saved state */
 	size_t forgotten_count;
 };
 

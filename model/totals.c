@@ -153,6 +153,14 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 	return true;
 }
 
+void ledger_port_top_up(struct port_record *port, const struct counter_sample *sample)
+{
+	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+		if (sample->known & COUNTER_BIT(c))
+			enter_counter(port, c, sample,
+				      port->status.counter_stamps[COUNTERS_MAIN].at);
+}
+
 void ledger_port_cleared(struct port_record *port, counter_set counters)
 {
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {

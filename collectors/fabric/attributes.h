@@ -1,0 +1,57 @@
+/* Decoders for the attributes that ibmond reads. data is the attribute's part of a whole MAD. */
+#ifndef IBMOND_COLLECTORS_FABRIC_ATTRIBUTES_H
+#define IBMOND_COLLECTORS_FABRIC_ATTRIBUTES_H
+
+#include "model/ledger.h"
+
+/* A reply that fails these is dropped, so the decoders below never see one. */
+bool node_info_is_plausible(const uint8_t *data);
+bool port_info_is_plausible(const uint8_t *data);
+bool sm_info_is_plausible(const uint8_t *data);
+
+struct node_info {
+	struct chip_identity identity; /* without its description */
+	uint64_t port_guid;
+	uint8_t entry_port; /* by which the request came in */
+};
+
+void node_info_decode(const uint8_t *data, struct node_info *info);
+
+/* The part of PortInfo that a switch keeps in port 0 for all its ports. */
+struct endport_info {
+	uint64_t subnet_prefix;
+	uint32_t capabilities;
+	uint16_t capabilities2;
+	uint16_t lid;
+	uint16_t sm_lid;
+	uint8_t lmc;
+};
+
+void endport_info_decode(const uint8_t *port_info, struct endport_info *info);
+
+/* FDR10 comes out as QDR: only Mellanox's own attribute tells them apart. */
+void port_info_decode(const uint8_t *data, const struct endport_info *endport, struct link *link,
+		      struct link_ability *ability);
+
+/* Returns whether the link runs at FDR10, and adds that speed to ability where it belongs. */
+bool mlnx_port_info_decode(const uint8_t *data, struct link_ability *ability);
+
+/* Sets the GUID, state and priority. */
+void sm_info_decode(const uint8_t *data, struct subnet_manager *manager);
+
+/* Which counters a performance agent has in PortCounters and in PortCountersExtended, leaving out
+ * of the first those that the second has. */
+struct counter_plan {
+	counter_set narrow;
+	counter_set wide;
+};
+
+/* With NULL: what every agent must have. */
+struct counter_plan counter_plan_decode(const uint8_t *class_port_info);
+
+/* Adds those of wanted that this attribute holds to sample. */
+void counters_decode(uint16_t attribute, const uint8_t *data, counter_set wanted,
+		     struct counter_sample *sample);
+void lane_counters_decode(uint16_t attribute, const uint8_t *data, struct lane_sample *sample);
+
+#endif

@@ -1,0 +1,347 @@
+#include "collectors/fabric/channel.h"
+
+#include <errno.h>
+#include <infiniband/umad.h>
+#include <string.h>
+#include <time.h>
+
+#include "model/link.h"
+#include "util/alloc.h"
+#include "util/patterns.h"
+#include "util/text.h"
+
+#define PORT_HAS_NO_SMI 0x400
+#define PERMISSIVE_LID 0xffff
+#define MANAGEMENT_QKEY 0x80010000
+#define PARTITION_BITS 0x7fff
+#define FULL_MEMBER 0x8000
+
+/* A multi-plane adapter takes subnet management packets on one device and all others on a second,
+ * both with the same port GUID. On any other adapter the two handles are one. */
+enum handle {
+	HANDLE_SMP,
+	HANDLE_GMP,
+	HANDLE_COUNT
+};
+
+static const struct {
+	uint8_t class;
+	enum handle handle;
+} agent_classes[] = {
+	{ CLASS_DIRECTED, HANDLE_SMP },
+	{ CLASS_PERFORMANCE, HANDLE_GMP },
+	{ CLASS_VENDOR, HANDLE_GMP },
+};
+
+struct channel {
+	const struct channel_settings *settings;
+	struct local_port ports[HANDLE_COUNT];
+	int handles[HANDLE_COUNT];
+	int agents[ARRAY_SIZE(agent_classes)];
+	enum handle busiest; /* the one that delivered last */
+	uint16_t *pkeys;
+	size_t pkey_count;
+	void *outgoing;
+	void *incoming;
+};
+
+struct candidate {
+	struct local_port port;
+	unsigned state;
+	bool has_smi;
+};
+
+struct candidates {
+	struct candidate *items;
+	size_t count;
+};
+
+static void add_ports(struct candidates *found, const char *device)
+{
+	umad_ca_t ca;
+
+	/* Omni-Path calls its link layer InfiniBand, but speaks other management packets. */
+	if (!strncmp(device, "hfi1", 4) || umad_get_ca(device, &ca) < 0)
+		return;
+	for (size_t i = 0; i < UMAD_CA_MAX_PORTS; i++) {
+		const umad_port_t *port = ca.ports[i];
+
+		if (!port || (strcmp(port->link_layer, "InfiniBand") != 0 &&
+			      strcmp(port->link_layer, "IB") != 0))
+			continue;
+
+		struct candidate *candidate = ARRAY_APPEND(found->items, found->count);
+
+		text_copy(candidate->port.device, sizeof(candidate->port.device), device);
+		candidate->port.number = port->portnum;
+		candidate->port.guid = be64toh(port->port_guid);
+		candidate->state = port->state;
+		candidate->has_smi = !(be32toh(port->capmask) & PORT_HAS_NO_SMI);
+	}
+	umad_release_ca(&ca);
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+	const struct local_port *a = &((const struct candidate *)left)->port;
+	const struct local_port *b = &((const struct candidate *)right)->port;
+	int order = strverscmp(a->device, b->device);
+
+	return order ? order : COMPARE(a->number, b->number);
+}
+
+static struct candidates list_ports(const struct channel_settings *settings)
+{
+	struct umad_device_node *devices = umad_get_ca_device_list();
+	struct candidates found = { 0 };
+
+	for (const struct umad_device_node *device = devices; device; device = device->next)
+		if (!patterns_match(settings->exclude, device->ca_name))
+			add_ports(&found, device->ca_name);
+	umad_free_ca_device_list(devices);
+	array_sort(found.items, found.count, sizeof(*found.items), compare_candidates);
+	return found;
+}
+
+/* The port itself or its multi-plane twin, whichever has or lacks the interface as asked. */
+static const struct candidate *find_half(const struct candidates *found,
+					 const struct candidate *port, bool has_smi)
+{
+	if (port->has_smi == has_smi)
+		return port;
+	for (size_t i = 0; i < found->count; i++)
+		if (found->items[i].port.guid == port->port.guid &&
+		    found->items[i].has_smi == has_smi)
+			return &found->items[i];
+	return NULL;
+}
+
+static int choose_port(struct channel *channel, const struct candidates *found, struct error *error)
+{
+	const struct channel_settings *settings = channel->settings;
+	const struct candidate *best = NULL;
+	const char *obstacle = "was found";
+
+	for (size_t i = 0; i < found->count; i++) {
+		const struct candidate *port = &found->items[i];
+
+		if ((settings->device && strcmp(settings->device, port->port.device) != 0) ||
+		    (settings->port && settings->port != port->port.number))
+			continue;
+		if (!find_half(found, port, true))
+			obstacle = "may send subnet management packets; is it a virtual function?";
+		else if (port->state < PORT_STATE_INIT && !(settings->device && settings->port))
+			obstacle = "has a link";
+		else if (!best ||
+			 (best->state != PORT_STATE_ACTIVE && port->state == PORT_STATE_ACTIVE))
+			best = port;
+	}
+	if (!best) {
+		char number[16] = "";
+
+		if (settings->port)
+			text_format(number, sizeof(number), " %u", settings->port);
+		return error_set(error, "no InfiniBand port%s%s%s %s", number,
+				 settings->device ? " of " : "",
+				 settings->device ? settings->device : "", obstacle);
+	}
+
+	const struct candidate *parent = find_half(found, best, false);
+	const struct candidate *smi = find_half(found, best, true);
+
+	channel->ports[HANDLE_SMP] = (smi ? smi : best)->port;
+	channel->ports[HANDLE_GMP] = (parent ? parent : best)->port;
+	return 0;
+}
+
+static bool is_multi_plane(const struct channel *channel)
+{
+	return strcmp(channel->ports[HANDLE_SMP].device, channel->ports[HANDLE_GMP].device) != 0;
+}
+
+static int open_handle(struct channel *channel, enum handle handle, struct error *error)
+{
+	const struct local_port *port = &channel->ports[handle];
+
+	errno = 0;
+	channel->handles[handle] = umad_open_port(port->device, port->number);
+	if (channel->handles[handle] >= 0)
+		return 0;
+	/* The result says EIO for every failure to open the file; errno has the reason. */
+	if (errno == EACCES || errno == EPERM || channel->handles[handle] == -EACCES)
+		return error_set(
+			error, "cannot open %s port %u: permission denied on /dev/infiniband/umad*",
+			port->device, port->number);
+	return error_set(error, "cannot open %s port %u: %s; is the ib_umad module loaded?",
+			 port->device, port->number,
+			 strerror(errno ? errno : -channel->handles[handle]));
+}
+
+static int open_handles(struct channel *channel, struct error *error)
+{
+	if (open_handle(channel, HANDLE_SMP, error) < 0)
+		return -1;
+	if (!is_multi_plane(channel))
+		channel->handles[HANDLE_GMP] = channel->handles[HANDLE_SMP];
+	else if (open_handle(channel, HANDLE_GMP, error) < 0)
+		return -1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(agent_classes); i++) {
+		enum handle handle = agent_classes[i].handle;
+
+		/* With no method mask the agent gets only replies, so it takes nothing from a
+		 * subnet manager on the same port. */
+		channel->agents[i] =
+			umad_register(channel->handles[handle], agent_classes[i].class, 1, 0, NULL);
+		if (channel->agents[i] < 0)
+			return error_set(error, "%s port %u refuses management class 0x%02x: %s",
+					 channel->ports[handle].device,
+					 channel->ports[handle].number, agent_classes[i].class,
+					 strerror(-channel->agents[i]));
+	}
+	return 0;
+}
+
+struct channel *channel_open(const struct channel_settings *settings, struct error *error)
+{
+	struct channel *channel = xcalloc(1, sizeof(*channel));
+
+	channel->settings = settings;
+	channel->handles[HANDLE_SMP] = -1;
+	channel->handles[HANDLE_GMP] = -1;
+	umad_init();
+
+	struct candidates found = list_ports(settings);
+	int rc = choose_port(channel, &found, error);
+
+	free(found.items);
+	if (rc < 0 || open_handles(channel, error) < 0 ||
+	    channel_read_partitions(channel, error) < 0) {
+		channel_close(channel);
+		return NULL;
+	}
+	/* umad_size() is only final once a port is open. */
+	channel->outgoing = xcalloc(1, umad_size() + MAD_SIZE);
+	channel->incoming = xcalloc(1, umad_size() + MAD_SIZE);
+	return channel;
+}
+
+void channel_close(struct channel *channel)
+{
+	if (!channel)
+		return;
+	if (channel->handles[HANDLE_SMP] >= 0)
+		umad_close_port(channel->handles[HANDLE_SMP]);
+	if (channel->handles[HANDLE_GMP] >= 0 && is_multi_plane(channel))
+		umad_close_port(channel->handles[HANDLE_GMP]);
+	free(channel->pkeys);
+	free(channel->outgoing);
+	free(channel->incoming);
+	free(channel);
+}
+
+const struct local_port *channel_port(const struct channel *channel)
+{
+	return &channel->ports[HANDLE_GMP];
+}
+
+/* Full membership is preferred, but limited is enough to reach a full member. -1 if absent. */
+static int pkey_index(const struct channel *channel, unsigned pkey)
+{
+	int found = -1;
+
+	for (size_t i = 0; i < channel->pkey_count; i++) {
+		if ((channel->pkeys[i] ^ pkey) & PARTITION_BITS)
+			continue;
+		if (channel->pkeys[i] & FULL_MEMBER)
+			return (int)i;
+		if (found < 0)
+			found = (int)i;
+	}
+	return found;
+}
+
+int channel_read_partitions(struct channel *channel, struct error *error)
+{
+	const struct local_port *local = channel_port(channel);
+	unsigned wanted = channel->settings->pkey;
+	umad_port_t port;
+	int rc = umad_get_port(local->device, local->number, &port);
+
+	if (rc < 0)
+		return error_set(error, "cannot read %s port %u: %s", local->device, local->number,
+				 strerror(-rc));
+	channel->pkeys = xreallocarray(channel->pkeys, port.pkeys_size, sizeof(*channel->pkeys));
+	for (channel->pkey_count = 0; channel->pkey_count < port.pkeys_size; channel->pkey_count++)
+		channel->pkeys[channel->pkey_count] = port.pkeys[channel->pkey_count];
+	umad_release_port(&port);
+	if (wanted != DEFAULT_PKEY && pkey_index(channel, wanted) < 0)
+		return error_set(error, "%s port %u is not a member of partition 0x%04x",
+				 local->device, local->number, wanted);
+	return 0;
+}
+
+static void address_packet(struct channel *channel, const struct mad_query *query)
+{
+	void *umad = channel->outgoing;
+
+	if (query->class == CLASS_DIRECTED) {
+		umad_set_addr(umad, PERMISSIVE_LID, 0, 0, 0);
+		umad_set_pkey(umad, 0);
+		return;
+	}
+
+	const struct agent_address *to = query->address;
+	int index =
+		pkey_index(channel, to->redirect_lid ? to->redirect_pkey : channel->settings->pkey);
+
+	if (to->redirect_lid)
+		umad_set_addr(umad, to->redirect_lid, (int)to->redirect_qp, to->redirect_sl,
+			      (int)MANAGEMENT_QKEY);
+	else
+		umad_set_addr(umad, to->lid, 1, 0, (int)MANAGEMENT_QKEY);
+	umad_set_pkey(umad, index < 0 ? 0 : index);
+}
+
+bool channel_send(struct channel *channel, const struct mad_query *query,
+		  const uint8_t mad[MAD_SIZE], msec_t timeout)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(agent_classes); i++) {
+		if (agent_classes[i].class != query->class)
+			continue;
+		address_packet(channel, query);
+		memcpy(umad_get_mad(channel->outgoing), mad, MAD_SIZE);
+		return umad_send(channel->handles[agent_classes[i].handle], channel->agents[i],
+				 channel->outgoing, MAD_SIZE, (int)timeout, 0) >= 0;
+	}
+	return false;
+}
+
+static bool receive_from(struct channel *channel, enum handle handle, msec_t timeout,
+			 struct arrival *arrival)
+{
+	int length = MAD_SIZE;
+	int rc = umad_recv(channel->handles[handle], channel->incoming, &length, (int)timeout);
+
+	if (rc < 0) {
+		/* A device that has gone fails at once, every time. Its requests will run out. */
+		if (timeout && rc != -ETIMEDOUT)
+			nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		return false;
+	}
+	channel->busiest = handle;
+	arrival->mad = umad_get_mad(channel->incoming);
+	arrival->length = length > 0 ? (size_t)length : 0;
+	arrival->timed_out = umad_status(channel->incoming) != 0;
+	return true;
+}
+
+bool channel_receive(struct channel *channel, msec_t timeout, struct arrival *arrival)
+{
+	if (!is_multi_plane(channel))
+		return receive_from(channel, HANDLE_SMP, timeout, arrival);
+
+	/* libibumad waits on one handle only, so wait briefly and keep an eye on the other. */
+	return receive_from(channel, !channel->busiest, 0, arrival) ||
+	       receive_from(channel, channel->busiest, timeout ? 1 : 0, arrival);
+}

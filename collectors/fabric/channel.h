@@ -1,0 +1,49 @@
+/* The local port, through libibumad. One thread uses a channel. */
+#ifndef IBMOND_COLLECTORS_FABRIC_CHANNEL_H
+#define IBMOND_COLLECTORS_FABRIC_CHANNEL_H
+
+#include "collectors/fabric/mad.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+#define DEFAULT_PKEY 0xffff
+
+struct channel_settings {
+	char *device;        /* NULL: any */
+	unsigned port;       /* 0: any */
+	unsigned pkey;       /* of general management packets */
+	const char *exclude; /* patterns of devices never to touch, or NULL */
+};
+
+struct channel;
+
+struct local_port {
+	char device[32];
+	uint8_t number;
+	uint64_t guid;
+};
+
+/* Takes the first active InfiniBand port that the settings allow, or failing that the first with
+ * a link, or the one that they name. settings must outlive the channel. */
+struct channel *channel_open(const struct channel_settings *settings, struct error *error);
+void channel_close(struct channel *channel);
+
+const struct local_port *channel_port(const struct channel *channel);
+
+/* Rereads the partition table, which the subnet manager may change at any time. */
+int channel_read_partitions(struct channel *channel, struct error *error);
+
+/* The kernel holds the transaction open for timeout, and does not retry. */
+bool channel_send(struct channel *channel, const struct mad_query *query,
+		  const uint8_t mad[MAD_SIZE], msec_t timeout);
+
+struct arrival {
+	const uint8_t *mad; /* valid until the next channel_receive() */
+	size_t length;
+	bool timed_out; /* the kernel gave up, and this is the request's own header */
+};
+
+/* Waits up to timeout, which may be 0. False if nothing came; that can be sooner. */
+bool channel_receive(struct channel *channel, msec_t timeout, struct arrival *arrival);
+
+#endif

@@ -1,0 +1,242 @@
+/* The counters of every sweep. A performance agent is addressed by LID and its reply names no GUID,
+ * so readings are held back until any doubt about whose they are has been settled. */
+#include "collectors/fabric/subnet.h"
+
+#include <string.h>
+
+/* Routes by LID break for a moment whenever the subnet manager reroutes. */
+#define FAILURES_TO_REPORT 3
+
+typedef void endport_fn(struct endport *endport);
+
+static void for_each_endport(struct subnet *subnet, endport_fn *action)
+{
+	for (size_t i = 0; i < subnet->node_count; i++)
+		for (size_t e = 0; e < subnet->nodes[i]->endport_count; e++)
+			action(&subnet->nodes[i]->endports[e]);
+}
+
+static bool has_active_port(const struct endport *endport)
+{
+	for (const struct node_port *port = endport->first_port; port <= endport->last_port; port++)
+		if (port->link.state == PORT_STATE_ACTIVE)
+			return true;
+	return false;
+}
+
+bool counters_are_readable(const struct endport *endport)
+{
+	const struct endport *local = endport->node->subnet->local;
+
+	/* Only SMPs cross a link that the subnet manager has not yet made active. */
+	return local && endport->info.lid && endport_is_reached(endport) &&
+	       has_active_port(endport) && has_active_port(local);
+}
+
+static void on_counters(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+	struct endport *endport = port->endport;
+	bool wide = reply->attribute == PERF_PORT_COUNTERS_EXTENDED;
+
+	if (reply->kind == REPLY_DATA) {
+		counters_decode(reply->attribute, reply->data,
+				wide ? endport->plan.wide : endport->plan.narrow, &port->sample);
+		/* Rates are worked out from this, so it is the time of the traffic counters. */
+		if (wide || !port->sample_at)
+			port->sample_at = reply->at;
+		port->replies_missing--;
+		endport->answered = true;
+		endport->has_wide |= wide;
+	} else if (reply->kind == REPLY_REFUSED && wide && !endport->has_wide) {
+		endport->refused_wide = true;
+	}
+}
+
+static void ask_ports(struct endport *endport)
+{
+	struct subnet *subnet = endport->node->subnet;
+
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
+		if (!port->counters_due)
+			continue;
+		port->replies_missing = (endport->plan.narrow != 0) + (endport->plan.wide != 0);
+		if (endport->plan.narrow)
+			subnet_submit(subnet, perf_to(endport, PERF_PORT_COUNTERS, port->number),
+				      on_counters, port);
+		if (endport->plan.wide)
+			subnet_submit(subnet,
+				      perf_to(endport, PERF_PORT_COUNTERS_EXTENDED, port->number),
+				      on_counters, port);
+	}
+}
+
+static void on_class_port_info(void *context, const struct reply *reply)
+{
+	struct endport *endport = context;
+
+	if (reply->kind == REPLY_NONE)
+		return;
+	endport->plan = counter_plan_decode(reply->data);
+	endport->has_plan = true;
+	ask_ports(endport);
+}
+
+static void ask_endport(struct endport *endport)
+{
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
+		port->sample.known = 0;
+		port->sample.wide = 0;
+		port->sample_at = 0;
+	}
+	/* It advertises wide counters, but no port of it gives them. */
+	if (endport->refused_wide && !endport->has_wide)
+		endport->plan = counter_plan_decode(NULL);
+	endport->answered = false;
+	endport->asked = counters_are_readable(endport) && !endport->counters_suspended;
+	if (endport->asked && endport->has_plan)
+		ask_ports(endport);
+	else if (endport->asked)
+		subnet_submit(endport->node->subnet, perf_to(endport, ATTR_CLASS_PORT_INFO, 0),
+			      on_class_port_info, endport);
+}
+
+void counters_read(struct subnet *subnet)
+{
+	for_each_endport(subnet, ask_endport);
+	engine_run(subnet->engine);
+}
+
+static bool has_sample(const struct node_port *port)
+{
+	return port->sample_at && !port->replies_missing;
+}
+
+static void verify_endport(struct endport *endport)
+{
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
+		if (has_sample(port) &&
+		    !ledger_port_continues(port->record, &port->sample, port->sample_at))
+			walk_verify(port);
+}
+
+void counters_verify(struct subnet *subnet)
+{
+	for_each_endport(subnet, verify_endport);
+	engine_run(subnet->engine);
+}
+
+static struct stamp stamp_of(const struct node_port *port, msec_t at)
+{
+	return (struct stamp){ at, port->period };
+}
+
+static void enter_endport(struct endport *endport)
+{
+	struct subnet *subnet = endport->node->subnet;
+	bool asked_any = !endport->has_plan;
+
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
+		asked_any |= port->counters_due;
+		port->counters_due = false;
+		if (endport->in_doubt)
+			port->sample_at = 0;
+		if (has_sample(port))
+			ledger_port_counters(port->record, COUNTERS_MAIN, &port->sample,
+					     stamp_of(port, port->sample_at));
+	}
+	if (endport->answered) {
+		endport->counters_backoff.failures = 0;
+		endport->has_answered = true;
+	} else if (endport->asked && asked_any && !endport->refused_wide) {
+		if (!endport->counters_backoff.failures)
+			endport->alive = endport->verified_at == subnet->walk;
+		backoff_failed(&endport->counters_backoff, subnet);
+		endport->counters_suspended = true;
+	}
+	endport->refused_wide = false;
+}
+
+static bool is_worth_reporting(const struct endport *endport)
+{
+	unsigned failures = endport->counters_backoff.failures;
+	/* At start-up there is no history to wait for, and --once has no second chance. */
+	bool from_the_start = endport->found_at_start && !endport->has_answered;
+
+	return endport->alive && endport_is_reached(endport) &&
+	       failures >= (from_the_start ? 1 : FAILURES_TO_REPORT);
+}
+
+void counters_enter(struct subnet *subnet)
+{
+	for_each_endport(subnet, enter_endport);
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+		bool silent = false;
+
+		for (size_t e = 0; e < node->endport_count; e++)
+			silent |= is_worth_reporting(&node->endports[e]);
+		ledger_chip_counters_silent(node->record, silent);
+	}
+}
+
+static counter_set about_to_fill(const struct node_port *port)
+{
+	const struct link *link = &port->link;
+
+	/* Twice the interval, since the next sweep may be late. */
+	return counters_about_to_fill(
+		&port->sample, link_is_up(link) ? link_data_rate(link->lanes, link->speed) : 0,
+		2 * port->period);
+}
+
+static void on_cleared(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+
+	/* Without a reply the next reading shows whether it worked, as after anybody's clear. */
+	if (reply->kind == REPLY_DATA)
+		ledger_port_cleared(port->record, about_to_fill(port));
+}
+
+static void clear_next_port(struct endport *endport, struct node_port *port);
+
+/* What a counter counts between its last reading and its clear is lost, so it is read once more
+ * and cleared straight away. */
+static void on_last_reading(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+	struct request clear = perf_to(port->endport, PERF_PORT_COUNTERS, port->number);
+
+	if (reply->kind != REPLY_DATA)
+		return;
+	counters_decode(reply->attribute, reply->data, port->endport->plan.narrow, &port->sample);
+	ledger_port_top_up(port->record, &port->sample);
+	for (counter_set left = about_to_fill(port); left; left &= left - 1)
+		clear.query.clear_bits |= 1U << counter_descs[__builtin_ctzll(left)].clear_bit;
+	if (clear.query.clear_bits)
+		subnet_submit(port->node->subnet, clear, on_cleared, port);
+	clear_next_port(port->endport, port + 1);
+}
+
+/* One port at a time, or each clear would queue behind the readings of all the others. */
+static void clear_next_port(struct endport *endport, struct node_port *port)
+{
+	while (port <= endport->last_port && !(has_sample(port) && about_to_fill(port)))
+		port++;
+	if (port <= endport->last_port)
+		subnet_submit(endport->node->subnet,
+			      perf_to(endport, PERF_PORT_COUNTERS, port->number), on_last_reading,
+			      port);
+}
+
+static void clear_endport(struct endport *endport)
+{
+	clear_next_port(endport, endport->first_port);
+}
+
+void counters_clear(struct subnet *subnet)
+{
+	for_each_endport(subnet, clear_endport);
+	engine_run(subnet->engine);
+}

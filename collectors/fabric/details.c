@@ -1,0 +1,137 @@
+/* Error breakdowns and per-VL counters. They are optional and no capability bit announces them, so
+ * each is asked for once and a refusal is remembered. They are read between sweeps, one request at
+ * a time from each agent, and entered after the next sweep has confirmed the addresses. */
+#include "collectors/fabric/subnet.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+#define MAX_READERS 16
+
+static const uint16_t attributes[] = {
+	PERF_RCV_ERROR_DETAILS, PERF_XMIT_DISCARD_DETAILS, PERF_VL_PACKETS,
+	PERF_VL_DATA,           PERF_VL_FLOW_ERRORS,       PERF_VL_XMIT_WAIT,
+};
+
+static void start_readers(struct subnet *subnet);
+static void on_details(void *context, const struct reply *reply);
+
+static void end_round(struct endport *endport)
+{
+	struct subnet *subnet = endport->node->subnet;
+
+	endport->details.port = NULL;
+	endport->details.due = clock_now() + subnet->settings->detail_interval;
+	subnet->chores.detail_readers--;
+}
+
+/* Sends the first request that is worth sending from the reader's position on. */
+static void go_on(struct endport *endport)
+{
+	struct detail_progress *at = &endport->details;
+
+	for (; at->port <= endport->last_port; at->port++, at->attribute = 0) {
+		for (; at->port->peer && at->attribute < ARRAY_SIZE(attributes); at->attribute++) {
+			if (at->refused & 1U << at->attribute)
+				continue;
+
+			struct request request =
+				perf_to(endport, attributes[at->attribute], at->port->number);
+
+			request.background = true;
+			subnet_submit(endport->node->subnet, request, on_details, endport);
+			return;
+		}
+		if (at->port->details)
+			at->port->details->complete = true;
+	}
+	end_round(endport);
+}
+
+static void on_details(void *context, const struct reply *reply)
+{
+	struct endport *endport = context;
+	struct detail_progress *at = &endport->details;
+	struct node_port *port = at->port;
+	unsigned bit = 1U << at->attribute++;
+
+	if (reply->kind == REPLY_DATA) {
+		if (!port->details)
+			port->details = xcalloc(1, sizeof(*port->details));
+		port->details->at = reply->at;
+		counters_decode(reply->attribute, reply->data, COUNTER_BIT(COUNTER_COUNT) - 1,
+				&port->details->counters);
+		lane_counters_decode(reply->attribute, reply->data, &port->details->lanes);
+		at->answered |= bit;
+	} else if (!(at->answered & bit) && (reply->kind == REPLY_REFUSED || (at->ignored & bit))) {
+		/* Some agents refuse by silence, but one silence can be an accident. */
+		at->refused |= bit;
+	} else if (reply->kind == REPLY_NONE) {
+		at->ignored |= bit;
+	}
+
+	if (counters_are_readable(endport) && !endport->counters_suspended)
+		go_on(endport);
+	else
+		end_round(endport);
+	start_readers(endport->node->subnet);
+}
+
+static void start_readers(struct subnet *subnet)
+{
+	struct chores *chores = &subnet->chores;
+	msec_t now = clock_now();
+
+	for (; chores->nodes_to_detail && chores->detail_readers < MAX_READERS;
+	     chores->nodes_to_detail--) {
+		struct node *node = subnet->nodes[chores->next_details++ % subnet->node_count];
+
+		for (size_t e = 0; e < node->endport_count; e++) {
+			struct endport *endport = &node->endports[e];
+
+			if (!endport->answered || endport->details.port ||
+			    endport->details.due > now)
+				continue;
+			endport->details.port = endport->first_port;
+			endport->details.attribute = 0;
+			chores->detail_readers++;
+			go_on(endport);
+		}
+	}
+}
+
+void details_start(struct subnet *subnet)
+{
+	subnet->chores.nodes_to_detail = subnet->node_count;
+	start_readers(subnet);
+}
+
+static void enter_port(struct node_port *port)
+{
+	const struct fabric_settings *settings = port->node->subnet->settings;
+	struct stamp stamp = { port->details->at, settings->detail_interval + settings->interval };
+
+	ledger_port_counters(port->record, COUNTERS_DETAIL, &port->details->counters, stamp);
+	ledger_port_lanes(port->record, &port->details->lanes, stamp);
+}
+
+void details_enter(struct subnet *subnet, bool trusted)
+{
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+
+		for (unsigned number = 1; number <= node->identity.port_count; number++) {
+			struct node_port *port = &node->ports[number];
+
+			if (!port->details || (trusted && !port->details->complete))
+				continue;
+			if (trusted && !port->endport->in_doubt)
+				enter_port(port);
+			else
+				port->endport->details.due = 0;
+			free(port->details);
+			port->details = NULL;
+		}
+	}
+}

@@ -1,0 +1,431 @@
+#include "collectors/fabric/engine.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+/* A transaction id is a serial number above a slot number, so a reply finds its request at once,
+ * and one that is late or duplicated finds a different serial number there. */
+#define SLOT_BITS 10
+#define SLOT_MASK ((1U << SLOT_BITS) - 1)
+_Static_assert(MAX_WINDOW *WINDOW_COUNT <= 1 << SLOT_BITS, "a slot number must fit its bits");
+
+/* After this many, whatever else is queued for a destination fails without being sent. */
+#define SILENCES_TO_GIVE_UP 2
+#define MAX_REDIRECTS 2
+/* The kernel reports a timeout; the engine's own deadline is for when it reports nothing. */
+#define DEADLINE_GRACE 50
+#define LONGEST_WAIT 100
+#define NEVER INT64_MAX
+
+struct pending {
+	struct request request;
+	struct pending *next;
+	uint8_t attempts;
+	uint8_t redirects;
+	bool cancelled;
+};
+
+struct slot {
+	struct pending *pending; /* NULL if free */
+	uint32_t tid;            /* 0 while waiting to be sent */
+	msec_t deadline;         /* for a reply, or else for sending */
+};
+
+struct engine {
+	struct channel *channel;
+	const struct engine_settings *settings;
+	struct source_stats *stats;
+	const stop_flag *stop;
+	struct window_state {
+		struct slot **free_slots;
+		size_t free_count;
+		/* Targets with a request that may be sent, served in turn. */
+		struct mad_target *first_ready, *last_ready;
+	} windows[WINDOW_COUNT];
+	struct slot *slots;
+	size_t slot_count;
+	size_t foreground; /* requests that have not ended */
+	size_t background;
+	uint32_t serial;
+	msec_t now;
+	msec_t next_deadline; /* no slot's is sooner */
+	int64_t next_send_us; /* under max_rate */
+};
+
+struct engine *engine_new(struct channel *channel, const struct engine_settings *settings,
+			  struct source_stats *stats, const stop_flag *stop)
+{
+	const size_t sizes[WINDOW_COUNT] = { settings->smp_window, settings->gmp_window };
+	struct engine *engine = xcalloc(1, sizeof(*engine));
+
+	*engine = (struct engine){
+		.channel = channel, .settings = settings, .stats = stats, .stop = stop
+	};
+	engine->slots = xcalloc(sizes[WINDOW_SMP] + sizes[WINDOW_GMP], sizeof(*engine->slots));
+	for (enum window w = 0; w < WINDOW_COUNT; w++) {
+		struct window_state *window = &engine->windows[w];
+
+		window->free_slots = xcalloc(sizes[w], sizeof(*window->free_slots));
+		while (window->free_count < sizes[w])
+			window->free_slots[window->free_count++] =
+				&engine->slots[engine->slot_count++];
+	}
+	return engine;
+}
+
+static enum window window_of(const struct request *request)
+{
+	return request->query.class == CLASS_DIRECTED ? WINDOW_SMP : WINDOW_GMP;
+}
+
+static size_t *tally_of(struct engine *engine, const struct request *request)
+{
+	return request->background ? &engine->background : &engine->foreground;
+}
+
+static void offer_target(struct engine *engine, struct mad_target *target, enum window w)
+{
+	struct window_state *window = &engine->windows[w];
+	struct target_queue *queue = &target->queues[w];
+
+	if (queue->is_ready || !queue->first ||
+	    target->in_flight >= engine->settings->destination_window)
+		return;
+	queue->is_ready = true;
+	queue->next_ready = NULL;
+	*(window->first_ready ? &window->last_ready->queues[w].next_ready : &window->first_ready) =
+		target;
+	window->last_ready = target;
+}
+
+static struct mad_target *take_ready_target(struct window_state *window, enum window w)
+{
+	struct mad_target *target = window->first_ready;
+
+	window->first_ready = target->queues[w].next_ready;
+	target->queues[w].is_ready = false;
+	return target;
+}
+
+static void enqueue(struct engine *engine, struct pending *pending)
+{
+	enum window w = window_of(&pending->request);
+	struct target_queue *queue = &pending->request.target->queues[w];
+
+	pending->next = NULL;
+	*(queue->first ? &queue->last->next : &queue->first) = pending;
+	queue->last = pending;
+	offer_target(engine, pending->request.target, w);
+}
+
+void engine_submit(struct engine *engine, const struct request *request)
+{
+	struct pending *pending = xcalloc(1, sizeof(*pending));
+
+	pending->request = *request;
+	++*tally_of(engine, request);
+	enqueue(engine, pending);
+}
+
+static void call_back(struct engine *engine, struct pending *pending, enum reply_kind kind,
+		      const uint8_t *data)
+{
+	const struct request *request = &pending->request;
+	struct reply reply = { kind, request->query.attribute, data, engine->now };
+
+	--*tally_of(engine, request);
+	request->done(request->context, &reply);
+	free(pending);
+}
+
+/* A dead switch would otherwise cost a timeout for each of its ports. */
+static void give_up_on(struct engine *engine, struct mad_target *target, enum window w)
+{
+	struct pending *queued = target->queues[w].first;
+
+	target->queues[w].first = NULL;
+	target->silences = 0;
+	while (queued) {
+		struct pending *pending = queued;
+
+		queued = queued->next;
+		if (pending->request.background)
+			enqueue(engine, pending);
+		else
+			call_back(engine, pending, REPLY_NONE, NULL);
+	}
+}
+
+static void finish(struct engine *engine, struct slot *slot, enum reply_kind kind,
+		   const uint8_t *data)
+{
+	struct pending *pending = slot->pending;
+	struct mad_target *target = pending->request.target;
+	enum window w = window_of(&pending->request);
+	struct window_state *window = &engine->windows[w];
+
+	*slot = (struct slot){ 0 };
+	window->free_slots[window->free_count++] = slot;
+	if (pending->cancelled) {
+		free(pending);
+		return;
+	}
+	target->in_flight--;
+	if (kind != REPLY_NONE)
+		target->silences = 0;
+	else if (!pending->request.background)
+		target->silences++;
+	/* The agent that it was sent on to may have moved; its home address will say where. */
+	if (kind == REPLY_NONE && w == WINDOW_GMP)
+		pending->request.query.address->redirect_lid = 0;
+
+	call_back(engine, pending, kind, data);
+	if (target->silences >= SILENCES_TO_GIVE_UP)
+		give_up_on(engine, target, w);
+	offer_target(engine, target, WINDOW_SMP);
+	offer_target(engine, target, WINDOW_GMP);
+}
+
+static void set_deadline(struct engine *engine, struct slot *slot, msec_t deadline)
+{
+	slot->deadline = deadline;
+	if (deadline < engine->next_deadline)
+		engine->next_deadline = deadline;
+}
+
+static void transmit(struct engine *engine, struct slot *slot)
+{
+	const struct mad_query *query = &slot->pending->request.query;
+	msec_t timeout = engine->settings->timeout;
+	uint8_t mad[MAD_SIZE];
+
+	engine->serial = engine->serial % (UINT32_MAX >> SLOT_BITS) + 1;
+	slot->tid = engine->serial << SLOT_BITS | (uint32_t)(slot - engine->slots);
+	if ((query->clear_bits && !engine->settings->may_clear) ||
+	    !mad_encode_query(query, slot->tid, mad)) {
+		finish(engine, slot, REPLY_REFUSED, NULL);
+		return;
+	}
+	slot->pending->attempts++;
+	engine->stats->mads_sent += channel_send(engine->channel, query, mad, timeout);
+	set_deadline(engine, slot, engine->now + timeout + DEADLINE_GRACE);
+}
+
+/* Every attempt goes through here, so that retries too keep to max_rate. */
+static void send_after(struct engine *engine, struct slot *slot, msec_t delay)
+{
+	msec_t at = engine->now + delay;
+
+	if (engine->settings->max_rate) {
+		if (engine->next_send_us < engine->now * 1000)
+			engine->next_send_us = engine->now * 1000;
+		if (at < engine->next_send_us / 1000)
+			at = engine->next_send_us / 1000;
+		engine->next_send_us +=
+			(1000000 + engine->settings->max_rate - 1) / engine->settings->max_rate;
+	}
+	slot->tid = 0;
+	if (at > engine->now)
+		set_deadline(engine, slot, at);
+	else
+		transmit(engine, slot);
+}
+
+static void retry(struct engine *engine, struct slot *slot, msec_t delay)
+{
+	const struct pending *pending = slot->pending;
+
+	/* A clear whose reply was lost may have worked, and a second would lose what came since. */
+	if (pending->cancelled || pending->request.query.clear_bits ||
+	    pending->attempts > engine->settings->retries)
+		finish(engine, slot, REPLY_NONE, NULL);
+	else
+		send_after(engine, slot, delay);
+}
+
+static void time_out(struct engine *engine, struct slot *slot)
+{
+	engine->stats->mad_timeouts++;
+	retry(engine, slot, 0);
+}
+
+static void fill_window(struct engine *engine, enum window w)
+{
+	struct window_state *window = &engine->windows[w];
+
+	while (window->free_count && window->first_ready) {
+		struct mad_target *target = take_ready_target(window, w);
+		struct pending *pending = target->queues[w].first;
+
+		if (!pending || target->in_flight >= engine->settings->destination_window)
+			continue;
+
+		struct slot *slot = window->free_slots[--window->free_count];
+
+		target->queues[w].first = pending->next;
+		target->in_flight++;
+		offer_target(engine, target, w);
+		slot->pending = pending;
+		send_after(engine, slot, 0);
+	}
+}
+
+static void take_reply(struct engine *engine, struct slot *slot, const struct arrival *arrival)
+{
+	struct pending *pending = slot->pending;
+	const uint8_t *data = NULL;
+
+	switch (mad_check_reply(&pending->request.query, arrival->mad, arrival->length, &data)) {
+	case MAD_GOOD:
+		finish(engine, slot, REPLY_DATA, data);
+		break;
+	case MAD_REFUSED:
+		finish(engine, slot, REPLY_REFUSED, NULL);
+		break;
+	case MAD_BUSY:
+		retry(engine, slot, engine->settings->timeout / 4);
+		break;
+	case MAD_REDIRECTED:
+		pending->attempts--;
+		if (pending->redirects++ < MAX_REDIRECTS)
+			send_after(engine, slot, 0);
+		else
+			finish(engine, slot, REPLY_NONE, NULL);
+		break;
+	case MAD_MALFORMED:
+		engine->stats->mads_dropped++;
+		retry(engine, slot, 0);
+		break;
+	}
+}
+
+static void take_arrival(struct engine *engine, const struct arrival *arrival)
+{
+	uint32_t tid = arrival->length >= MAD_HEADER_SIZE ? mad_tid(arrival->mad) : 0;
+	size_t number = tid & SLOT_MASK;
+	struct slot *slot = tid && number < engine->slot_count ? &engine->slots[number] : NULL;
+
+	if (!slot || slot->tid != tid)
+		engine->stats->mads_dropped += !arrival->timed_out;
+	else if (slot->pending->cancelled)
+		finish(engine, slot, REPLY_NONE, NULL);
+	else if (arrival->timed_out)
+		time_out(engine, slot);
+	else
+		take_reply(engine, slot, arrival);
+}
+
+static void pass_deadlines(struct engine *engine)
+{
+	engine->next_deadline = NEVER;
+	for (struct slot *slot = engine->slots; slot < engine->slots + engine->slot_count; slot++) {
+		if (!slot->pending)
+			continue;
+		if (slot->deadline > engine->now)
+			set_deadline(engine, slot, slot->deadline);
+		else if (slot->pending->cancelled)
+			finish(engine, slot, REPLY_NONE, NULL);
+		else if (slot->tid)
+			time_out(engine, slot);
+		else
+			transmit(engine, slot);
+	}
+}
+
+/* Replies that are waiting come before deadlines: this thread being slow is not a timeout. */
+static void wait_once(struct engine *engine, msec_t limit)
+{
+	msec_t until = engine->next_deadline < limit ? engine->next_deadline : limit;
+	msec_t wait = until - engine->now < LONGEST_WAIT ? until - engine->now : LONGEST_WAIT;
+	struct arrival arrival;
+	bool arrived = channel_receive(engine->channel, wait > 0 ? wait : 0, &arrival);
+
+	engine->now = clock_now();
+	if (arrived)
+		take_arrival(engine, &arrival);
+	else if (engine->now >= engine->next_deadline)
+		pass_deadlines(engine);
+}
+
+static void run(struct engine *engine, bool background_too, msec_t deadline)
+{
+	engine->now = clock_now();
+	while (!*engine->stop) {
+		fill_window(engine, WINDOW_SMP);
+		fill_window(engine, WINDOW_GMP);
+		if ((!engine->foreground && !(background_too && engine->background)) ||
+		    engine->now >= deadline)
+			break;
+		wait_once(engine, deadline);
+	}
+}
+
+void engine_run(struct engine *engine)
+{
+	run(engine, false, NEVER);
+}
+
+void engine_run_until(struct engine *engine, msec_t deadline)
+{
+	run(engine, true, deadline);
+}
+
+static void withdraw_target(struct engine *engine, struct mad_target *target, enum window w)
+{
+	struct window_state *window = &engine->windows[w];
+	struct mad_target *before = NULL;
+
+	for (struct mad_target **link = &window->first_ready; *link;
+	     link = &before->queues[w].next_ready) {
+		if (*link == target) {
+			*link = target->queues[w].next_ready;
+			if (window->last_ready == target)
+				window->last_ready = before;
+			return;
+		}
+		before = *link;
+	}
+}
+
+void engine_cancel(struct engine *engine, struct mad_target *target)
+{
+	for (enum window w = 0; w < WINDOW_COUNT; w++) {
+		if (target->queues[w].is_ready)
+			withdraw_target(engine, target, w);
+		for (struct pending *pending; (pending = target->queues[w].first);) {
+			target->queues[w].first = pending->next;
+			--*tally_of(engine, &pending->request);
+			free(pending);
+		}
+	}
+	/* What is on the wire keeps its place in the window until it is answered or runs out. */
+	for (size_t i = 0; target->in_flight && i < engine->slot_count; i++) {
+		struct pending *pending = engine->slots[i].pending;
+
+		if (pending && !pending->cancelled && pending->request.target == target) {
+			pending->cancelled = true;
+			--*tally_of(engine, &pending->request);
+		}
+	}
+	*target = (struct mad_target){ 0 };
+}
+
+void engine_free(struct engine *engine)
+{
+	if (!engine)
+		return;
+
+	msec_t limit = (engine->now = clock_now()) + SECONDS(1);
+
+	while (engine->now < limit &&
+	       engine->windows[WINDOW_SMP].free_count + engine->windows[WINDOW_GMP].free_count <
+		       engine->slot_count)
+		wait_once(engine, limit);
+	for (size_t i = 0; i < engine->slot_count; i++)
+		free(engine->slots[i].pending);
+	for (enum window w = 0; w < WINDOW_COUNT; w++)
+		free(engine->windows[w].free_slots);
+	free(engine->slots);
+	free(engine);
+}

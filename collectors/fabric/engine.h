@@ -1,0 +1,81 @@
+/* Sends MADs and matches their replies, many at a time but never more than the fabric should have
+ * to bear. Every request ends in exactly one call of its callback, unless it is cancelled. One
+ * thread uses an engine; callbacks run on it, inside engine_run(), and may submit more. */
+#ifndef IBMOND_COLLECTORS_FABRIC_ENGINE_H
+#define IBMOND_COLLECTORS_FABRIC_ENGINE_H
+
+#include "collectors/collector.h"
+#include "collectors/fabric/channel.h"
+#include "model/view.h"
+
+#define MAX_WINDOW 512
+
+struct engine_settings {
+	unsigned smp_window; /* kept small: SMPs have no flow control */
+	unsigned gmp_window;
+	unsigned destination_window;
+	unsigned max_rate; /* MADs a second; 0 for no limit */
+	unsigned retries;
+	msec_t timeout; /* of one attempt */
+	bool may_clear; /* without it, nothing but Gets can leave */
+};
+
+enum window {
+	WINDOW_SMP,
+	WINDOW_GMP,
+	WINDOW_COUNT
+};
+
+/* One destination's queue. The caller embeds it, zeroed, and touches none of it. */
+struct mad_target {
+	struct target_queue {
+		struct pending *first, *last;
+		struct mad_target *next_ready;
+		bool is_ready;
+	} queues[WINDOW_COUNT];
+	uint16_t in_flight;
+	uint8_t silences; /* requests in a row that went unanswered */
+};
+
+enum reply_kind {
+	REPLY_DATA,
+	REPLY_REFUSED, /* the agent is there, and says no */
+	REPLY_NONE,
+};
+
+struct reply {
+	enum reply_kind kind;
+	uint16_t attribute;
+	const uint8_t *data; /* for REPLY_DATA; valid during the callback */
+	msec_t at;
+};
+
+struct request {
+	struct mad_query query; /* what it points to must last until the callback */
+	struct mad_target *target;
+	void (*done)(void *context, const struct reply *reply);
+	void *context;
+	bool background; /* no sweep waits for it, and its silence fails no other request */
+};
+
+struct engine;
+
+/* Borrows all four. Counts its traffic in stats. */
+struct engine *engine_new(struct channel *channel, const struct engine_settings *settings,
+			  struct source_stats *stats, const stop_flag *stop);
+
+/* Every target must have been cancelled. Waits for answers that are on their way. */
+void engine_free(struct engine *engine);
+
+void engine_submit(struct engine *engine, const struct request *request);
+
+/* Drops a target's requests without calling back, so that it can be freed. */
+void engine_cancel(struct engine *engine, struct mad_target *target);
+
+/* Runs until all but background requests have ended, or it is told to stop. */
+void engine_run(struct engine *engine);
+
+/* Runs until all requests have ended, the deadline comes, or it is told to stop. */
+void engine_run_until(struct engine *engine, msec_t deadline);
+
+#endif

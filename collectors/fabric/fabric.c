@@ -1,0 +1,192 @@
+/* The order of a sweep, and the life of the local port. */
+#include "collectors/fabric/subnet.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+#include "util/log.h"
+#include "util/text.h"
+
+/* If addresses are still moving after this many, the sweep goes without counters. */
+#define MAX_PASSES 3
+
+static struct subnet *subnet_from(struct collector *collector)
+{
+	return (struct subnet *)collector;
+}
+
+static void close_port(struct subnet *subnet)
+{
+	if (!subnet->channel)
+		return;
+	subnet_drop_nodes(subnet, true);
+	engine_cancel(subnet->engine, &subnet->local_target);
+	engine_cancel(subnet->engine, &subnet->manager.target);
+	engine_free(subnet->engine);
+	channel_close(subnet->channel);
+	subnet->manager.asking = false;
+	subnet->local = NULL;
+	subnet->engine = NULL;
+	subnet->channel = NULL;
+}
+
+static int open_port(struct subnet *subnet, struct error *error)
+{
+	struct source_stats *stats = ledger_stats(subnet->ledger);
+
+	subnet->channel = channel_open(&subnet->port_choice, error);
+	if (!subnet->channel)
+		return -1;
+
+	const struct local_port *port = channel_port(subnet->channel);
+
+	text_copy(stats->device, sizeof(stats->device), port->device);
+	stats->port = port->number;
+	/* Another port may be on another subnet, so after a failure only this one will do. */
+	subnet->port_choice.device = stats->device;
+	subnet->port_choice.port = port->number;
+	subnet->engine =
+		engine_new(subnet->channel, &subnet->settings->engine, stats, subnet->stop);
+	subnet->opened_at = subnet->sweep;
+	return 0;
+}
+
+static void refresh_keys(struct subnet *subnet)
+{
+	struct error problem;
+	bool changed = keys_refresh(subnet->keys, &problem);
+
+	if (problem.text[0])
+		log_warning("fabric", "%s; devices that need these keys will seem silent",
+			    problem.text);
+	/* The right key may be there now, so nothing should wait out its back-off. */
+	for (size_t i = 0; changed && i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+
+		for (unsigned number = 1; number <= node->identity.port_count; number++) {
+			node->ports[number].neighbor_backoff.retry_at = 0;
+			node->ports[number].endport->counters_backoff.retry_at = 0;
+		}
+	}
+}
+
+static int walk(struct subnet *subnet, struct error *error)
+{
+	const struct local_port *port = channel_port(subnet->channel);
+
+	subnet->reread_all = subnet->addresses_moved;
+	subnet->addresses_moved = false;
+	if ((subnet->reread_all ||
+	     subnet_turn_has_come(subnet, subnet->settings->discovery_interval, 0)) &&
+	    channel_read_partitions(subnet->channel, error) < 0)
+		return -1;
+	if (!walk_subnet(subnet))
+		return error_set(error,
+				 "%s port %u does not answer. Likely cause: a wrong or missing "
+				 "M_Key, or the adapter has gone",
+				 port->device, port->number);
+	if (*subnet->stop)
+		return 0;
+	subnet_drop_nodes(subnet, false);
+	/* A walk that reread every address has found all that moved. */
+	if (subnet->reread_all)
+		subnet->addresses_moved = false;
+	return 0;
+}
+
+static int read_subnet(struct subnet *subnet, struct error *error)
+{
+	for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
+		if (walk(subnet, error) < 0)
+			return -1;
+		if (*subnet->stop)
+			break;
+		if (!subnet->addresses_moved) {
+			counters_read(subnet);
+			counters_verify(subnet);
+		}
+		if (*subnet->stop)
+			break;
+		details_enter(subnet, !subnet->addresses_moved);
+		if (!subnet->addresses_moved) {
+			counters_enter(subnet);
+			if (subnet->settings->engine.may_clear)
+				counters_clear(subnet);
+			break;
+		}
+	}
+	return 0;
+}
+
+static void sweep(struct collector *collector, bool thorough)
+{
+	struct subnet *subnet = subnet_from(collector);
+	struct error error;
+
+	subnet->sweep++;
+	/* Slow work that is under way may finish, but no more begins. */
+	subnet->chores.nodes_to_probe = 0;
+	subnet->chores.nodes_to_detail = 0;
+	refresh_keys(subnet);
+	if ((!subnet->channel && open_port(subnet, &error) < 0) ||
+	    read_subnet(subnet, &error) < 0) {
+		ledger_set_blocked(subnet->ledger, error.text);
+		close_port(subnet);
+		return;
+	}
+	ledger_set_blocked(subnet->ledger, NULL);
+	if (*subnet->stop)
+		return;
+
+	if (subnet->sweep == subnet->opened_at) {
+		manager_ask(subnet, false);
+		engine_run(subnet->engine);
+	}
+	if (thorough) {
+		details_start(subnet);
+		engine_run_until(subnet->engine, INT64_MAX);
+		details_enter(subnet, true);
+	}
+
+	msec_t now = clock_now();
+
+	for (size_t i = 0; i < subnet->node_count; i++)
+		ledger_chip_seen(subnet->nodes[i]->record, now);
+}
+
+static void work_until(struct collector *collector, msec_t deadline)
+{
+	struct subnet *subnet = subnet_from(collector);
+
+	if (!subnet->local)
+		return;
+	manager_ask(subnet, true);
+	probes_start(subnet);
+	details_start(subnet);
+	engine_run_until(subnet->engine, deadline);
+}
+
+static void destroy(struct collector *collector)
+{
+	struct subnet *subnet = subnet_from(collector);
+
+	close_port(subnet);
+	keys_free(subnet->keys);
+	map_clear(&subnet->nodes_by_guid, NULL);
+	free(subnet->nodes);
+	free(subnet);
+}
+
+struct collector *fabric_collector_new(const struct fabric_settings *settings,
+				       struct ledger *ledger, const stop_flag *stop)
+{
+	struct subnet *subnet = xcalloc(1, sizeof(*subnet));
+
+	subnet->collector = (struct collector){ sweep, work_until, destroy };
+	subnet->settings = settings;
+	subnet->port_choice = settings->channel;
+	subnet->ledger = ledger;
+	subnet->stop = stop;
+	subnet->keys = keys_new(settings->key_dir);
+	return &subnet->collector;
+}

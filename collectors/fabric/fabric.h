@@ -1,0 +1,24 @@
+/* The collector for one subnet. It opens its port when it can, and tries again at every sweep. */
+#ifndef IBMOND_COLLECTORS_FABRIC_FABRIC_H
+#define IBMOND_COLLECTORS_FABRIC_FABRIC_H
+
+#include "collectors/fabric/engine.h"
+#include "model/ledger.h"
+
+struct fabric_settings {
+	struct channel_settings channel;
+	struct engine_settings engine;
+	char *key_dir;
+	msec_t interval;
+	msec_t uncabled_interval;  /* link state and counters of ports that never had a link */
+	msec_t detail_interval;    /* error breakdowns and per-VL counters */
+	msec_t discovery_interval; /* names, addresses and cabling that seem unchanged */
+	msec_t health_interval;
+	msec_t cable_interval;
+};
+
+/* All three must outlive it. */
+struct collector *fabric_collector_new(const struct fabric_settings *settings,
+				       struct ledger *ledger, const stop_flag *stop);
+
+#endif

@@ -1,0 +1,25 @@
+/* The management keys that the subnet manager has set, from its cache files. */
+#ifndef IBMOND_COLLECTORS_FABRIC_KEYS_H
+#define IBMOND_COLLECTORS_FABRIC_KEYS_H
+
+#include "collectors/fabric/mad.h"
+#include "util/error.h"
+
+struct keys;
+
+/* directory must outlive the keys; with NULL there are none. */
+struct keys *keys_new(const char *directory);
+void keys_free(struct keys *keys);
+
+/* Rereads the files that have changed, and returns whether any had. A missing file holds no keys.
+ * One that cannot be used keeps its old keys and sets problem, once; otherwise that is "". */
+bool keys_refresh(struct keys *keys, struct error *problem);
+
+/* The key for a class of MADs to a port. For a port that is not listed, or is unknown (0), it is
+ * the key that all listed ports share, if they do, and otherwise 0. */
+uint64_t keys_for(const struct keys *keys, enum mad_class class, uint64_t port_guid);
+
+/* The GUID of the port that the subnet manager last saw at the far end, or 0. */
+uint64_t keys_neighbor(const struct keys *keys, uint64_t port_guid, unsigned number);
+
+#endif

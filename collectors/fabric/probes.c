@@ -1,0 +1,145 @@
+/* Retries on whatever has gone silent. Each can cost a full timeout, so they run between sweeps, a
+ * few at a time and ever more seldom; an answer puts their subject back into the next sweep. */
+#include "collectors/fabric/subnet.h"
+
+static void start_probes(struct subnet *subnet);
+
+static void submit_probe(struct subnet *subnet, struct request request,
+			 void (*done)(void *context, const struct reply *reply), void *context)
+{
+	request.background = true;
+	subnet_submit(subnet, request, done, context);
+}
+
+static void begin_probe(struct subnet *subnet, struct backoff *backoff)
+{
+	backoff->trying = true;
+	subnet->chores.probes++;
+}
+
+static void end_probe(struct subnet *subnet, struct backoff *backoff, bool failed)
+{
+	backoff->trying = false;
+	subnet->chores.probes--;
+	/* A sweep may have found all well meanwhile. */
+	if (failed && backoff->failures)
+		backoff_failed(backoff, subnet);
+	start_probes(subnet);
+}
+
+static void on_silent_neighbor(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+
+	port->in_doubt |= reply->kind == REPLY_DATA;
+	port->neighbor_backoff.retry_at = port->node->subnet->sweep + 1;
+	end_probe(port->node->subnet, &port->neighbor_backoff, reply->kind != REPLY_DATA);
+}
+
+static void on_class_port_info(void *context, const struct reply *reply)
+{
+	struct endport *endport = context;
+
+	/* Its failures are forgiven only when it gives counters again. */
+	if (reply->kind != REPLY_NONE) {
+		endport->counters_suspended = false;
+		endport->has_plan = false;
+	}
+	end_probe(endport->node->subnet, &endport->counters_backoff, reply->kind == REPLY_NONE);
+}
+
+static void probe_counter_agent(struct endport *endport)
+{
+	endport->alive = true;
+	submit_probe(endport->node->subnet, perf_to(endport, ATTR_CLASS_PORT_INFO, 0),
+		     on_class_port_info, endport);
+}
+
+/* Silence by LID proves little. Silence by directed route as well means that the adapter is gone.
+ */
+static void on_adapter_port_info(void *context, const struct reply *reply)
+{
+	struct endport *endport = context;
+	struct node_port *near = endport->first_port->peer;
+	struct endport_info info = { 0 };
+
+	if (reply->kind == REPLY_DATA)
+		endport_info_decode(reply->data, &info);
+	if (info.lid == endport->info.lid) {
+		probe_counter_agent(endport);
+		return;
+	}
+	/* Either way it is for the next walk to act on. */
+	if (near) {
+		near->in_doubt = true;
+		near->condemned = reply->kind == REPLY_NONE;
+	}
+	endport->alive = false;
+	endport->counters_backoff.retry_at = endport->node->subnet->sweep + 1;
+	end_probe(endport->node->subnet, &endport->counters_backoff, false);
+}
+
+static void probe_endport(struct endport *endport)
+{
+	struct subnet *subnet = endport->node->subnet;
+	struct request request = smp_to(endport, ATTR_PORT_INFO, endport->first_port->number);
+
+	begin_probe(subnet, &endport->counters_backoff);
+	/* The walk asks every switch, and the local port, at every sweep. */
+	if (node_is_switch(endport->node) || endport == subnet->local) {
+		probe_counter_agent(endport);
+		return;
+	}
+	/* The switch that the route belongs to may be dropped before this is answered. */
+	endport->node->route = *request.query.route;
+	request.query.route = &endport->node->route;
+	submit_probe(subnet, request, on_adapter_port_info, endport);
+}
+
+/* Starts the node's next probe that is due, if it has one. */
+static bool probe_node(struct node *node)
+{
+	struct subnet *subnet = node->subnet;
+
+	for (unsigned number = 1; number <= node->identity.port_count; number++) {
+		struct node_port *port = &node->ports[number];
+
+		if (backoff_is_due(&port->neighbor_backoff, subnet) && !port->peer) {
+			begin_probe(subnet, &port->neighbor_backoff);
+			submit_probe(subnet, smp_through(port, ATTR_NODE_INFO), on_silent_neighbor,
+				     port);
+			return true;
+		}
+	}
+	for (size_t e = 0; e < node->endport_count; e++) {
+		struct endport *endport = &node->endports[e];
+
+		if (endport->counters_suspended &&
+		    backoff_is_due(&endport->counters_backoff, subnet) &&
+		    counters_are_readable(endport)) {
+			probe_endport(endport);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void start_probes(struct subnet *subnet)
+{
+	struct chores *chores = &subnet->chores;
+	/* Half of the SMP window stays free for the next walk. */
+	unsigned most = (subnet->settings->engine.smp_window + 1) / 2;
+
+	while (chores->nodes_to_probe && chores->probes < most) {
+		if (!probe_node(subnet->nodes[chores->next_node % subnet->node_count])) {
+			chores->next_node++;
+			chores->nodes_to_probe--;
+		}
+	}
+}
+
+void probes_start(struct subnet *subnet)
+{
+	subnet->chores.nodes_to_probe = subnet->node_count;
+	start_probes(subnet);
+}

@@ -1,0 +1,182 @@
+#include "collectors/fabric/subnet.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+#define LONGEST_BACKOFF_SHIFT 4 /* 16 sweeps */
+
+struct node *subnet_add_node(struct subnet *subnet, const struct chip_identity *identity)
+{
+	struct node *node = xcalloc(1, sizeof(*node));
+	unsigned count = identity->port_count;
+
+	node->subnet = subnet;
+	node->identity = *identity;
+	node->ports = xcalloc(count + 1, sizeof(*node->ports));
+	node->endport_count = node_is_switch(node) ? 1 : count;
+	node->endports = xcalloc(node->endport_count, sizeof(*node->endports));
+	for (unsigned number = 0; number <= count; number++) {
+		struct node_port *port = &node->ports[number];
+		struct endport *endport =
+			&node->endports[node_is_switch(node) || !number ? 0 : number - 1];
+
+		port->node = node;
+		port->number = number;
+		port->endport = endport;
+		endport->node = node;
+		if (number && !endport->first_port)
+			endport->first_port = port;
+		endport->last_port = port;
+	}
+	map_put(&subnet->nodes_by_guid, identity->guid, node);
+	*ARRAY_APPEND(subnet->nodes, subnet->node_count) = node;
+	return node;
+}
+
+void subnet_part(struct node_port *port)
+{
+	if (port->peer)
+		port->peer->peer = NULL;
+	port->peer = NULL;
+}
+
+void subnet_join(struct node_port *a, struct node_port *b)
+{
+	subnet_part(a);
+	subnet_part(b);
+	a->peer = b;
+	b->peer = a;
+}
+
+static void free_node(struct node *node)
+{
+	struct subnet *subnet = node->subnet;
+
+	engine_cancel(subnet->engine, &node->target);
+	for (unsigned number = 0; number <= node->identity.port_count; number++) {
+		struct node_port *port = &node->ports[number];
+
+		subnet_part(port);
+		engine_cancel(subnet->engine, &port->far_end);
+		subnet->chores.probes -= port->neighbor_backoff.trying;
+		free(port->details);
+	}
+	for (size_t i = 0; i < node->endport_count; i++) {
+		subnet->chores.probes -= node->endports[i].counters_backoff.trying;
+		subnet->chores.detail_readers -= node->endports[i].details.port != NULL;
+	}
+	map_remove(&subnet->nodes_by_guid, node->identity.guid);
+	free(node->ports);
+	free(node->endports);
+	free(node);
+}
+
+void subnet_drop_nodes(struct subnet *subnet, bool all)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+
+		if (!all && node->reached_at == subnet->walk)
+			subnet->nodes[kept++] = node;
+		else
+			free_node(node);
+	}
+	subnet->node_count = kept;
+}
+
+bool endport_is_reached(const struct endport *endport)
+{
+	const struct node *node = endport->node;
+	const struct node_port *peer = endport->first_port->peer;
+
+	if (node_is_switch(node) || endport == node->subnet->local)
+		return node->reached_at == node->subnet->walk;
+	return peer && peer->node->reached_at == node->subnet->walk;
+}
+
+bool subnet_turn_has_come(const struct subnet *subnet, msec_t period, uint64_t salt)
+{
+	uint64_t sweeps = (uint64_t)(period / subnet->settings->interval);
+
+	return sweeps < 2 || (subnet->sweep + (salt * 0x9e3779b97f4a7c15 >> 32)) % sweeps == 0;
+}
+
+struct request smp_to(struct endport *endport, uint16_t attribute, uint32_t modifier)
+{
+	struct node *node = endport->node;
+	const struct node_port *via = node_is_switch(node) || endport == node->subnet->local
+					      ? NULL
+					      : endport->first_port->peer;
+
+	return (struct request){
+		.query = {
+			.class = CLASS_DIRECTED,
+			.attribute = attribute,
+			.modifier = modifier,
+			.key = keys_for(node->subnet->keys, CLASS_DIRECTED, endport->guid),
+			.route = via ? &via->node->route : &node->route,
+			.last_exit = via ? via->number : 0,
+		},
+		.target = &node->target,
+	};
+}
+
+struct request smp_through(struct node_port *port, uint16_t attribute)
+{
+	const struct keys *keys = port->node->subnet->keys;
+	/* The subnet manager hears of a moved cable first, so its word comes before our memory. */
+	uint64_t neighbor = keys_neighbor(keys, port->endport->guid, port->number);
+
+	if (!neighbor && port->peer)
+		neighbor = port->peer->endport->guid;
+	return (struct request){
+		.query = {
+			.class = CLASS_DIRECTED,
+			.attribute = attribute,
+			.key = keys_for(keys, CLASS_DIRECTED, neighbor),
+			.route = &port->node->route,
+			.last_exit = port->number,
+		},
+		.target = port->peer ? &port->peer->node->target : &port->far_end,
+	};
+}
+
+struct request perf_to(struct endport *endport, uint16_t attribute, unsigned port)
+{
+	return (struct request){
+		.query = {
+			.class = CLASS_PERFORMANCE,
+			.attribute = attribute,
+			.port = port,
+			.key = keys_for(endport->node->subnet->keys, CLASS_PERFORMANCE, endport->guid),
+			.address = &endport->address,
+		},
+		.target = &endport->node->target,
+	};
+}
+
+void subnet_submit(struct subnet *subnet, struct request request,
+		   void (*done)(void *context, const struct reply *reply), void *context)
+{
+	request.done = done;
+	request.context = context;
+	engine_submit(subnet->engine, &request);
+}
+
+void backoff_failed(struct backoff *backoff, const struct subnet *subnet)
+{
+	unsigned shift = backoff->failures < LONGEST_BACKOFF_SHIFT ? backoff->failures
+								   : LONGEST_BACKOFF_SHIFT;
+
+	/* The first retry follows this very sweep. */
+	backoff->retry_at = subnet->sweep + (backoff->failures ? 1U << shift : 0);
+	backoff->failures += backoff->failures < UINT8_MAX;
+}
+
+bool backoff_is_due(const struct backoff *backoff, const struct subnet *subnet)
+{
+	return backoff->failures && !backoff->trying && subnet->sweep >= backoff->retry_at;
+}

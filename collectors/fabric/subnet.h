@@ -1,0 +1,191 @@
+/* What the fabric collector knows of the nodes that it can reach right now, and the steps of a
+ * sweep, which share it. What has been lost lives on only in the ledger. */
+#ifndef IBMOND_COLLECTORS_FABRIC_SUBNET_H
+#define IBMOND_COLLECTORS_FABRIC_SUBNET_H
+
+#include "collectors/fabric/attributes.h"
+#include "collectors/fabric/fabric.h"
+#include "collectors/fabric/keys.h"
+
+#define MAX_NODES 49152 /* each needs a unicast LID */
+
+typedef uint32_t sweep_t; /* counts sweeps, or walks, from 1 */
+
+/* Spaces out attempts on something that does not answer. All zeroes: it does. */
+struct backoff {
+	uint8_t failures;
+	bool trying;
+	sweep_t retry_at;
+};
+
+/* Whatever has a LID and agents behind it: port 0 of a switch, or one port of an adapter. */
+struct endport {
+	struct node *node;
+	struct node_port *first_port, *last_port; /* those whose counters it keeps */
+	uint64_t guid;
+	struct endport_info info;
+	struct agent_address address;
+	struct counter_plan plan;
+	bool has_plan;
+	bool has_wide;     /* it has given PortCountersExtended, ever */
+	bool refused_wide; /* in this sweep */
+	bool found_at_start;
+	bool in_doubt;     /* its LID may be another's now */
+	bool has_answered; /* a counter query, ever */
+	bool alive;        /* it has answered an SMP since its counter queries began to fail */
+	struct backoff counters_backoff;
+	bool counters_suspended; /* until a retry between sweeps gets an answer */
+	bool asked, answered;    /* in this sweep */
+	sweep_t verified_at;     /* the walk that last read its LID */
+	struct detail_progress {
+		msec_t due;
+		struct node_port *port; /* being read; NULL when idle */
+		uint8_t attribute;      /* likewise, as a position in the list */
+		uint8_t refused;        /* a bit for each position */
+		uint8_t ignored;
+		uint8_t answered;
+	} details;
+};
+
+struct detail_sample {
+	struct counter_sample counters;
+	struct lane_sample lanes;
+	msec_t at;
+	bool complete;
+};
+
+struct node_port {
+	struct node *node;
+	struct endport *endport;
+	struct port_record *record;
+	struct node_port *peer; /* identified, and with the link up at the last reading */
+	struct link link;       /* likewise */
+	struct link_ability ability;
+	struct link fresh_link; /* between PortInfo and the reply that tells FDR10 from QDR */
+	sweep_t read_at;        /* the walk in which this end was asked */
+	sweep_t identified_at;  /* the walk in which the far end said what it is */
+	uint8_t number;
+	uint8_t strikes; /* times in a row that its peer failed to do so */
+	bool in_doubt;   /* the far end must be identified again */
+	bool condemned;  /* the far end has stopped answering altogether */
+	bool counters_due;
+	msec_t period;                   /* between readings */
+	struct backoff neighbor_backoff; /* failures: the link is up, but nothing answers there */
+	struct mad_target far_end;       /* for requests to a neighbour that is not known */
+	/* Readings wait here until the walk has confirmed whose they are. */
+	struct counter_sample sample;
+	msec_t sample_at;
+	uint8_t replies_missing;
+	struct detail_sample *details;
+};
+
+struct node {
+	struct subnet *subnet;
+	struct chip_identity identity;
+	struct chip_record *record;
+	struct mad_target target;
+	struct route route;      /* switches and the local node; others go by their peers' */
+	struct node_port *ports; /* by number, from 0 to port_count */
+	struct endport *endports;
+	size_t endport_count;
+	sweep_t reached_at;    /* the walk that last found it */
+	sweep_t claimed_at;    /* the walk that last sent for it */
+	sweep_t reread_at;     /* the walk that last read all about it */
+	uint8_t mlnx_silences; /* requests in a row for the attribute that shows FDR10 */
+	bool lacks_mlnx_port_info;
+};
+
+struct subnet {
+	struct collector collector;
+	const struct fabric_settings *settings;
+	struct ledger *ledger;
+	const stop_flag *stop;
+	struct keys *keys;
+	struct channel_settings port_choice;
+	sweep_t opened_at;
+	struct channel *channel; /* NULL while the port is not open */
+	struct engine *engine;
+	struct map nodes_by_guid;
+	struct node **nodes;
+	size_t node_count;
+	struct endport *local; /* NULL unless it answered in this walk */
+	struct mad_target local_target;
+	sweep_t sweep;
+	sweep_t walk;
+	bool reread_all;      /* this walk trusts nothing that it knows */
+	bool addresses_moved; /* a LID has changed, so any other may have */
+	struct manager_query {
+		struct mad_target target;
+		struct route route;
+		struct subnet_manager found;
+		bool asking;
+	} manager;
+	struct chores {
+		size_t next_node; /* where each kind of slow work goes on from */
+		size_t next_details;
+		unsigned probes; /* under way */
+		unsigned detail_readers;
+		size_t nodes_to_probe; /* left in this round */
+		size_t nodes_to_detail;
+	} chores;
+};
+
+/* subnet.c: the graph. */
+
+struct node *subnet_add_node(struct subnet *subnet, const struct chip_identity *identity);
+void subnet_join(struct node_port *a, struct node_port *b);
+void subnet_part(struct node_port *port);
+
+/* Frees the nodes that the last walk did not reach, or with all, every node. */
+void subnet_drop_nodes(struct subnet *subnet, bool all);
+
+static inline bool node_is_switch(const struct node *node)
+{
+	return node->identity.kind == CHIP_SWITCH;
+}
+
+bool endport_is_reached(const struct endport *endport);
+
+/* True in one sweep out of each period; which one depends on salt, to spread the load. */
+bool subnet_turn_has_come(const struct subnet *subnet, msec_t period, uint64_t salt);
+
+/* Ready to submit once done and context are set. */
+struct request smp_to(struct endport *endport, uint16_t attribute, uint32_t modifier);
+struct request smp_through(struct node_port *port, uint16_t attribute);
+struct request perf_to(struct endport *endport, uint16_t attribute, unsigned port);
+
+void subnet_submit(struct subnet *subnet, struct request request,
+		   void (*done)(void *context, const struct reply *reply), void *context);
+
+void backoff_failed(struct backoff *backoff, const struct subnet *subnet);
+bool backoff_is_due(const struct backoff *backoff, const struct subnet *subnet);
+
+/* walk.c: link state and discovery. */
+
+/* Follows every link from the local port. False if even that does not answer. */
+bool walk_subnet(struct subnet *subnet);
+
+/* Asks again, by directed route, who holds these counters. Run the engine afterwards. */
+void walk_verify(struct node_port *port);
+
+/* The link is up, but the far end does not answer. */
+void walk_mark_silent(struct node_port *port);
+
+/* counters.c: the counters of every sweep. */
+
+void counters_read(struct subnet *subnet);
+void counters_verify(struct subnet *subnet);
+void counters_enter(struct subnet *subnet);
+void counters_clear(struct subnet *subnet);
+
+/* Whether it can be asked for counters now. */
+bool counters_are_readable(const struct endport *endport);
+
+/* details.c, probes.c, manager.c: work that no sweep waits for. */
+
+void details_start(struct subnet *subnet);
+void details_enter(struct subnet *subnet, bool trusted);
+void probes_start(struct subnet *subnet);
+void manager_ask(struct subnet *subnet, bool background);
+
+#endif

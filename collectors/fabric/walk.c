@@ -1,0 +1,506 @@
+/* Every sweep walks outward from the local port by directed route, reading PortInfo at one end of
+ * each link. A route is only ever built from links just seen up, so a dead spine costs no timeouts
+ * behind it. Discovery is the same walk: it asks who is at the far end of a link only where the
+ * link is new, has changed, or is due for a routine check. */
+#include "collectors/fabric/subnet.h"
+
+#include <string.h>
+
+#include "util/log.h"
+
+#define STRIKES_TO_LOSE_PEER 2
+#define MLNX_SILENCES_TO_STOP_ASKING 3
+
+static void read_port(struct node_port *port);
+static void identify_neighbor(struct node_port *port);
+
+static struct subnet *subnet_of(const struct node_port *port)
+{
+	return port->node->subnet;
+}
+
+static bool is_reached(const struct node *node)
+{
+	return node->reached_at == node->subnet->walk;
+}
+
+static bool is_rereading(const struct node *node)
+{
+	return node->reread_at == node->subnet->walk;
+}
+
+static bool is_due_for_reread(const struct node *node)
+{
+	const struct subnet *subnet = node->subnet;
+
+	return !node->reread_at || subnet->reread_all ||
+	       subnet_turn_has_come(subnet, subnet->settings->discovery_interval,
+				    node->identity.guid);
+}
+
+/* Whether the walk can go on through this port. Adapters do not forward. */
+static bool leads_on(const struct node_port *port)
+{
+	return node_is_switch(port->node) || port->endport == subnet_of(port)->local;
+}
+
+static void enter_identity(struct node_port *port)
+{
+	const struct endport *endport = port->endport;
+	struct port_identity identity = {
+		.guid = endport->guid,
+		.subnet_prefix = endport->info.subnet_prefix,
+		.lid = endport->info.lid,
+		.lmc = endport->info.lmc,
+		.layer = LAYER_INFINIBAND,
+		.ability = port->ability,
+	};
+
+	ledger_port_identity(port->record, &identity);
+}
+
+static void enter_link(struct node_port *port, const struct link *link, msec_t at)
+{
+	const struct fabric_settings *settings = subnet_of(port)->settings;
+	bool cabled = link_is_up(link) || ledger_port_was_up(port->record);
+
+	port->period = settings->interval;
+	if (!cabled && port->period < settings->uncabled_interval)
+		port->period = settings->uncabled_interval;
+	port->link = *link;
+	port->counters_due = true;
+	ledger_port_link(port->record, link, (struct stamp){ at, port->period });
+}
+
+static void take_endport_info(struct endport *endport, const uint8_t *port_info)
+{
+	struct subnet *subnet = endport->node->subnet;
+	struct endport_info old = endport->info;
+
+	endport_info_decode(port_info, &endport->info);
+	endport->found_at_start |= subnet->sweep == subnet->opened_at;
+	endport->verified_at = subnet->walk;
+	endport->in_doubt = false;
+	if (old.lid != endport->info.lid)
+		endport->address = (struct agent_address){ .lid = endport->info.lid };
+	if (old.lid && endport->info.lid && old.lid != endport->info.lid)
+		subnet->addresses_moved = true;
+	if (endport == subnet->local && old.sm_lid && old.sm_lid != endport->info.sm_lid)
+		subnet->addresses_moved = true;
+}
+
+void walk_mark_silent(struct node_port *port)
+{
+	subnet_part(port);
+	port->strikes = 0;
+	port->in_doubt = false;
+	port->condemned = false;
+	backoff_failed(&port->neighbor_backoff, subnet_of(port));
+	ledger_port_neighbor_silent(port->record, true);
+}
+
+static void forget_silence(struct node_port *port)
+{
+	port->strikes = 0;
+	port->in_doubt = false;
+	port->condemned = false;
+	port->neighbor_backoff.failures = 0;
+	ledger_port_neighbor_silent(port->record, false);
+}
+
+/* Goes on to the known far end of a link that is believed up. */
+static void follow_link(struct node_port *port)
+{
+	struct node *far = port->peer->node;
+	sweep_t walk = subnet_of(port)->walk;
+
+	if (!node_is_switch(far)) {
+		far->reached_at = walk;
+		/* One whose counter queries fail may be dead, which is found out between sweeps. */
+		if (port->in_doubt || port->peer->endport->in_doubt ||
+		    (is_due_for_reread(far) && !port->peer->endport->counters_suspended))
+			identify_neighbor(port);
+	} else if (port->in_doubt || is_rereading(port->node) ||
+		   (!is_reached(far) && far->claimed_at != walk)) {
+		identify_neighbor(port);
+	}
+}
+
+static bool same_link(const struct link *a, const struct link *b)
+{
+	return a->state == b->state && a->lanes == b->lanes && a->speed == b->speed;
+}
+
+static void take_link(struct node_port *port, const struct link *link, msec_t at)
+{
+	struct node_port *peer = port->peer;
+	bool changed = !same_link(&port->link, link);
+
+	enter_identity(port);
+	enter_link(port, link, at);
+	if (!link_is_up(link)) {
+		subnet_part(port);
+		forget_silence(port);
+		/* That end was counting on this reading, and may lead somewhere else by now. */
+		if (peer && is_reached(peer->node) && node_is_switch(peer->node))
+			read_port(peer);
+		return;
+	}
+	if (peer && peer->read_at != subnet_of(port)->walk)
+		enter_link(peer, link, at);
+	if (!leads_on(port) || port->identified_at == subnet_of(port)->walk)
+		return;
+	port->in_doubt |= changed;
+	if (port->condemned && !changed)
+		walk_mark_silent(port);
+	else if (peer)
+		follow_link(port);
+	else if (port->in_doubt || !port->neighbor_backoff.failures)
+		identify_neighbor(port);
+}
+
+static void on_mlnx_port_info(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+	struct node *node = port->node;
+
+	node->mlnx_silences = reply->kind == REPLY_NONE ? node->mlnx_silences + 1 : 0;
+	if (reply->kind == REPLY_REFUSED || node->mlnx_silences >= MLNX_SILENCES_TO_STOP_ASKING)
+		node->lacks_mlnx_port_info = true;
+	else if (reply->kind == REPLY_NONE)
+		port->fresh_link.speed = SPEED_UNKNOWN;
+	else if (mlnx_port_info_decode(reply->data, &port->ability))
+		port->fresh_link.speed = SPEED_FDR10;
+	take_link(port, &port->fresh_link, reply->at);
+}
+
+static bool may_be_fdr10(const struct node_port *port, const struct link *link)
+{
+	const char *vendor = vendor_name(port->node->identity.vendor_id);
+
+	/* Bull sells Mellanox's chips under ids of its own. */
+	return link_is_up(link) && link->speed == SPEED_QDR && !port->node->lacks_mlnx_port_info &&
+	       vendor && (!strcmp(vendor, "Mellanox") || !strcmp(vendor, "Bull"));
+}
+
+static void on_port_info(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+	struct link_ability old = port->ability;
+	struct link link = { 0 };
+
+	if (reply->kind == REPLY_DATA && !node_is_switch(port->node))
+		take_endport_info(port->endport, reply->data);
+	if (reply->kind == REPLY_DATA)
+		port_info_decode(reply->data, &port->endport->info, &link, &port->ability);
+	if (link.state == PORT_STATE_UNKNOWN) {
+		/* No news is not a lost link. An adapter's own PortInfo has its LID, so ask again.
+		 */
+		if (port->peer && leads_on(port))
+			follow_link(port);
+		else if (!leads_on(port))
+			port->endport->in_doubt = true;
+		return;
+	}
+	if (!may_be_fdr10(port, &link)) {
+		take_link(port, &link, reply->at);
+		return;
+	}
+
+	port->fresh_link = link;
+	link.speed = port->link.speed == SPEED_FDR10 ? SPEED_FDR10 : SPEED_QDR;
+	if (is_rereading(port->node) || port->in_doubt || !same_link(&port->link, &link)) {
+		subnet_submit(subnet_of(port),
+			      smp_to(port->endport, ATTR_MLNX_PORT_INFO, port->number),
+			      on_mlnx_port_info, port);
+		return;
+	}
+	port->ability.speeds_supported |= old.speeds_supported & 1U << SPEED_FDR10;
+	port->ability.speeds_enabled |= old.speeds_enabled & 1U << SPEED_FDR10;
+	take_link(port, &link, reply->at);
+}
+
+static void read_port(struct node_port *port)
+{
+	struct subnet *subnet = subnet_of(port);
+
+	if (port->read_at == subnet->walk)
+		return;
+	port->read_at = subnet->walk;
+	subnet_submit(subnet, smp_to(port->endport, ATTR_PORT_INFO, port->number), on_port_info,
+		      port);
+}
+
+static bool needs_reading(const struct node_port *port)
+{
+	const struct subnet *subnet = subnet_of(port);
+
+	if (is_rereading(port->node) || port->link.state == PORT_STATE_UNKNOWN)
+		return true;
+	if (port->peer)
+		return port->peer->read_at != subnet->walk;
+	return link_is_up(&port->link) || ledger_port_was_up(port->record) ||
+	       subnet_turn_has_come(subnet, subnet->settings->uncabled_interval,
+				    port->node->identity.guid + port->number);
+}
+
+static void on_switch_port_0(void *context, const struct reply *reply)
+{
+	struct endport *endport = context;
+
+	if (reply->kind == REPLY_DATA)
+		take_endport_info(endport, reply->data);
+	/* Without port 0's capabilities, a fast link would be taken for a slow one. */
+	if (!endport->verified_at)
+		return;
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
+		enter_identity(port);
+		if (needs_reading(port))
+			read_port(port);
+	}
+}
+
+static void on_description(void *context, const struct reply *reply)
+{
+	struct node *node = context;
+
+	if (reply->kind == REPLY_NONE) {
+		node->reread_at = 0;
+	} else if (reply->kind == REPLY_DATA) {
+		memcpy(node->identity.description, reply->data, DESCRIPTION_SIZE - 1);
+		ledger_chip(node->subnet->ledger, &node->identity);
+	}
+}
+
+/* The node has just said who it is. The ledger keeps the description that it has until a new one
+ * comes, so that a lost reply does not rename the node. */
+static void visit(struct endport *endport, bool reread)
+{
+	struct node *node = endport->node;
+	struct subnet *subnet = node->subnet;
+
+	node->reached_at = subnet->walk;
+	if (reread && !is_rereading(node)) {
+		node->reread_at = subnet->walk;
+		subnet_submit(subnet, smp_to(endport, ATTR_NODE_DESCRIPTION, 0), on_description,
+			      node);
+	}
+	if (node_is_switch(node))
+		subnet_submit(subnet, smp_to(endport, ATTR_PORT_INFO, 0), on_switch_port_0,
+			      endport);
+	else
+		read_port(endport->first_port);
+}
+
+/* The port that answered, or NULL if the answer cannot be squared with what is known. */
+static struct node_port *admit(struct subnet *subnet, const struct node_info *info)
+{
+	struct node *node = map_get(&subnet->nodes_by_guid, info->identity.guid);
+
+	if (!node && subnet->node_count < MAX_NODES) {
+		node = subnet_add_node(subnet, &info->identity);
+		ledger_recall_description(subnet->ledger, &node->identity);
+		node->record = ledger_chip(subnet->ledger, &node->identity);
+	}
+	/* A switch that was put in split mode comes back as another shape. Not reaching the old
+	 * one drops it, and the next walk finds the new. */
+	if (!node || node->identity.kind != info->identity.kind ||
+	    node->identity.port_count != info->identity.port_count)
+		return NULL;
+
+	struct endport *endport = node->ports[info->entry_port].endport;
+
+	endport->guid = info->port_guid;
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
+		port->record = ledger_port(node->record, port->number);
+	return &node->ports[info->entry_port];
+}
+
+static bool is_duplicate(const struct node_port *port, const struct node_port *far)
+{
+	if (far->identified_at != subnet_of(port)->walk || !far->peer || far->peer == port)
+		return false;
+	if (!port->neighbor_backoff.failures)
+		log_warning("fabric",
+			    "two devices have the GUID " GUID_FORMAT
+			    "; ignoring the one on port %u of " GUID_FORMAT,
+			    far->node->identity.guid, port->number, port->node->identity.guid);
+	return true;
+}
+
+static void miss_neighbor(struct node_port *port)
+{
+	port->in_doubt = true;
+	if (!port->peer || ++port->strikes >= STRIKES_TO_LOSE_PEER)
+		walk_mark_silent(port);
+}
+
+static void on_neighbor(void *context, const struct reply *reply)
+{
+	struct node_port *port = context;
+	struct subnet *subnet = subnet_of(port);
+	struct node_info info;
+
+	if (reply->kind != REPLY_DATA) {
+		miss_neighbor(port);
+		return;
+	}
+	node_info_decode(reply->data, &info);
+
+	struct node_port *far = info.entry_port ? admit(subnet, &info) : NULL;
+
+	if (!far || is_duplicate(port, far)) {
+		walk_mark_silent(port);
+		return;
+	}
+
+	struct node *node = far->node;
+	bool was_in_doubt = port->in_doubt;
+
+	subnet_join(port, far);
+	ledger_connect(port->record, far->record);
+	forget_silence(port);
+	forget_silence(far);
+	port->identified_at = far->identified_at = subnet->walk;
+	if (!node_is_switch(node)) {
+		far->endport->counters_suspended &= !was_in_doubt;
+		visit(far->endport, true);
+	} else if (!is_reached(node)) {
+		node->route = port->node->route;
+		node->route.exits[node->route.hops++] = port->number;
+		if (far->read_at != subnet->walk && !is_due_for_reread(node))
+			enter_link(far, &port->link, reply->at);
+		visit(far->endport, is_due_for_reread(node));
+	} else if (was_in_doubt && far->endport->verified_at) {
+		read_port(far);
+	}
+}
+
+static void identify_neighbor(struct node_port *port)
+{
+	if (port->peer)
+		port->peer->node->claimed_at = subnet_of(port)->walk;
+	subnet_submit(subnet_of(port), smp_through(port, ATTR_NODE_INFO), on_neighbor, port);
+}
+
+static void on_local_node(void *context, const struct reply *reply)
+{
+	struct subnet *subnet = context;
+	struct node_info info;
+
+	if (reply->kind != REPLY_DATA)
+		return;
+	node_info_decode(reply->data, &info);
+
+	struct node_port *port = admit(subnet, &info);
+
+	if (port) {
+		subnet->local = port->endport;
+		port->node->route.hops = 0;
+		visit(port->endport, is_due_for_reread(port->node));
+	}
+}
+
+static bool local_node_answers(struct subnet *subnet, void (*done)(void *, const struct reply *))
+{
+	static const struct route nowhere;
+	struct request request = {
+		.query = {
+			.class = CLASS_DIRECTED,
+			.attribute = ATTR_NODE_INFO,
+			.key = keys_for(subnet->keys, CLASS_DIRECTED, channel_port(subnet->channel)->guid),
+			.route = &nowhere,
+		},
+		.target = &subnet->local_target,
+	};
+
+	subnet_submit(subnet, request, done, subnet);
+	engine_run(subnet->engine);
+	return subnet->local;
+}
+
+static void on_local_node_again(void *context, const struct reply *reply)
+{
+	struct subnet *subnet = context;
+
+	if (reply->kind != REPLY_DATA)
+		subnet->local = NULL;
+}
+
+/* Before a switch is given up, it is tried by every link that leads to it. Each failure is a
+ * strike against that link, so this comes to an end. */
+static bool try_other_routes(struct subnet *subnet)
+{
+	bool tried = false;
+
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+
+		if (is_reached(node) || !node_is_switch(node))
+			continue;
+		for (unsigned number = 1; number <= node->identity.port_count; number++) {
+			struct node_port *near = node->ports[number].peer;
+
+			if (near && is_reached(near->node) && leads_on(near)) {
+				near->strikes = STRIKES_TO_LOSE_PEER - 1;
+				identify_neighbor(near);
+				tried = true;
+			}
+		}
+	}
+	return tried;
+}
+
+/* Adapters are taken to be there on their switch's word, which a failed check may have undone. */
+static bool settle_adapters(struct subnet *subnet)
+{
+	bool all_reached = true;
+
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+		bool reached = false;
+
+		for (size_t e = 0; e < node->endport_count; e++)
+			reached |= endport_is_reached(&node->endports[e]);
+		node->reached_at = reached ? subnet->walk : 0;
+		all_reached &= reached;
+	}
+	return all_reached;
+}
+
+bool walk_subnet(struct subnet *subnet)
+{
+	uint64_t timeouts = ledger_stats(subnet->ledger)->mad_timeouts;
+
+	subnet->walk++;
+	subnet->local = NULL;
+	if (!local_node_answers(subnet, on_local_node))
+		return false;
+	while (!*subnet->stop && try_other_routes(subnet))
+		engine_run(subnet->engine);
+	/* If the local adapter failed half way, the rest of the fabric is not to blame. */
+	if (!settle_adapters(subnet) && ledger_stats(subnet->ledger)->mad_timeouts != timeouts)
+		return local_node_answers(subnet, on_local_node_again);
+	return true;
+}
+
+static void on_verified_lid(void *context, const struct reply *reply)
+{
+	if (reply->kind == REPLY_DATA)
+		take_endport_info(context, reply->data);
+}
+
+void walk_verify(struct node_port *port)
+{
+	struct endport *endport = port->endport;
+
+	if (port->peer)
+		(leads_on(port) ? port : port->peer)->in_doubt = true;
+	if (endport->in_doubt)
+		return;
+	endport->in_doubt = true;
+	subnet_submit(
+		subnet_of(port),
+		smp_to(endport, ATTR_PORT_INFO, node_is_switch(port->node) ? 0 : port->number),
+		on_verified_lid, endport);
+}
