@@ -1,0 +1,289 @@
+#include "collectors/host/host.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collectors/host/ipoib.h"
+#include "collectors/host/port.h"
+#include "util/alloc.h"
+#include "util/bytes.h"
+#include "util/error.h"
+#include "util/log.h"
+#include "util/patterns.h"
+#include "util/text.h"
+
+#define NODE_TYPE_RNIC 4
+#define PORT_HAS_NO_SMI 0x400
+
+struct device {
+	char name[NAME_MAX + 1];
+	uint64_t guid;
+	uint64_t first_port_guid;
+	bool has_smi;
+	bool is_virtual;
+};
+
+struct host {
+	struct collector collector;
+	const struct host_settings *settings;
+	struct ledger *ledger;
+	const stop_flag *stop;
+	struct sysfs_dir class_infiniband;
+	struct sysfs_dir class_net;
+	struct device *devices; /* of the last sweep */
+	size_t device_count;
+	bool said_empty;
+};
+
+/* By the driver's name, since a device's own can be changed. */
+static const struct driver {
+	const char *name;
+	uint32_t vendor_id;
+	enum link_layer layer; /* where link_layer cannot be believed */
+} drivers[] = {
+	{ "ib_mthca", 0x0002c9, LAYER_UNKNOWN },  { "mlx4_core", 0x0002c9, LAYER_UNKNOWN },
+	{ "mlx5_core", 0x0002c9, LAYER_UNKNOWN }, { "ib_qib", 0x001175, LAYER_UNKNOWN },
+	{ "hfi1", 0x001175, LAYER_OMNI_PATH },
+};
+
+static struct driver find_driver(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (!strcmp(drivers[i].name, name))
+			return drivers[i];
+	return (struct driver){ name, 0, LAYER_UNKNOWN };
+}
+
+static uint64_t read_guid(const struct sysfs_dir *dir, const char *name)
+{
+	uint8_t bytes[8];
+
+	return sysfs_bytes(dir, name, bytes, sizeof(bytes)) ? get_be(bytes, sizeof(bytes)) : 0;
+}
+
+static void read_inventory(const struct sysfs_dir *dir, struct adapter_inventory *inventory)
+{
+#define TEXT_FILE(file, member) sysfs_text(dir, file, inventory->member, sizeof(inventory->member))
+	TEXT_FILE("hca_type", model);
+	TEXT_FILE("board_id", board_id);
+	TEXT_FILE("fw_ver", firmware);
+	TEXT_FILE("hw_rev", hardware_revision);
+	TEXT_FILE("serial", serial);
+#undef TEXT_FILE
+	/* qib prints a stray dot before it. */
+	if (inventory->serial[0] == '.')
+		memmove(inventory->serial, inventory->serial + 1, sizeof(inventory->serial) - 1);
+	sysfs_link_name(dir, "device/driver", inventory->driver, sizeof(inventory->driver));
+}
+
+static void read_port(const struct host *host, const struct device *device,
+		      const struct sysfs_dir *dir, struct port_record *record)
+{
+	struct stamp stamp = { clock_now(), host->settings->interval };
+	struct counter_sample sample;
+	struct driver_counter *counters;
+	struct link link;
+
+	host_port_link(dir, &link);
+	ledger_port_link(record, &link, stamp);
+	/* A virtual function's error counters read 0 whatever happens on the link. */
+	host_port_counters(dir, device->is_virtual, &sample);
+	ledger_port_counters(record, COUNTERS_MAIN, &sample, stamp);
+
+	size_t count = host_driver_counters(dir, &counters);
+
+	ledger_port_driver_counters(record, counters, count, stamp);
+	free(counters);
+}
+
+static unsigned port_number(const char *name)
+{
+	uint64_t number;
+
+	return text_to_u64(name, 10, &number) && number <= MAX_PORTS ? (unsigned)number : 0;
+}
+
+static void read_device(const struct host *host, const struct device *device,
+			const struct ipoib_list *interfaces)
+{
+	struct sysfs_dir dir = sysfs_enter(&host->class_infiniband, device->name);
+	struct sysfs_dir ports = sysfs_enter(&dir, "ports");
+	struct sysfs_listing numbers = sysfs_list(&ports);
+	struct adapter_inventory inventory = { 0 };
+	struct chip_identity identity = { .guid = device->guid, .kind = CHIP_ADAPTER };
+	uint64_t value;
+
+	text_copy(inventory.device, sizeof(inventory.device), device->name);
+	text_copy(inventory.host_name, sizeof(inventory.host_name), host->settings->host_name);
+	read_inventory(&dir, &inventory);
+
+	struct driver driver = find_driver(inventory.driver);
+
+	if (sysfs_number(&dir, "node_type", &value) && value == NODE_TYPE_RNIC)
+		driver.layer = LAYER_ETHERNET;
+	if (sysfs_number(&dir, "device/device", &value))
+		identity.device_id = value;
+	identity.vendor_id = driver.vendor_id;
+	identity.system_guid = read_guid(&dir, "sys_image_guid");
+	sysfs_text(&dir, "node_desc", identity.description, sizeof(identity.description));
+	for (size_t i = 0; i < numbers.count; i++)
+		identity.port_count += port_number(sysfs_entry(&numbers, i)) != 0;
+
+	struct chip_record *chip = ledger_chip(host->ledger, &identity);
+
+	ledger_chip_inventory(chip, &inventory);
+	for (size_t i = 0; i < numbers.count; i++) {
+		struct sysfs_dir port = sysfs_enter(&ports, sysfs_entry(&numbers, i));
+		unsigned number = port_number(sysfs_entry(&numbers, i));
+		struct port_identity port_identity;
+
+		if (!number)
+			continue;
+
+		struct port_record *record = ledger_port(chip, number);
+
+		host_port_identity(&port, driver.layer, &port_identity);
+		ledger_port_identity(record, &port_identity);
+		ipoib_enter(interfaces, device->name, number, port_identity.guid, record);
+		read_port(host, device, &port, record);
+	}
+	sysfs_listing_free(&numbers);
+
+	struct driver_counter *counters;
+	size_t count = host_driver_counters(&dir, &counters);
+	struct stamp stamp = { clock_now(), host->settings->interval };
+
+	ledger_chip_driver_counters(chip, counters, count, stamp);
+	free(counters);
+	ledger_chip_seen(chip, stamp.at);
+}
+
+static void survey_device(const struct host *host, const char *name, struct device *device)
+{
+	struct sysfs_dir dir = sysfs_enter(&host->class_infiniband, name);
+	struct sysfs_dir port = sysfs_enter(&dir, "ports/1");
+	struct port_identity identity;
+	uint64_t capabilities = 0;
+
+	memcpy(device->name, name, strlen(name) + 1);
+	device->guid = read_guid(&dir, "node_guid");
+	/* A GUID that fails to read this once does not make it another adapter. */
+	for (size_t i = 0; !device->guid && i < host->device_count; i++)
+		if (!strcmp(host->devices[i].name, name))
+			device->guid = host->devices[i].guid;
+	if (!device->guid)
+		device->guid = guid_stand_in(name);
+	host_port_identity(&port, LAYER_UNKNOWN, &identity);
+	sysfs_number(&port, "cap_mask", &capabilities);
+	device->first_port_guid = identity.guid;
+	device->has_smi = !(capabilities & PORT_HAS_NO_SMI);
+	device->is_virtual = sysfs_exists(&dir, "device/physfn");
+}
+
+/* The device through which a multi-plane adapter takes SMPs is not a second adapter. */
+static bool is_smi_twin(const struct host *host, const struct device *device)
+{
+	for (size_t i = 0; device->has_smi && device->first_port_guid && i < host->device_count;
+	     i++)
+		if (host->devices[i].first_port_guid == device->first_port_guid &&
+		    !host->devices[i].has_smi)
+			return true;
+	return false;
+}
+
+static void list_devices(struct host *host, const struct sysfs_listing *names)
+{
+	struct device *devices = xcalloc(names->count, sizeof(*devices));
+	size_t count = 0;
+
+	for (size_t i = 0; i < names->count; i++)
+		if (!patterns_match(host->settings->exclude, sysfs_entry(names, i)))
+			survey_device(host, sysfs_entry(names, i), &devices[count++]);
+	/* These come and go in the ordinary course of things. Seeing one again takes this back. */
+	for (size_t i = 0; i < host->device_count; i++)
+		if (host->devices[i].is_virtual)
+			ledger_forget(host->ledger, host->devices[i].guid);
+	for (size_t i = 0; i < count; i++)
+		ledger_forget(host->ledger, guid_stand_in(devices[i].name));
+	free(host->devices);
+	host->devices = devices;
+	host->device_count = count;
+}
+
+static bool is_excluded(void *host, const char *name)
+{
+	return patterns_match(((struct host *)host)->settings->exclude, name);
+}
+
+static void read_devices(struct host *host)
+{
+	struct ipoib_list interfaces = { 0 };
+	struct map taken = { 0 };
+
+	if (host->device_count)
+		interfaces = ipoib_find(&host->class_net, host->settings->exclude);
+	for (size_t i = 0; i < host->device_count && !*host->stop; i++) {
+		struct device *device = &host->devices[i];
+
+		if (is_smi_twin(host, device))
+			continue;
+		/* Functions of one card can share its GUID, but not their counters. */
+		if (map_put(&taken, device->guid, device))
+			device->guid = guid_stand_in(device->name);
+		read_device(host, device, &interfaces);
+	}
+	map_clear(&taken, NULL);
+	free(interfaces.items);
+}
+
+static void sweep(struct collector *collector, bool thorough UNUSED)
+{
+	struct host *host = (struct host *)collector;
+	struct sysfs_listing names = sysfs_list(&host->class_infiniband);
+
+	/* The folder is absent until the first driver loads. */
+	if (names.failure && names.failure != ENOENT) {
+		struct error error;
+
+		error_format(&error, "cannot list %s: %s", host->class_infiniband.path,
+			     strerror(names.failure));
+		ledger_set_blocked(host->ledger, error.text);
+		return;
+	}
+	ledger_set_blocked(host->ledger, NULL);
+	ledger_forget_devices(host->ledger, is_excluded, host);
+	list_devices(host, &names);
+	if (!host->device_count && !host->said_empty)
+		log_notice("host",
+			   "no InfiniBand adapter in %s%s; the tables stay empty until one appears",
+			   host->class_infiniband.path, names.count ? " that is not excluded" : "");
+	host->said_empty = !host->device_count;
+	sysfs_listing_free(&names);
+	read_devices(host);
+}
+
+static void destroy(struct collector *collector)
+{
+	struct host *host = (struct host *)collector;
+
+	free(host->devices);
+	free(host);
+}
+
+struct collector *host_collector_new(const struct host_settings *settings, struct ledger *ledger,
+				     const stop_flag *stop)
+{
+	struct host *host = xcalloc(1, sizeof(*host));
+	struct sysfs_dir root = { .read_errors = &ledger_stats(ledger)->read_errors };
+
+	snprintf(root.path, sizeof(root.path), "%s", settings->sysfs_root);
+	host->collector = (struct collector){ .sweep = sweep, .destroy = destroy };
+	host->settings = settings;
+	host->ledger = ledger;
+	host->stop = stop;
+	host->class_infiniband = sysfs_enter(&root, "class/infiniband");
+	host->class_net = sysfs_enter(&root, "class/net");
+	return &host->collector;
+}

@@ -1,0 +1,19 @@
+/* The collector for this host's own adapters. It reads sysfs and needs no privilege. */
+#ifndef IBMOND_COLLECTORS_HOST_HOST_H
+#define IBMOND_COLLECTORS_HOST_HOST_H
+
+#include "collectors/collector.h"
+#include "model/ledger.h"
+
+struct host_settings {
+	char *sysfs_root;
+	char *exclude; /* patterns of device names whose files are never opened, or NULL */
+	msec_t interval;
+	const char *host_name;
+};
+
+/* All three must outlive it. */
+struct collector *host_collector_new(const struct host_settings *settings, struct ledger *ledger,
+				     const stop_flag *stop);
+
+#endif
