@@ -1,0 +1,388 @@
+/* Reads sections and keys into a config, and checks what no single key can tell. */
+#include "agent/config.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/config_keys.h"
+#include "agent/ini.h"
+#include "agent/namemap.h"
+#include "util/shared.h"
+#include "util/text.h"
+
+#define DEFAULT_AGENTX "/var/agentx/master"
+#define DEFAULT_REDFISH_LISTEN "127.0.0.1:8443"
+#define SWEEPS_PER_UNCABLED_READING 6
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+
+struct section {
+	enum section_kind kind;
+	char name[ID_SIZE]; /* after the colon, or "" */
+	void *values;
+	unsigned line; /* of its header; 0 if the file has none */
+	unsigned key_lines[MAX_SECTION_KEYS];
+};
+
+struct parser {
+	const char *path;
+	struct config *config;
+	struct section sections[SECTION_KIND_COUNT + MAX_FABRICS + SNMP_MAX_USERS];
+	size_t section_count;
+	struct section *current;
+};
+
+static void *claim_values(struct config *config, enum section_kind kind, const char *name)
+{
+	struct snmp_settings *snmp = &config->snmp.settings;
+
+	switch (kind) {
+	case SECTION_AGENT:
+		return &config->agent;
+	case SECTION_HOST:
+		return &config->host;
+	case SECTION_SNMP:
+		return &config->snmp;
+	case SECTION_REDFISH:
+		return &config->redfish;
+	case SECTION_FABRIC:
+		if (config->fabric_count == MAX_FABRICS)
+			return NULL;
+		text_copy(config->fabrics[config->fabric_count].name, ID_SIZE,
+			  *name ? name : DEFAULT_FABRIC_NAME);
+		/* Naming a subnet is asking for it. */
+		config->fabrics[config->fabric_count].enabled = *name;
+		return &config->fabrics[config->fabric_count++];
+	case SECTION_SNMP_USER:
+		if (snmp->user_count == SNMP_MAX_USERS)
+			return NULL;
+		snmp->users[snmp->user_count].name = config_keep(config, xstrdup(name));
+		return &snmp->users[snmp->user_count++];
+	case SECTION_KIND_COUNT:
+		break;
+	}
+	return NULL;
+}
+
+/* Finds a section, or adds it with its defaults. NULL if there is no room. */
+static struct section *open_section(struct parser *parser, enum section_kind kind, const char *name)
+{
+	const struct section_desc *desc = &section_descs[kind];
+	struct section *section = parser->sections;
+	struct error unused;
+
+	for (; section < parser->sections + parser->section_count; section++)
+		if (section->kind == kind && !strcmp(section->name, name))
+			return section;
+
+	void *values = claim_values(parser->config, kind, name);
+
+	if (!values)
+		return NULL;
+	parser->section_count++;
+	section->kind = kind;
+	section->values = values;
+	text_copy(section->name, sizeof(section->name), name);
+	for (const struct key *key = desc->keys; key < desc->keys + desc->key_count; key++)
+		if (key->fallback)
+			key_store(key, key->fallback, NULL, values, parser->config, &unused);
+	return section;
+}
+
+static int on_section(void *context, char *header, unsigned line, struct error *error)
+{
+	struct parser *parser = context;
+	const char *word = text_trim(strsep(&header, ":"));
+	const char *name = header ? text_trim(header) : "";
+	enum section_kind kind = 0;
+
+	for (enum section_kind other = 1; other < SECTION_KIND_COUNT; other++)
+		if (text_distance(word, section_descs[other].name) <
+		    text_distance(word, section_descs[kind].name))
+			kind = other;
+
+	const char *known = section_descs[kind].name;
+
+	if (strcasecmp(word, known) != 0)
+		return error_set(error, "unknown section [%s]; did you mean [%s]?", word, known);
+	if (header && kind != SECTION_FABRIC && kind != SECTION_SNMP_USER)
+		return error_set(error, "[%s] takes no name", known);
+	/* It goes into URIs and log fields as it is. */
+	if ((header || kind == SECTION_SNMP_USER) &&
+	    (!*name || *name == '.' || name[strspn(name, NAME_CHARACTERS)] ||
+	     strlen(name) >= ID_SIZE))
+		return error_set(
+			error,
+			"[%s:NAME] needs a name of 1 to 32 letters, digits, '_', '-' and '.'",
+			known);
+	parser->current = open_section(parser, kind, name);
+	if (!parser->current)
+		return error_set(error, "too many [%s] sections: the limit is %d", known,
+				 kind == SECTION_FABRIC ? MAX_FABRICS : SNMP_MAX_USERS);
+	if (!parser->current->line)
+		parser->current->line = line;
+	return 0;
+}
+
+static const struct key *nearest_key(enum section_kind kind, const char *name)
+{
+	const struct section_desc *desc = &section_descs[kind];
+	const struct key *nearest = desc->keys;
+
+	for (const struct key *key = nearest + 1; key < desc->keys + desc->key_count; key++)
+		if (text_distance(name, key->name) < text_distance(name, nearest->name))
+			nearest = key;
+	return nearest;
+}
+
+static int refuse_key(const struct section *section, const char *name, struct error *error)
+{
+	if (!section)
+		error_format(error, "key \"%s\" comes before any [section]", name);
+	else
+		error_format(error, "unknown key \"%s\" in [%s]", name,
+			     section_descs[section->kind].name);
+	for (enum section_kind kind = 0; kind < SECTION_KIND_COUNT; kind++)
+		if (!strcasecmp(name, nearest_key(kind, name)->name))
+			return error_set(error, "%s; did you mean to put it in [%s]?", error->text,
+					 section_descs[kind].name);
+	if (!section)
+		return -1;
+	return error_set(error, "%s; did you mean \"%s\"?", error->text,
+			 nearest_key(section->kind, name)->name);
+}
+
+static int on_key(void *context, const char *name, char *value, unsigned line, struct error *error)
+{
+	struct parser *parser = context;
+	struct section *section = parser->current;
+	const struct key *key = section ? nearest_key(section->kind, name) : NULL;
+
+	if (!key || strcasecmp(name, key->name) != 0)
+		return refuse_key(section, name, error);
+
+	unsigned *first_line = &section->key_lines[key - section_descs[section->kind].keys];
+
+	if (*first_line)
+		return error_set(error, "%s: already set on line %u", key->name, *first_line);
+	*first_line = line;
+	value = ini_unwrap(value, key->kind == VALUE_PHRASE, error);
+	if (value && !*value)
+		return error_set(error, "%s: has no value; remove the line to get the default",
+				 key->name);
+	if (!value ||
+	    key_store(key, value, parser->path, section->values, parser->config, error) < 0)
+		return error_set(error, "%s: %s", key->name, error->text);
+	return 0;
+}
+
+static unsigned line_of(const struct section *section, const char *key)
+{
+	return section
+		->key_lines[nearest_key(section->kind, key) - section_descs[section->kind].keys];
+}
+
+/* Puts the place of a key, or of its section if the key is missing, before the error. */
+static int blame(const struct parser *parser, const struct section *section, const char *key,
+		 struct error *error)
+{
+	unsigned line = line_of(section, key);
+
+	return error_set(error, "%s:%u: %s: %s", parser->path, line ? line : section->line, key,
+			 error->text);
+}
+
+#define BLAME(key, ...) (error_format(error, __VA_ARGS__), blame(parser, section, key, error))
+
+static bool may_share_port(const struct channel_settings *a, const struct channel_settings *b)
+{
+	return (!a->device || !b->device || !strcmp(a->device, b->device)) &&
+	       (!a->port || !b->port || a->port == b->port);
+}
+
+static int finish_fabric(struct parser *parser, const struct section *section, struct error *error)
+{
+	struct fabric_config *fabric = section->values;
+	struct fabric_settings *settings = &fabric->settings;
+
+	if (!fabric->enabled)
+		return 0;
+	settings->channel.exclude = parser->config->host.settings.exclude;
+	if (!settings->uncabled_interval)
+		settings->uncabled_interval = SWEEPS_PER_UNCABLED_READING * settings->interval;
+	if (!strcmp(fabric->name, HOST_CONTEXT))
+		return error_set(error, "%s:%u: the name \"%s\" is taken by this host's adapters",
+				 parser->path, section->line, fabric->name);
+	for (const struct fabric_config *other = parser->config->fabrics; other < fabric; other++) {
+		if (other->enabled && !strcmp(other->name, fabric->name))
+			return error_set(error, "%s:%u: [fabric] is already called \"%s\"",
+					 parser->path, section->line, fabric->name);
+		/* A default is "the first active port", which may be the other's at any time. */
+		if (other->enabled && may_share_port(&other->settings.channel, &settings->channel))
+			return BLAME("device",
+				     "subnets %s and %s could end up on the same port; give each "
+				     "its device, and its port if they share one",
+				     other->name, fabric->name);
+	}
+	if (fabric->node_name_map &&
+	    name_map_read(fabric->node_name_map, &fabric->names, error) < 0)
+		return blame(parser, section, "node_name_map", error);
+	return 0;
+}
+
+static int finish_snmp(struct parser *parser, const struct section *section, struct error *error)
+{
+	struct snmp_config *snmp = section->values;
+	struct snmp_settings *settings = &snmp->settings;
+
+	if (!line_of(section, "enabled"))
+		snmp->enabled = section->line;
+	settings->state_dir = parser->config->agent.state_dir;
+	if (!snmp->enabled)
+		return 0;
+	if (settings->agentx && settings->listen)
+		return BLAME("listen", "set either agentx or listen, not both");
+	if (!settings->listen && settings->community)
+		return BLAME("community",
+			     "works only with listen; a subagent leaves access to snmpd");
+	if (!settings->listen && !settings->agentx)
+		settings->agentx = config_keep(parser->config, xstrdup(DEFAULT_AGENTX));
+	return 0;
+}
+
+static int finish_snmp_user(struct parser *parser, const struct section *section,
+			    struct error *error)
+{
+	const struct snmp_user *user = section->values;
+	const struct snmp_config *snmp = &parser->config->snmp;
+
+	if (!user->auth_password || !user->privacy_password)
+		return BLAME(user->auth_password ? "privacy_password" : "auth_password",
+			     "missing from [snmp-user:%s]", user->name);
+	if (snmp->enabled && !snmp->settings.listen)
+		return error_set(error,
+				 "%s:%u: users work only with listen in [snmp]; a subagent leaves "
+				 "access to snmpd",
+				 parser->path, section->line);
+	return 0;
+}
+
+static int finish_redfish(struct parser *parser, const struct section *section, struct error *error)
+{
+	struct redfish_config *redfish = section->values;
+	struct http_settings *settings = &redfish->settings;
+
+	if (!line_of(section, "enabled"))
+		redfish->enabled = section->line;
+	settings->state_dir = parser->config->agent.state_dir;
+	if (!redfish->enabled)
+		return 0;
+	if (!settings->listen && !settings->socket)
+		settings->listen = config_keep(parser->config, xstrdup(DEFAULT_REDFISH_LISTEN));
+	if (settings->listen && http_address_check(settings->listen, error) < 0)
+		return blame(parser, section, "listen", error);
+
+	struct http_settings only_users = { .users_file = settings->users_file,
+					    .state_dir = settings->state_dir };
+
+	if (http_settings_check(&only_users, error) < 0)
+		return blame(parser, section, "users_file", error);
+	if (http_settings_check(settings, error) < 0)
+		return blame(parser, section, settings->certificate ? "certificate" : "private_key",
+			     error);
+	return 0;
+}
+
+static int finish(struct parser *parser, struct error *error)
+{
+	static int (*const finishers[SECTION_KIND_COUNT])(struct parser *, const struct section *,
+							  struct error *) = {
+		[SECTION_FABRIC] = finish_fabric,
+		[SECTION_SNMP] = finish_snmp,
+		[SECTION_SNMP_USER] = finish_snmp_user,
+		[SECTION_REDFISH] = finish_redfish,
+	};
+
+	for (size_t i = 0; i < parser->section_count; i++) {
+		const struct section *section = &parser->sections[i];
+
+		if (finishers[section->kind] &&
+		    finishers[section->kind](parser, section, error) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void release_config(void *block)
+{
+	struct config *config = block;
+
+	for (size_t i = 0; i < config->fabric_count; i++)
+		map_clear(&config->fabrics[i].names, free);
+	for (size_t i = 0; i < config->string_count; i++)
+		free(config->strings[i]);
+	free(config->strings);
+}
+
+const struct config *config_load(const char *path, struct error *error)
+{
+	static const struct ini_events events = { on_section, on_key };
+	static const enum section_kind always[] = { SECTION_AGENT, SECTION_HOST, SECTION_SNMP,
+						    SECTION_REDFISH };
+	struct config *config = shared_new(sizeof(*config), release_config);
+	struct parser parser = { .path = path, .config = config };
+
+	gethostname(config->host_name, sizeof(config->host_name) - 1);
+	config->host.settings.host_name = config->host_name;
+	config->snmp.settings.users = config->snmp_users;
+	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
+		open_section(&parser, always[i], "");
+	if ((path && ini_read(path, &events, &parser, error) < 0) || finish(&parser, error) < 0) {
+		shared_unref(config);
+		return NULL;
+	}
+	return config;
+}
+
+const struct fabric_config *config_fabric(const struct config *config, const char *name)
+{
+	for (size_t i = 0; i < config->fabric_count; i++)
+		if (config->fabrics[i].enabled && !strcmp(config->fabrics[i].name, name))
+			return &config->fabrics[i];
+	return NULL;
+}
+
+static bool differ(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+static bool snmp_differs(const struct snmp_settings *a, const struct snmp_settings *b)
+{
+	bool differs = differ(a->agentx, b->agentx) || differ(a->listen, b->listen) ||
+		       differ(a->community, b->community) || differ(a->contact, b->contact) ||
+		       differ(a->location, b->location) || a->user_count != b->user_count;
+
+	for (size_t i = 0; !differs && i < a->user_count; i++) {
+		const struct snmp_user *x = &a->users[i];
+		const struct snmp_user *y = &b->users[i];
+
+		differs = differ(x->name, y->name) || differ(x->auth, y->auth) ||
+			  differ(x->auth_password, y->auth_password) ||
+			  differ(x->privacy, y->privacy) ||
+			  differ(x->privacy_password, y->privacy_password);
+	}
+	return differs;
+}
+
+const char *config_needs_restart(const struct config *running, const struct config *wanted)
+{
+	if (running->snmp.enabled != wanted->snmp.enabled ||
+	    snmp_differs(&running->snmp.settings, &wanted->snmp.settings))
+		return "[snmp] or its users";
+	if (running->redfish.enabled != wanted->redfish.enabled ||
+	    differ(running->redfish.settings.listen, wanted->redfish.settings.listen) ||
+	    differ(running->redfish.settings.socket, wanted->redfish.settings.socket))
+		return "where [redfish] listens";
+	return differ(running->agent.state_dir, wanted->agent.state_dir) ? "state_dir" : NULL;
+}

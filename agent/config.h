@@ -1,0 +1,74 @@
+/* The configuration file, and the files that it names. Immutable and shared (util/shared.h). */
+#ifndef IBMOND_AGENT_CONFIG_H
+#define IBMOND_AGENT_CONFIG_H
+
+#include <limits.h>
+
+#include "collectors/fabric/fabric.h"
+#include "collectors/host/host.h"
+#include "http/server.h"
+#include "mibs/server.h"
+
+#define DEFAULT_CONFIG_PATH "/etc/ibmond/ibmond.conf"
+#define DEFAULT_FABRIC_NAME "IB"
+
+enum log_target {
+	LOG_TO_SYSLOG,
+	LOG_TO_STDERR,
+};
+
+struct agent_config {
+	char *state_dir;
+	unsigned log; /* enum log_target */
+	unsigned log_level;
+	unsigned syslog_facility;
+	char *syslog_socket;
+	msec_t forget_after;
+};
+
+struct host_config {
+	bool enabled;
+	struct host_settings settings;
+};
+
+struct fabric_config {
+	char name[ID_SIZE];
+	bool enabled;
+	struct fabric_settings settings;
+	char *node_name_map;
+	struct map names; /* what that file holds */
+};
+
+struct snmp_config {
+	bool enabled;
+	struct snmp_settings settings;
+};
+
+struct redfish_config {
+	bool enabled;
+	struct http_settings settings;
+};
+
+struct config {
+	struct agent_config agent;
+	struct host_config host;
+	struct fabric_config fabrics[MAX_FABRICS];
+	size_t fabric_count;
+	struct snmp_config snmp;
+	struct snmp_user snmp_users[SNMP_MAX_USERS];
+	struct redfish_config redfish;
+	char host_name[HOST_NAME_MAX + 1];
+	char **strings; /* every string above, for freeing */
+	size_t string_count;
+};
+
+/* With path NULL, the defaults. NULL on the first error; nothing else has happened then. */
+const struct config *config_load(const char *path, struct error *error);
+
+/* NULL if there is none of that name, or it is not enabled. */
+const struct fabric_config *config_fabric(const struct config *config, const char *name);
+
+/* What differs between the two that a reload cannot change, or NULL. */
+const char *config_needs_restart(const struct config *running, const struct config *wanted);
+
+#endif

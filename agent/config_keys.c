@@ -1,0 +1,256 @@
+#include "agent/config_keys.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <syslog.h>
+
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* clang-format off */
+static const struct choice flags[] = {
+	{ "yes", 1 }, { "true", 1 }, { "on", 1 }, { "1", 1 },
+	{ "no", 0 }, { "false", 0 }, { "off", 0 }, { "0", 0 }, { 0 },
+};
+static const struct choice log_targets[] = {
+	{ "syslog", LOG_TO_SYSLOG }, { "stderr", LOG_TO_STDERR }, { 0 },
+};
+static const struct choice log_levels[] = {
+	{ "error", LOG_ERR }, { "warning", LOG_WARNING }, { "notice", LOG_NOTICE },
+	{ "info", LOG_INFO }, { "debug", LOG_DEBUG }, { 0 },
+};
+static const struct choice facilities[] = {
+	{ "daemon", LOG_DAEMON }, { "user", LOG_USER },
+	{ "local0", LOG_LOCAL0 }, { "local1", LOG_LOCAL1 }, { "local2", LOG_LOCAL2 },
+	{ "local3", LOG_LOCAL3 }, { "local4", LOG_LOCAL4 }, { "local5", LOG_LOCAL5 },
+	{ "local6", LOG_LOCAL6 }, { "local7", LOG_LOCAL7 }, { 0 },
+};
+static const struct choice digests[] = {
+	{ "SHA-224", 0 }, { "SHA-256", 0 }, { "SHA-384", 0 }, { "SHA-512", 0 }, { 0 },
+};
+static const struct choice ciphers[] = { { "AES", 0 }, { "AES-192", 0 }, { "AES-256", 0 }, { 0 } };
+static const struct choice time_units[] = {
+	{ "ms", 1 }, { "s", SECONDS(1) }, { "m", MINUTES(1) }, { "h", HOURS(1) }, { "d", DAYS(1) },
+	{ 0 },
+};
+
+#define KEY(key, value, member, ...) \
+	{ .name = (key), .kind = VALUE_##value, .offset = offsetof(SECTION, member), \
+	  .fallback = __VA_ARGS__ }
+#define RANGE(low, high) .least = (low), .most = (high)
+#define PACE RANGE(10, DAYS(1))
+
+#define SECTION struct agent_config
+static const struct key agent_keys[] = {
+	KEY("state_dir", PATH, state_dir, "/var/lib/ibmond"),
+	KEY("log", CHOICE, log, "syslog", .choices = log_targets),
+	KEY("log_level", CHOICE, log_level, "info", .choices = log_levels),
+	KEY("syslog_facility", CHOICE, syslog_facility, "daemon", .choices = facilities),
+	KEY("syslog_socket", PATH, syslog_socket, "/dev/log"),
+	KEY("forget_after", DURATION, forget_after, "30d", RANGE(0, DAYS(3650))),
+};
+#undef SECTION
+
+#define SECTION struct host_config
+static const struct key host_keys[] = {
+	KEY("enabled", FLAG, enabled, "yes"),
+	KEY("sysfs_root", PATH, settings.sysfs_root, "/sys"),
+	KEY("interval", DURATION, settings.interval, "5s", PACE),
+	KEY("exclude", TEXT, settings.exclude, NULL),
+};
+#undef SECTION
+
+#define SECTION struct fabric_config
+static const struct key fabric_keys[] = {
+	KEY("enabled", FLAG, enabled, NULL),
+	KEY("device", TEXT, settings.channel.device, NULL),
+	KEY("port", NUMBER, settings.channel.port, NULL, RANGE(1, MAX_PORTS)),
+	KEY("pkey", NUMBER, settings.channel.pkey, "0xffff", RANGE(1, 0xffff)),
+	KEY("key_dir", PATH, settings.key_dir, "/var/cache/opensm"),
+	KEY("node_name_map", PATH, node_name_map, NULL),
+	KEY("interval", DURATION, settings.interval, "10s", PACE),
+	KEY("uncabled_interval", DURATION, settings.uncabled_interval, NULL, PACE),
+	KEY("detail_interval", DURATION, settings.detail_interval, "5m", PACE),
+	KEY("discovery_interval", DURATION, settings.discovery_interval, "5m", PACE),
+	KEY("health_interval", DURATION, settings.health_interval, "30s", PACE),
+	KEY("cable_interval", DURATION, settings.cable_interval, "5m", PACE),
+	KEY("clear_counters", FLAG, settings.engine.may_clear, "no"),
+	KEY("timeout", DURATION, settings.engine.timeout, "200ms", RANGE(1, SECONDS(10))),
+	KEY("retries", NUMBER, settings.engine.retries, "3", RANGE(0, 10)),
+	KEY("smp_window", NUMBER, settings.engine.smp_window, "4", RANGE(1, 64)),
+	KEY("mad_window", NUMBER, settings.engine.gmp_window, "64", RANGE(1, MAX_WINDOW)),
+	KEY("destination_window", NUMBER, settings.engine.destination_window, "2", RANGE(1, 64)),
+	KEY("max_mad_rate", NUMBER, settings.engine.max_rate, "0", RANGE(0, 1000000)),
+};
+#undef SECTION
+
+#define SECTION struct snmp_config
+static const struct key snmp_keys[] = {
+	KEY("enabled", FLAG, enabled, NULL),
+	KEY("agentx", TEXT, settings.agentx, NULL),
+	KEY("listen", TEXT, settings.listen, NULL),
+	KEY("community", PHRASE, settings.community, NULL, RANGE(1, 100)),
+	KEY("contact", PHRASE, settings.contact, NULL, RANGE(1, 255)),
+	KEY("location", PHRASE, settings.location, NULL, RANGE(1, 255)),
+};
+#undef SECTION
+
+#define SECTION struct snmp_user
+static const struct key snmp_user_keys[] = {
+	KEY("auth", WORD, auth, "SHA-256", .choices = digests),
+	KEY("auth_password", PHRASE, auth_password, NULL, RANGE(8, 255)),
+	KEY("privacy", WORD, privacy, "AES", .choices = ciphers),
+	KEY("privacy_password", PHRASE, privacy_password, NULL, RANGE(8, 255)),
+};
+#undef SECTION
+
+#define SECTION struct redfish_config
+static const struct key redfish_keys[] = {
+	KEY("enabled", FLAG, enabled, NULL),
+	KEY("listen", TEXT, settings.listen, NULL),
+	KEY("socket", PATH, settings.socket, NULL),
+	KEY("users_file", PATH, settings.users_file, NULL),
+	KEY("certificate", PATH, settings.certificate, NULL),
+	KEY("private_key", PATH, settings.private_key, NULL),
+};
+#undef SECTION
+/* clang-format on */
+
+_Static_assert(ARRAY_SIZE(fabric_keys) <= MAX_SECTION_KEYS, "the largest section must fit");
+
+const struct section_desc section_descs[SECTION_KIND_COUNT] = {
+	[SECTION_AGENT] = { "agent", agent_keys, ARRAY_SIZE(agent_keys) },
+	[SECTION_HOST] = { "host", host_keys, ARRAY_SIZE(host_keys) },
+	[SECTION_FABRIC] = { "fabric", fabric_keys, ARRAY_SIZE(fabric_keys) },
+	[SECTION_SNMP] = { "snmp", snmp_keys, ARRAY_SIZE(snmp_keys) },
+	[SECTION_SNMP_USER] = { "snmp-user", snmp_user_keys, ARRAY_SIZE(snmp_user_keys) },
+	[SECTION_REDFISH] = { "redfish", redfish_keys, ARRAY_SIZE(redfish_keys) },
+};
+
+char *config_keep(struct config *config, char *text)
+{
+	*ARRAY_APPEND(config->strings, config->string_count) = text;
+	return text;
+}
+
+static const struct choice *find_choice(const struct choice *choices, const char *text)
+{
+	for (; choices->word; choices++)
+		if (!strcasecmp(choices->word, text))
+			return choices;
+	return NULL;
+}
+
+static int store_choice(const struct key *key, const char *text, void *value, struct error *error)
+{
+	const struct choice *choice =
+		find_choice(key->kind == VALUE_FLAG ? flags : key->choices, text);
+
+	if (!choice && key->kind == VALUE_FLAG)
+		return error_set(error, "\"%s\" is neither yes nor no", text);
+	if (!choice) {
+		error_format(error, "\"%s\" is not one of %s", text, key->choices[0].word);
+		for (choice = key->choices + 1; choice->word; choice++)
+			error_format(error, "%s, %s", error->text, choice->word);
+		return -1;
+	}
+	if (key->kind == VALUE_FLAG)
+		*(bool *)value = choice->value;
+	else if (key->kind == VALUE_CHOICE)
+		*(unsigned *)value = choice->value;
+	else
+		*(const char **)value = choice->word;
+	return 0;
+}
+
+static int store_number(const struct key *key, const char *text, unsigned *value,
+			struct error *error)
+{
+	uint64_t number;
+
+	if (!text_to_u64(text, 0, &number) || number < (uint64_t)key->least ||
+	    number > (uint64_t)key->most)
+		return error_set(error, "\"%s\" is not a whole number from %" PRId64 " to %" PRId64,
+				 text, key->least, key->most);
+	*value = number;
+	return 0;
+}
+
+static const char *duration_text(msec_t duration, char text[32])
+{
+	const struct choice *unit = time_units;
+
+	while (duration && unit[1].word && duration % unit[1].value == 0)
+		unit++;
+	text_format(text, 32, "%" PRId64 "%s", duration / unit->value, unit->word);
+	return text;
+}
+
+static int store_duration(const struct key *key, const char *text, msec_t *value,
+			  struct error *error)
+{
+	const char *unit_text = text + strspn(text, "0123456789.");
+	char *end;
+	double number = strtod(text, &end);
+
+	if (end == text || end != unit_text)
+		return error_set(error, "\"%s\" is not a duration such as 500ms, 10s, 5m or 1h",
+				 text);
+
+	const struct choice *unit = find_choice(time_units, unit_text + strspn(unit_text, " \t"));
+
+	if (!unit && (*unit_text || number != 0))
+		return error_set(error, "\"%s\" needs one unit out of ms, s, m, h and d, as in 10s",
+				 text);
+
+	double duration = unit ? number * unit->value : 0;
+	char least[32];
+	char most[32];
+
+	if (duration < (double)key->least || duration > (double)key->most)
+		return error_set(error, "\"%s\" is not between %s and %s", text,
+				 duration_text(key->least, least), duration_text(key->most, most));
+	/* Up, since 0 can mean "for ever". */
+	*value = (msec_t)(duration + 0.999);
+	return 0;
+}
+
+static char *resolve_path(const char *path, const char *config_path)
+{
+	const char *slash = config_path ? strrchr(config_path, '/') : NULL;
+
+	if (path[0] == '/' || !slash)
+		return xstrdup(path);
+	return xasprintf("%.*s/%s", (int)(slash - config_path), config_path, path);
+}
+
+int key_store(const struct key *key, const char *text, const char *config_path, void *section,
+	      struct config *config, struct error *error)
+{
+	void *value = (char *)section + key->offset;
+	int64_t length = (int64_t)strlen(text);
+
+	switch (key->kind) {
+	case VALUE_FLAG:
+	case VALUE_CHOICE:
+	case VALUE_WORD:
+		return store_choice(key, text, value, error);
+	case VALUE_NUMBER:
+		return store_number(key, text, value, error);
+	case VALUE_DURATION:
+		return store_duration(key, text, value, error);
+	case VALUE_PATH:
+		*(char **)value = config_keep(config, resolve_path(text, config_path));
+		return 0;
+	case VALUE_PHRASE:
+		if (length < key->least || length > key->most)
+			return error_set(error, "must be %" PRId64 " to %" PRId64 " bytes long",
+					 key->least, key->most);
+		break;
+	case VALUE_TEXT:
+		break;
+	}
+	*(char **)value = config_keep(config, xstrdup(text));
+	return 0;
+}

@@ -1,0 +1,60 @@
+/* The sections and keys of the configuration file, and how their values are written. */
+#ifndef IBMOND_AGENT_CONFIG_KEYS_H
+#define IBMOND_AGENT_CONFIG_KEYS_H
+
+#include "agent/config.h"
+
+enum value_kind {
+	VALUE_FLAG,     /* bool */
+	VALUE_NUMBER,   /* unsigned */
+	VALUE_DURATION, /* msec_t */
+	VALUE_CHOICE,   /* unsigned */
+	VALUE_WORD,     /* char *: one of the choices, spelled as there */
+	VALUE_PATH,     /* char *; relative to the configuration file */
+	VALUE_TEXT,     /* char * */
+	VALUE_PHRASE,   /* char *: free text or a secret, in which ';' and '#' may be meant */
+};
+
+struct choice {
+	const char *word;
+	unsigned value;
+};
+
+struct key {
+	const char *name;
+	enum value_kind kind;
+	size_t offset;        /* in its section's struct */
+	const char *fallback; /* the default, as a user would write it, or NULL */
+	int64_t least, most;  /* a number, a duration, or the length of a phrase */
+	const struct choice *choices;
+};
+
+enum section_kind {
+	SECTION_AGENT,
+	SECTION_HOST,
+	SECTION_FABRIC,
+	SECTION_SNMP,
+	SECTION_SNMP_USER,
+	SECTION_REDFISH,
+	SECTION_KIND_COUNT
+};
+
+#define MAX_SECTION_KEYS 32
+
+struct section_desc {
+	const char *name;
+	const struct key *keys;
+	size_t key_count;
+};
+
+extern const struct section_desc section_descs[SECTION_KIND_COUNT];
+
+/* Stores text, which is already without quotes or comment, as the key's value in section. Strings
+ * are added to config's. The error does not name the key, and never quotes a phrase. */
+int key_store(const struct key *key, const char *text, const char *config_path, void *section,
+	      struct config *config, struct error *error);
+
+/* Makes text, from malloc(), one of config's strings. */
+char *config_keep(struct config *config, char *text);
+
+#endif

@@ -1,0 +1,318 @@
+#include "agent/daemon.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/report.h"
+#include "agent/source.h"
+#include "agent/syslog.h"
+#include "redfish/service.h"
+#include "util/log.h"
+#include "util/shared.h"
+#include "util/version.h"
+
+/* An empty table tells a monitoring system that every device has been removed, so the listeners
+ * wait for the first sweeps. But not for ever, as one may hang. */
+#define FIRST_SWEEP_PATIENCE MINUTES(1)
+
+struct daemon {
+	const char *config_path;
+	const struct config *config;
+	const struct config *first_config; /* what the listeners and the store were opened with */
+	struct source_services services;
+	struct source *sources[MAX_SOURCES];
+	bool has_stuck_thread;
+	struct redfish_service *redfish;
+	struct http_server *http;
+	pthread_mutex_t snmp_lock; /* sources tell it of changes while it starts and stops */
+	struct snmp_server *snmp;
+};
+
+static void on_published(void *context)
+{
+	struct daemon *daemon = context;
+
+	pthread_mutex_lock(&daemon->snmp_lock);
+	if (daemon->snmp)
+		snmp_server_model_changed(daemon->snmp);
+	pthread_mutex_unlock(&daemon->snmp_lock);
+}
+
+static struct snmp_server *swap_snmp(struct daemon *daemon, struct snmp_server *snmp)
+{
+	pthread_mutex_lock(&daemon->snmp_lock);
+
+	struct snmp_server *old = daemon->snmp;
+
+	daemon->snmp = snmp;
+	pthread_mutex_unlock(&daemon->snmp_lock);
+	return old;
+}
+
+static void set_up_log(const struct agent_config *agent)
+{
+	log_set_level((int)agent->log_level);
+	if (agent->log == LOG_TO_SYSLOG)
+		syslog_start(agent->syslog_socket, (int)agent->syslog_facility);
+	else
+		syslog_stop();
+}
+
+static bool is_wanted(const struct config *config, const char *name)
+{
+	return strcmp(name, HOST_CONTEXT) == 0 ? config->host.enabled
+					       : config_fabric(config, name) != NULL;
+}
+
+/* The number of the running source of this name, or else a free one. -1 if there is neither. */
+static int number_for(const struct daemon *daemon, const char *name)
+{
+	int free_number = -1;
+
+	if (!strcmp(name, HOST_CONTEXT))
+		return HOST_SOURCE;
+	for (int number = MAX_SOURCES - 1; number > HOST_SOURCE; number--) {
+		if (!daemon->sources[number])
+			free_number = number;
+		else if (!strcmp(source_name(daemon->sources[number]), name))
+			return number;
+	}
+	return free_number;
+}
+
+/* Creates the sources that the configuration wants and that do not exist yet, and marks them. */
+static int add_sources(struct daemon *daemon, bool added[MAX_SOURCES], struct error *error)
+{
+	const struct config *config = daemon->config;
+
+	for (size_t i = 0; i <= config->fabric_count; i++) {
+		const char *name = i ? config->fabrics[i - 1].name : HOST_CONTEXT;
+		int number = number_for(daemon, name);
+
+		if (!is_wanted(config, name) || number < 0 || daemon->sources[number])
+			continue;
+		daemon->sources[number] =
+			source_new(number, name, config, &daemon->services, error);
+		if (!daemon->sources[number])
+			return -1;
+		added[number] = true;
+	}
+	return 0;
+}
+
+static int start_sources(struct daemon *daemon, struct error *error)
+{
+	bool added[MAX_SOURCES] = { 0 };
+	int rc = add_sources(daemon, added, error);
+
+	/* Only now, so that each one's first judgement can take the others' saved state into
+	 * account. */
+	for (unsigned number = 0; number < MAX_SOURCES; number++)
+		if (added[number] && source_start(daemon->sources[number], error) < 0)
+			rc = -1;
+	return rc;
+}
+
+/* Stops the sources that keep does not want, or with NULL all of them. */
+static void stop_sources(struct daemon *daemon, const struct config *keep)
+{
+	bool going[MAX_SOURCES] = { 0 };
+
+	for (unsigned number = 0; number < MAX_SOURCES; number++) {
+		struct source *source = daemon->sources[number];
+
+		going[number] = source && !(keep && is_wanted(keep, source_name(source)));
+		if (going[number])
+			source_interrupt(source);
+	}
+	for (unsigned number = 0; number < MAX_SOURCES; number++) {
+		if (!going[number])
+			continue;
+		daemon->has_stuck_thread |= !source_free(daemon->sources[number]);
+		daemon->sources[number] = NULL;
+		model_withdraw(daemon->services.model, number);
+	}
+	on_published(daemon);
+}
+
+static int open_listeners(struct daemon *daemon, struct error *error)
+{
+	const struct config *config = daemon->first_config;
+	struct model *model = daemon->services.model;
+
+	if (config->redfish.enabled) {
+		daemon->redfish = redfish_service_new(model);
+
+		const struct http_route routes[] = { { "/", redfish_handle, daemon->redfish } };
+
+		daemon->http = http_server_start(&config->redfish.settings, routes,
+						 ARRAY_SIZE(routes), error);
+		if (!daemon->http)
+			return -1;
+	}
+	if (config->snmp.enabled) {
+		struct snmp_server *snmp = snmp_server_start(&config->snmp.settings, model, error);
+
+		if (!snmp)
+			return -1;
+		swap_snmp(daemon, snmp);
+		on_published(daemon);
+	}
+	return 0;
+}
+
+static void close_listeners(struct daemon *daemon)
+{
+	struct snmp_server *snmp = swap_snmp(daemon, NULL);
+
+	if (snmp)
+		snmp_server_stop(snmp);
+	http_server_stop(daemon->http);
+	if (daemon->redfish)
+		redfish_service_free(daemon->redfish);
+}
+
+static void reload(struct daemon *daemon)
+{
+	struct error error;
+	const struct config *config = config_load(daemon->config_path, &error);
+
+	if (!config || (daemon->http && config->redfish.enabled &&
+			http_server_reload(daemon->http, &config->redfish.settings, &error) < 0)) {
+		log_error("config", "%s; keeping the old configuration", error.text);
+		shared_unref(config);
+		return;
+	}
+	shared_unref(daemon->config);
+	daemon->config = config;
+	set_up_log(&config->agent);
+	stop_sources(daemon, config);
+	for (unsigned number = 0; number < MAX_SOURCES; number++)
+		if (daemon->sources[number])
+			source_reconfigure(daemon->sources[number], config);
+	if (start_sources(daemon, &error) < 0)
+		log_error("agent", "%s", error.text);
+
+	const char *pending = config_needs_restart(daemon->first_config, config);
+
+	if (pending)
+		log_warning("config", "the change to %s takes effect at the next restart", pending);
+	log_info("config", "reloaded");
+}
+
+static bool all_have_swept(const struct daemon *daemon)
+{
+	const struct snapshot *snapshot = model_acquire(daemon->services.model);
+	bool all = true;
+
+	for (unsigned number = 0; number < MAX_SOURCES; number++)
+		all &= !snapshot->views[number] || snapshot->views[number]->swept_at;
+	shared_unref(snapshot);
+	return all;
+}
+
+/* False if it was told to stop meanwhile. SIGHUP stays pending. */
+static bool await_first_sweeps(const struct daemon *daemon, sigset_t signals)
+{
+	static const struct timespec a_moment = { .tv_nsec = 10000000 };
+	msec_t deadline = clock_now() + FIRST_SWEEP_PATIENCE;
+
+	sigdelset(&signals, SIGHUP);
+	while (!all_have_swept(daemon) && clock_now() < deadline)
+		if (sigtimedwait(&signals, NULL, &a_moment) > 0)
+			return false;
+	return true;
+}
+
+static int serve(struct daemon *daemon, const sigset_t *signals, struct error *error)
+{
+	int signal_number;
+
+	daemon->services.store = store_open(daemon->config->agent.state_dir, error);
+	if (!daemon->services.store || start_sources(daemon, error) < 0)
+		return -1;
+	if (!await_first_sweeps(daemon, *signals))
+		return 0;
+	if (open_listeners(daemon, error) < 0)
+		return -1;
+	log_info("agent", "ibmond " IBMOND_VERSION " ready");
+	while (sigwait(signals, &signal_number) == 0 && signal_number == SIGHUP)
+		reload(daemon);
+	return 0;
+}
+
+int daemon_run(const struct config *config, const char *config_path)
+{
+	/* Static, since a stuck thread may come back to it while the process exits. */
+	static struct daemon daemon = { .snmp_lock = PTHREAD_MUTEX_INITIALIZER };
+	struct error error;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGHUP);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	signal(SIGPIPE, SIG_IGN);
+
+	daemon.config_path = config_path;
+	daemon.config = shared_ref(config);
+	daemon.first_config = config;
+	daemon.services =
+		(struct source_services){ model_new(clock_now()), NULL, on_published, &daemon };
+	set_up_log(&config->agent);
+
+	int rc = serve(&daemon, &signals, &error);
+
+	if (rc < 0)
+		log_error("agent", "%s", error.text);
+	else
+		log_info("agent", "stopping");
+	/* Whoever started it is watching the terminal, not syslog. */
+	if (rc < 0 && config->agent.log == LOG_TO_SYSLOG)
+		log_to_stderr(LOG_ERR, error.text);
+	close_listeners(&daemon);
+	stop_sources(&daemon, NULL);
+	if (!daemon.has_stuck_thread) {
+		store_close(daemon.services.store);
+		model_free(daemon.services.model);
+	}
+	shared_unref(daemon.config);
+	syslog_stop();
+	return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int daemon_collect_once(const struct config *config)
+{
+	struct daemon daemon = {
+		.config = config,
+		.services = { .model = model_new(clock_now()) },
+		.snmp_lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	bool added[MAX_SOURCES] = { 0 };
+	struct error error;
+	bool complete = true;
+
+	log_set_level((int)config->agent.log_level);
+	add_sources(&daemon, added, &error);
+	for (unsigned number = 0; number < MAX_SOURCES; number++)
+		if (added[number])
+			source_collect_once(daemon.sources[number]);
+
+	const struct snapshot *snapshot = model_acquire(daemon.services.model);
+
+	for (size_t i = 0; i < snapshot->alarm_count; i++)
+		complete &= snapshot->alarms[i]->kind != ALARM_COLLECTOR_BLOCKED;
+	if (report_write(snapshot, stdout) < 0) {
+		log_error("agent", "cannot write to standard output");
+		complete = false;
+	}
+	shared_unref(snapshot);
+	stop_sources(&daemon, NULL);
+	model_free(daemon.services.model);
+	return complete ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,24 @@
+/* INI syntax, by inih, with its traps closed: an indented key is a key, a value is never cut
+ * short, and section headers are reported even when nothing follows them. */
+#ifndef IBMOND_AGENT_INI_H
+#define IBMOND_AGENT_INI_H
+
+#include <stdbool.h>
+
+#include "util/error.h"
+
+/* Both return 0, or -1 having set error, to which the file and line are then added. */
+struct ini_events {
+	int (*section)(void *context, char *name, unsigned line, struct error *error);
+	/* value is the rest of the line, with any quotes and comment. */
+	int (*key)(void *context, const char *name, char *value, unsigned line,
+		   struct error *error);
+};
+
+int ini_read(const char *path, const struct ini_events *events, void *context, struct error *error);
+
+/* Takes the quotes or the comment off a value, in place. With is_phrase, what could be either a
+ * comment or part of the value is an error. NULL on an error. */
+char *ini_unwrap(char *value, bool is_phrase, struct error *error);
+
+#endif

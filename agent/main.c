@@ -1,0 +1,91 @@
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "agent/daemon.h"
+#include "util/log.h"
+#include "util/shared.h"
+#include "util/version.h"
+
+#define EXIT_BAD_INPUT 2
+
+static const char usage[] =
+	"Usage: ibmond [--config FILE] [--check-config | --once]\n"
+	"Monitors InfiniBand hardware and serves it over SNMP, Redfish and syslog.\n"
+	"\n"
+	"  -c, --config FILE   read FILE instead of " DEFAULT_CONFIG_PATH "\n"
+	"      --check-config  check the configuration and the files that it names, and exit\n"
+	"      --once          collect once, print JSON, and exit\n"
+	"  -h, --help          print this text\n"
+	"  -V, --version       print the version\n"
+	"\n"
+	"It stays in the foreground. SIGHUP reloads the configuration.\n"
+	"Exit status: 0 success, 1 failure, 2 a wrong option or configuration.\n";
+
+enum mode {
+	MODE_SERVE,
+	MODE_CHECK = 256,
+	MODE_ONCE,
+};
+
+static int run(enum mode mode, const char *path)
+{
+	struct error error;
+
+	/* A host without the file gets the defaults; one that cannot read it gets an error. */
+	if (!path && (access(DEFAULT_CONFIG_PATH, F_OK) == 0 || errno != ENOENT))
+		path = DEFAULT_CONFIG_PATH;
+
+	const struct config *config = config_load(path, &error);
+	int status = EXIT_SUCCESS;
+
+	if (!config) {
+		log_to_stderr(LOG_ERR, error.text);
+		return EXIT_BAD_INPUT;
+	}
+	if (mode == MODE_CHECK)
+		puts(path ? "The configuration is valid."
+			  : "There is no " DEFAULT_CONFIG_PATH "; the defaults apply.");
+	else
+		status = mode == MODE_ONCE ? daemon_collect_once(config) : daemon_run(config, path);
+	shared_unref(config);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "config", required_argument, NULL, 'c' },
+		{ "check-config", no_argument, NULL, MODE_CHECK },
+		{ "once", no_argument, NULL, MODE_ONCE },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{ 0 },
+	};
+	enum mode mode = MODE_SERVE;
+	const char *path = NULL;
+
+	for (int option; (option = getopt_long(argc, argv, "c:hV", options, NULL)) != -1;) {
+		if (option == 'h' || option == 'V') {
+			fputs(option == 'h' ? usage : "ibmond " IBMOND_VERSION "\n", stdout);
+			return EXIT_SUCCESS;
+		}
+		if (option == 'c') {
+			path = optarg;
+		} else if (option != '?' && mode == MODE_SERVE) {
+			mode = option;
+		} else {
+			fputs(usage, stderr);
+			return EXIT_BAD_INPUT;
+		}
+	}
+	if (optind < argc) {
+		log_error("agent",
+			  "unexpected argument \"%s\"; a configuration file goes after --config",
+			  argv[optind]);
+		return EXIT_BAD_INPUT;
+	}
+	return run(mode, path);
+}

@@ -1,0 +1,66 @@
+#include "agent/namemap.h"
+
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/log.h"
+#include "util/text.h"
+#include "util/textfile.h"
+
+/* 0x2c9..., or all 16 digits as other tools print them, with or without colons. */
+static bool parse_guid(char *text, uint64_t *guid)
+{
+	size_t length = 0;
+
+	for (const char *next = text; *next; next++)
+		if (*next != ':')
+			text[length++] = *next;
+	text[length] = '\0';
+	return text_to_u64(text, length == 16 ? 16 : 0, guid) && *guid;
+}
+
+/* Returns what is wrong with the line, or NULL. */
+static const char *read_entry(char *line, struct map *names)
+{
+	char *name = line + strcspn(line, " \t");
+	uint64_t guid;
+
+	if (*name)
+		*name++ = '\0';
+	if (!parse_guid(line, &guid))
+		return "it does not begin with a GUID";
+	name = text_trim(name);
+	if (*name == '"') {
+		name++;
+		name[strcspn(name, "\"")] = '\0';
+	} else {
+		name[strcspn(name, "#")] = '\0';
+	}
+	name = text_trim(name);
+	if (!*name)
+		return "it has no name";
+	if (!map_get(names, guid))
+		map_put(names, guid, xstrdup(name));
+	return NULL;
+}
+
+int name_map_read(const char *path, struct map *names, struct error *error)
+{
+	struct textfile file;
+	struct error first;
+	unsigned skipped = 0;
+
+	if (textfile_open(&file, path, error) < 0)
+		return -1;
+	for (char *line; (line = textfile_next(&file));) {
+		const char *fault = *line && *line != '#' ? read_entry(line, names) : NULL;
+
+		if (fault && !skipped++)
+			error_format(&first, "%s:%u: line skipped: %s", path, file.line, fault);
+	}
+	if (skipped)
+		log_warning("config", "%s (%u skipped in all, %zu names read)", first.text, skipped,
+			    names->count);
+	textfile_close(&file);
+	return 0;
+}

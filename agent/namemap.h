@@ -1,0 +1,12 @@
+/* Node name maps, as ibnetdiscover takes them: a GUID and a quoted name on each line. */
+#ifndef IBMOND_AGENT_NAMEMAP_H
+#define IBMOND_AGENT_NAMEMAP_H
+
+#include "util/error.h"
+#include "util/map.h"
+
+/* Adds to names, whose values the caller frees. The first entry for a GUID wins. A line that
+ * cannot be read costs that entry and a warning, since other tools share the file. */
+int name_map_read(const char *path, struct map *names, struct error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* What --once prints: every source's view as JSON, as it stood at the end of its sweep. */
+#ifndef IBMOND_AGENT_REPORT_H
+#define IBMOND_AGENT_REPORT_H
+
+#include <stdio.h>
+
+#include "model/snapshot.h"
+
+/* -1 if the stream failed. */
+int report_write(const struct snapshot *snapshot, FILE *stream);
+
+#endif

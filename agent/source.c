@@ -1,0 +1,291 @@
+#include "agent/source.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "agent/alerts.h"
+#include "model/record.h"
+#include "util/log.h"
+#include "util/shared.h"
+
+#define TRAFFIC_SAVE_INTERVAL MINUTES(1)
+#define STOP_PATIENCE SECONDS(5)
+
+struct source {
+	const struct source_services *services;
+	char name[ID_SIZE];
+	pthread_t thread;
+	bool has_thread;
+
+	/* The thread's own, once it runs. */
+	struct ledger *ledger;
+	struct collector *collector;
+	const struct config *config;
+	struct fabric_settings fabric;
+	msec_t traffic_saved_at;
+	bool save_failing;
+	bool announced;
+
+	pthread_mutex_t lock; /* for the rest */
+	pthread_cond_t changed;
+	stop_flag interrupted; /* there is a new config, or it is quitting */
+	const struct config *new_config;
+	bool quitting;
+	bool finished;
+};
+
+static void adopt_config(struct source *source, const struct config *config)
+{
+	struct ledger_settings settings = { .forget_after = config->agent.forget_after,
+					    .host_name = config->host_name };
+	const struct fabric_config *fabric = config_fabric(config, source->name);
+
+	if (source->collector)
+		source->collector->destroy(source->collector);
+	if (fabric) {
+		source->fabric = fabric->settings;
+		source->collector =
+			fabric_collector_new(&source->fabric, source->ledger, &source->interrupted);
+		settings.interval = fabric->settings.interval;
+		settings.names = &fabric->names;
+	} else {
+		source->collector = host_collector_new(&config->host.settings, source->ledger,
+						       &source->interrupted);
+		settings.interval = config->host.settings.interval;
+		/* This host's adapters go by the names that the rest of the fabric knows them by.
+		 */
+		for (size_t i = config->fabric_count; i-- > 0;)
+			if (config->fabrics[i].names.count)
+				settings.names = &config->fabrics[i].names;
+	}
+	ledger_configure(source->ledger, &settings);
+	shared_unref(source->config);
+	source->config = config;
+}
+
+static void publish(const struct source *source, const struct view *view)
+{
+	const struct source_services *services = source->services;
+
+	model_publish(services->model, view);
+	if (services->published)
+		services->published(services->context);
+}
+
+struct source *source_new(unsigned number, const char *name, const struct config *config,
+			  const struct source_services *services, struct error *error)
+{
+	struct source *source = xcalloc(1, sizeof(*source));
+
+	pthread_mutex_init(&source->lock, NULL);
+	pthread_cond_init(&source->changed, NULL);
+	source->services = services;
+	source->ledger =
+		ledger_new(number == HOST_SOURCE ? SOURCE_HOST : SOURCE_FABRIC, name, number);
+	memcpy(source->name, source->ledger->name, sizeof(source->name));
+	source->traffic_saved_at = clock_now();
+	adopt_config(source, shared_ref(config));
+	if (services->store && store_restore(services->store, source->ledger, error) < 0) {
+		source_free(source);
+		return NULL;
+	}
+
+	const struct view *view = ledger_view(source->ledger, 0);
+
+	publish(source, view);
+	shared_unref(view);
+	return source;
+}
+
+const char *source_name(const struct source *source)
+{
+	return source->name;
+}
+
+/* A full disk is no reason to stop monitoring. */
+static void save(struct source *source, enum save_depth depth)
+{
+	struct store *store = source->services->store;
+	struct error error;
+	bool failed = store && store_save(store, source->ledger, depth, &error) < 0;
+
+	if (failed && !source->save_failing)
+		log_error("state", "%s; until this is mended, a restart may set totals back",
+			  error.text);
+	else if (!failed && source->save_failing)
+		log_notice("state", "saving works again");
+	source->save_failing = failed;
+}
+
+static void announce(struct source *source, const struct view *view)
+{
+	if (source->announced || view->kind != SOURCE_FABRIC || source->ledger->blocked[0])
+		return;
+	source->announced = true;
+	log_info("fabric",
+		 "%s: first sweep done through %s port %u in %" PRId64
+		 " ms: %zu switches, %zu adapters, %zu links",
+		 view->name, view->stats.device, view->stats.port, view->stats.sweep_duration,
+		 view->topology->switch_count, view->topology->adapter_count, view->link_count);
+}
+
+static void sweep(struct source *source, bool thorough)
+{
+	msec_t start = clock_now();
+
+	source->collector->sweep(source->collector, thorough);
+	/* Half a sweep would make the other half look unreachable. */
+	if (source->interrupted)
+		return;
+
+	msec_t now = clock_now();
+	const struct snapshot *others = model_acquire(source->services->model);
+
+	ledger_stats(source->ledger)->sweep_duration = now - start;
+
+	const struct view *view = ledger_commit(source->ledger, others, now);
+	bool traffic_is_due = now - source->traffic_saved_at >= TRAFFIC_SAVE_INTERVAL;
+	size_t count;
+	const struct event *events = ledger_events(source->ledger, &count);
+
+	shared_unref(others);
+	save(source, traffic_is_due ? SAVE_TRAFFIC : SAVE_URGENT);
+	if (traffic_is_due)
+		source->traffic_saved_at = now;
+	publish(source, view);
+	for (size_t i = 0; i < count; i++)
+		alert_log(&events[i]);
+	announce(source, view);
+	shared_unref(view);
+}
+
+void source_collect_once(struct source *source)
+{
+	source->fabric.engine.may_clear = false;
+	sweep(source, true);
+}
+
+/* With the lock held. False once the deadline has passed. */
+static bool wait_for_change(struct source *source, msec_t deadline)
+{
+	msec_t left = deadline - clock_now();
+	struct timespec until;
+
+	if (left <= 0)
+		return false;
+	clock_gettime(CLOCK_MONOTONIC, &until);
+	left += until.tv_nsec / 1000000;
+	until.tv_sec += left / 1000;
+	until.tv_nsec = left % 1000 * 1000000 + until.tv_nsec % 1000000;
+	pthread_cond_clockwait(&source->changed, &source->lock, CLOCK_MONOTONIC, &until);
+	return true;
+}
+
+/* False when it is time to quit. */
+static bool wait_for_turn(struct source *source, msec_t turn)
+{
+	pthread_mutex_lock(&source->lock);
+	while (!source->interrupted && wait_for_change(source, turn))
+		continue;
+
+	const struct config *config = source->new_config;
+	bool quitting = source->quitting;
+
+	source->new_config = NULL;
+	source->interrupted = quitting;
+	pthread_mutex_unlock(&source->lock);
+	if (config)
+		adopt_config(source, config);
+	return !quitting;
+}
+
+static void *run(void *argument)
+{
+	struct source *source = argument;
+
+	for (msec_t turn = 0; wait_for_turn(source, turn);) {
+		msec_t interval = source->ledger->settings.interval;
+
+		turn = clock_now() + interval;
+		sweep(source, false);
+
+		/* Even a sweep that overruns leaves a little time for the slow work. */
+		msec_t soonest = clock_now() + interval / 10;
+
+		turn = turn > soonest ? turn : soonest;
+		if (source->collector->work_until && !source->interrupted)
+			source->collector->work_until(source->collector, turn);
+	}
+	save(source, SAVE_FINAL);
+	pthread_mutex_lock(&source->lock);
+	source->finished = true;
+	pthread_cond_broadcast(&source->changed);
+	pthread_mutex_unlock(&source->lock);
+	return NULL;
+}
+
+int source_start(struct source *source, struct error *error)
+{
+	int rc = pthread_create(&source->thread, NULL, run, source);
+
+	source->has_thread = rc == 0;
+	return rc ? error_set(error, "cannot start a thread: %s", strerror(rc)) : 0;
+}
+
+/* With config NULL, it is to quit. */
+static void interrupt(struct source *source, const struct config *config)
+{
+	pthread_mutex_lock(&source->lock);
+	shared_unref(source->new_config);
+	source->new_config = shared_ref(config);
+	source->quitting = !config;
+	source->interrupted = true;
+	pthread_cond_broadcast(&source->changed);
+	pthread_mutex_unlock(&source->lock);
+}
+
+void source_reconfigure(struct source *source, const struct config *config)
+{
+	interrupt(source, config);
+}
+
+void source_interrupt(struct source *source)
+{
+	interrupt(source, NULL);
+}
+
+static bool join(struct source *source)
+{
+	msec_t deadline = clock_now() + STOP_PATIENCE;
+
+	source_interrupt(source);
+	pthread_mutex_lock(&source->lock);
+	while (!source->finished && wait_for_change(source, deadline))
+		continue;
+
+	bool finished = source->finished;
+
+	pthread_mutex_unlock(&source->lock);
+	if (finished)
+		pthread_join(source->thread, NULL);
+	return finished;
+}
+
+bool source_free(struct source *source)
+{
+	if (source->has_thread && !join(source)) {
+		log_error("agent",
+			  "the collector of %s is stuck, probably in a driver; leaving it behind",
+			  source->name);
+		return false;
+	}
+	source->collector->destroy(source->collector);
+	ledger_free(source->ledger);
+	shared_unref(source->config);
+	pthread_cond_destroy(&source->changed);
+	pthread_mutex_destroy(&source->lock);
+	free(source);
+	return true;
+}

@@ -1,0 +1,41 @@
+/* A collector, its ledger and the thread that drives them: sweep, judge, save, publish, report.
+ * Only the main thread calls these functions. */
+#ifndef IBMOND_AGENT_SOURCE_H
+#define IBMOND_AGENT_SOURCE_H
+
+#include "agent/config.h"
+#include "agent/store.h"
+
+/* What all sources share. It must outlive them. */
+struct source_services {
+	struct model *model;
+	struct store *store;              /* NULL: nothing is restored or saved */
+	void (*published)(void *context); /* on the source's thread; may be NULL */
+	void *context;
+};
+
+struct source;
+
+/* number is HOST_SOURCE or a free one; name is HOST_CONTEXT or a subnet's. Publishes what was
+ * saved, with every reading unknown, and does nothing more yet. */
+struct source *source_new(unsigned number, const char *name, const struct config *config,
+			  const struct source_services *services, struct error *error);
+
+const char *source_name(const struct source *source);
+
+/* One thorough sweep on the calling thread, in place of source_start(). It never clears. */
+void source_collect_once(struct source *source);
+
+int source_start(struct source *source, struct error *error);
+
+/* Takes effect at once, with a fresh discovery. Totals and alarms go on. */
+void source_reconfigure(struct source *source, const struct config *config);
+
+/* Lets several sources wind down together before each is freed. */
+void source_interrupt(struct source *source);
+
+/* Saves and frees. False if its thread is stuck in a driver: then it is left behind, and the
+ * services must never be freed. */
+bool source_free(struct source *source);
+
+#endif
