@@ -1,0 +1,141 @@
+/* The thread that all of net-snmp runs on. */
+#include "mibs/netsnmp.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "mibs/service.h"
+#include "util/alloc.h"
+#include "util/log.h"
+
+/* net-snmp waits for snmpd in blocking calls. Neither start nor stop waits longer for that. */
+#define PATIENCE_SECONDS 1
+
+struct snmp_server {
+	struct service service;
+	const struct service_role *role;
+	pthread_t thread;
+	int wake_fd;
+	sem_t progress; /* posted when the role is open, and when it was first attended to */
+	/* Until the role is open. */
+	const struct snmp_settings *settings;
+	struct error *error;
+	int open_status;
+};
+
+static void on_wake(int fd, void *context)
+{
+	struct snmp_server *server = context;
+	eventfd_t count;
+
+	eventfd_read(fd, &count);
+	/* Or an idle agent would keep an old snapshot alive. */
+	walker_reset(&server->service.walker);
+}
+
+static void attend(const struct snmp_server *server)
+{
+	if (server->role->attend)
+		server->role->attend();
+}
+
+static void serve(struct snmp_server *server)
+{
+	register_readfd(server->wake_fd, on_wake, server);
+	attend(server);
+	sem_post(&server->progress);
+	while (service_has_model(&server->service)) {
+		agent_check_and_process(1);
+		attend(server);
+	}
+	unregister_readfd(server->wake_fd);
+}
+
+static void *run(void *context)
+{
+	struct snmp_server *server = context;
+
+	server->open_status = server->role->open(&server->service, server->settings, server->error);
+	sem_post(&server->progress);
+	if (!server->open_status)
+		serve(server);
+	server->role->close();
+	walker_reset(&server->service.walker);
+	return NULL;
+}
+
+static struct timespec end_of_patience(void)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec += PATIENCE_SECONDS;
+	return deadline;
+}
+
+static void free_server(struct snmp_server *server)
+{
+	if (server->wake_fd >= 0)
+		close(server->wake_fd);
+	sem_destroy(&server->progress);
+	pthread_mutex_destroy(&server->service.lock);
+	free(server);
+}
+
+struct snmp_server *snmp_server_start(const struct snmp_settings *settings, struct model *model,
+				      struct error *error)
+{
+	struct snmp_server *server = xcalloc(1, sizeof(*server));
+
+	service_init(&server->service, settings, model);
+	sem_init(&server->progress, 0, 0);
+	server->role = settings->agentx ? &subagent_role : &own_port_role;
+	server->settings = settings;
+	server->error = error;
+	server->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+	int cause =
+		server->wake_fd < 0 ? errno : pthread_create(&server->thread, NULL, run, server);
+
+	if (cause) {
+		error_format(error, "cannot start the SNMP thread: %s", strerror(cause));
+		free_server(server);
+		return NULL;
+	}
+	pthread_setname_np(server->thread, "snmp");
+	while (sem_wait(&server->progress))
+		continue;
+	if (server->open_status) {
+		pthread_join(server->thread, NULL);
+		free_server(server);
+		return NULL;
+	}
+
+	/* With a healthy snmpd, "started" then means that requests are answered. */
+	struct timespec deadline = end_of_patience();
+
+	sem_timedwait(&server->progress, &deadline);
+	return server;
+}
+
+void snmp_server_model_changed(struct snmp_server *server)
+{
+	eventfd_write(server->wake_fd, 1);
+}
+
+void snmp_server_stop(struct snmp_server *server)
+{
+	struct timespec deadline = end_of_patience();
+
+	service_withdraw_model(&server->service);
+	eventfd_write(server->wake_fd, 1);
+	if (!pthread_timedjoin_np(server->thread, NULL, &deadline)) {
+		free_server(server);
+		return;
+	}
+	/* The thread keeps its memory, and ends with the process. */
+	log_notice(SNMP_TAG, "snmpd does not answer; stopping without taking leave of it");
+	pthread_detach(server->thread);
+}

@@ -1,0 +1,46 @@
+/* What the server's thread works with, and the two roles that it can play. */
+#ifndef IBMOND_MIBS_SERVICE_H
+#define IBMOND_MIBS_SERVICE_H
+
+#include <pthread.h>
+
+#include "mibs/server.h"
+#include "mibs/walker.h"
+
+#define SNMP_TAG "snmp"
+
+struct service {
+	struct mib_agent agent;
+	struct walker walker;
+	/* Guards the model. The thread may be stuck in net-snmp, and wake when the model is gone.
+	 */
+	pthread_mutex_t lock;
+	struct model *model; /* NULL once the server is told to stop */
+};
+
+void service_init(struct service *service, const struct snmp_settings *settings,
+		  struct model *model);
+
+/* Opens a scope on the default context; close its reader afterwards. False after a withdrawal. */
+bool service_open_scope(struct service *service, struct mib_scope *scope);
+
+/* These two from any thread. */
+void service_withdraw_model(struct service *service);
+bool service_has_model(struct service *service);
+
+/* A role keeps its state in statics, as net-snmp does. All its functions run on the one thread. */
+struct service_role {
+	/* Must not wait for a peer. The settings do not outlive the call. */
+	int (*open)(struct service *service, const struct snmp_settings *settings,
+		    struct error *error);
+	/* Runs once after open(), and again whenever the thread has woken. May block, or be NULL.
+	 */
+	void (*attend)(void);
+	/* Also after open() has failed. */
+	void (*close)(void);
+};
+
+extern const struct service_role own_port_role;
+extern const struct service_role subagent_role;
+
+#endif

@@ -1,0 +1,232 @@
+/* The role of an AgentX subagent. snmpd checks credentials; the library reconnects to it, and then
+ * registers everything again. */
+#include "mibs/netsnmp.h"
+
+#include <errno.h>
+#include <net-snmp/agent/agent_callbacks.h>
+#include <unistd.h>
+
+#include "mibs/modules.h"
+#include "mibs/service.h"
+#include "util/alloc.h"
+#include "util/log.h"
+#include "util/text.h"
+
+/* Between pings, and between attempts to connect. */
+#define RETRY_SECONDS 2
+
+#define UNIX_PREFIX "unix:"
+
+/* One registration for a whole context: each costs a round trip, and memory in snmpd. */
+static const struct mib_oid context_root = MIB_OID(INTERNET);
+static const struct mib_oid default_roots[] = { MIB_OID(IB_IF_ROOT), MIB_OID(IBMOND_ROOT) };
+
+struct context {
+	char name[ID_SIZE];
+};
+
+static struct {
+	struct service *service;
+	char *address;
+	bool started;
+	bool connected;
+	bool said_connected;
+	bool said_absent;
+	bool said_refused;
+	bool registering_placeholder;
+	uint64_t generation;      /* of the fleet that the contexts follow */
+	struct context *contexts; /* by name */
+	size_t context_count;
+} subagent;
+
+static void complain(int priority, const char *line)
+{
+	if (!service_has_model(subagent.service))
+		return;
+	if (!strstr(line, "registering pdu failed")) {
+		log_message(priority <= LOG_ERR ? LOG_WARNING : LOG_DEBUG, SNMP_TAG, "net-snmp: %s",
+			    line);
+	} else if (!subagent.registering_placeholder && !subagent.said_refused) {
+		log_warning(SNMP_TAG, "snmpd refuses to register our objects: is another ibmond "
+				      "connected to it?");
+		subagent.said_refused = true;
+	}
+}
+
+/* The library fills each new context with placeholders at .0, .1 and .2, and snmpd, which has its
+ * own, refuses those. */
+static int on_register(int major UNUSED, int minor UNUSED, void *argument, void *context UNUSED)
+{
+	const struct register_parameters *registration = argument;
+
+	subagent.registering_placeholder = registration->namelen == 1;
+	return SNMPERR_SUCCESS;
+}
+
+static int on_session(int major UNUSED, int minor, void *session UNUSED, void *context UNUSED)
+{
+	subagent.connected = minor == SNMPD_CALLBACK_INDEX_START;
+	subagent.said_refused = false;
+	return SNMPERR_SUCCESS;
+}
+
+static void answer(const struct mib_scope *scope, int mode, netsnmp_variable_list *varbind)
+{
+	const struct mib_module *const *modules =
+		scope->chassis ? chassis_modules : subagent_modules;
+	struct mib_oid name;
+
+	varbind_get_name(varbind, &name);
+
+	struct mib_value value =
+		mode == MODE_GET ? walker_get(modules, scope, &name)
+				 : walker_next(&subagent.service->walker, modules, scope, &name);
+
+	/* Left untouched, a GETNEXT goes on in the next registration. */
+	if (mode == MODE_GET || mib_exists(&value)) {
+		varbind_set_name(varbind, &name);
+		varbind_set_value(varbind, &value);
+	}
+}
+
+/* The library turns GETBULK into GETNEXT, and refuses SET. */
+static int on_requests(netsnmp_mib_handler *handler UNUSED,
+		       netsnmp_handler_registration *registration, netsnmp_agent_request_info *info,
+		       netsnmp_request_info *requests)
+{
+	const char *context = registration->contextName;
+	struct mib_scope scope;
+
+	if (!service_open_scope(subagent.service, &scope))
+		return SNMP_ERR_NOERROR;
+	if (context)
+		scope.chassis = fleet_context(scope.reader.snapshot->fleet, context);
+	if (!context || scope.chassis)
+		for (netsnmp_request_info *request = requests; request; request = request->next)
+			answer(&scope, info->mode, request->requestvb);
+	reader_close(&scope.reader);
+	return SNMP_ERR_NOERROR;
+}
+
+static void add_subtree(const struct mib_oid *root, const char *context)
+{
+	oid ids[MIB_OID_MAX];
+	netsnmp_handler_registration *registration = netsnmp_create_handler_registration(
+		NETSNMP_APPLICATION, on_requests, ids, library_oid(root, ids), HANDLER_CAN_RONLY);
+
+	if (registration && context)
+		registration->contextName = xstrdup(context);
+	if (netsnmp_register_handler(registration) != MIB_REGISTERED_OK)
+		log_warning(SNMP_TAG, "cannot register the context \"%s\"", context ? context : "");
+}
+
+/* Not netsnmp_unregister_handler(), which reads the context's name after freeing it. */
+static void remove_context(const struct context *context)
+{
+	oid ids[MIB_OID_MAX];
+
+	unregister_mib_context(ids, library_oid(&context_root, ids), DEFAULT_MIB_PRIORITY, 0, 0,
+			       context->name);
+}
+
+/* Both lists are in order, so one pass finds what has come and what has gone. */
+static void follow_fleet(const struct fleet *fleet)
+{
+	struct context *contexts = xcalloc(fleet->context_count, sizeof(*contexts));
+	const struct context *old = subagent.contexts;
+	size_t passed = 0;
+
+	for (size_t i = 0; i < fleet->context_count; i++) {
+		const char *name = fleet->contexts[i]->context;
+
+		while (passed < subagent.context_count && strcmp(old[passed].name, name) < 0)
+			remove_context(&old[passed++]);
+		if (passed < subagent.context_count && !strcmp(old[passed].name, name))
+			passed++;
+		else
+			add_subtree(&context_root, name);
+		text_copy(contexts[i].name, sizeof(contexts[i].name), name);
+	}
+	while (passed < subagent.context_count)
+		remove_context(&old[passed++]);
+	free(subagent.contexts);
+	subagent.contexts = contexts;
+	subagent.context_count = fleet->context_count;
+	subagent.generation = fleet->generation;
+}
+
+/* The library does not tell why it could not connect. */
+static const char *likely_cause(void)
+{
+	if (!strncmp(subagent.address, UNIX_PREFIX, strlen(UNIX_PREFIX)) &&
+	    access(subagent.address + strlen(UNIX_PREFIX), W_OK) && errno == EACCES)
+		return "this user may not open the socket: see agentXPerms in snmpd.conf";
+	return "is it running, with \"master agentx\" in snmpd.conf?";
+}
+
+static void report_connection(void)
+{
+	if (subagent.connected && !subagent.said_connected)
+		log_info(SNMP_TAG, "connected to snmpd at %s", subagent.address);
+	if (!subagent.connected && !subagent.said_absent)
+		log_warning(SNMP_TAG, "waiting for snmpd at %s (%s)", subagent.address,
+			    likely_cause());
+	subagent.said_connected = subagent.connected;
+	subagent.said_absent = !subagent.connected;
+}
+
+static int open_subagent(struct service *service, const struct snmp_settings *settings,
+			 struct error *error)
+{
+	/* Without a transport's name, the library would also try a path as a host name. */
+	bool is_path = settings->agentx[0] == '/' || !strchr(settings->agentx, ':');
+
+	subagent.service = service;
+	subagent.address = xasprintf("%s%s", is_path ? UNIX_PREFIX : "", settings->agentx);
+	library_prepare(complain);
+	netsnmp_enable_subagent();
+	netsnmp_ds_set_string(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_X_SOCKET,
+			      subagent.address);
+	netsnmp_ds_set_boolean(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_NO_CONNECTION_WARNINGS,
+			       1);
+	netsnmp_ds_set_boolean(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_NO_ROOT_ACCESS, 1);
+	if (init_agent(NETSNMP_APPLICATION))
+		return error_set(error, "cannot set up net-snmp as a subagent");
+	netsnmp_ds_set_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_AGENTX_PING_INTERVAL,
+			   RETRY_SECONDS);
+	snmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_REGISTER_OID, on_register,
+			       NULL);
+	snmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_INDEX_START, on_session,
+			       NULL);
+	snmp_register_callback(SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_INDEX_STOP, on_session,
+			       NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(default_roots); i++)
+		add_subtree(&default_roots[i], NULL);
+	return 0;
+}
+
+static void attend_subagent(void)
+{
+	struct mib_scope scope;
+
+	if (!service_open_scope(subagent.service, &scope))
+		return;
+	if (scope.reader.snapshot->fleet->generation != subagent.generation)
+		follow_fleet(scope.reader.snapshot->fleet);
+	reader_close(&scope.reader);
+	if (!subagent.started)
+		library_start();
+	subagent.started = true;
+	if (service_has_model(subagent.service))
+		report_connection();
+}
+
+static void close_subagent(void)
+{
+	snmp_shutdown(NETSNMP_APPLICATION);
+	shutdown_agent();
+	free(subagent.contexts);
+	free(subagent.address);
+}
+
+const struct service_role subagent_role = { open_subagent, attend_subagent, close_subagent };

@@ -1,0 +1,66 @@
+#include "mibs/netsnmp.h"
+
+#include "mibs/usm.h"
+#include "util/alloc.h"
+
+#define USER_NAME_MAX 32
+
+/* The library takes these two in no other way than as lines of its saved state. */
+void usm_adopt_engine(const struct engine *engine)
+{
+	char line[sizeof("oldEngineID 0x") + 2 * ENGINE_ID_SIZE];
+	size_t length = snprintf(line, sizeof(line), "oldEngineID 0x");
+
+	for (size_t i = 0; i < sizeof(engine->id); i++)
+		length += snprintf(line + length, sizeof(line) - length, "%02x", engine->id[i]);
+	netsnmp_config_remember(line);
+	/* It adds one. */
+	snprintf(line, sizeof(line), "engineBoots %" PRIu32, engine->boots - 1);
+	netsnmp_config_remember(line);
+}
+
+static bool set_protocols(struct usmUser *entry, const struct snmp_user *user)
+{
+	const oid *auth =
+		sc_get_auth_oid(usm_lookup_auth_type(user->auth), &entry->authProtocolLen);
+	const oid *privacy =
+		sc_get_priv_oid(usm_lookup_priv_type(user->privacy), &entry->privProtocolLen);
+
+	if (!auth || !privacy)
+		return false;
+	free(entry->authProtocol);
+	free(entry->privProtocol);
+	entry->authProtocol = snmp_duplicate_objid(auth, entry->authProtocolLen);
+	entry->privProtocol = snmp_duplicate_objid(privacy, entry->privProtocolLen);
+	return entry->authProtocol && entry->privProtocol;
+}
+
+static bool set_keys(struct usmUser *entry, const struct snmp_user *user)
+{
+	usm_set_user_password(entry, "userSetAuthPass", user->auth_password);
+	usm_set_user_password(entry, "userSetPrivPass", user->privacy_password);
+	return entry->authKey && entry->privKey;
+}
+
+int usm_admit(const struct snmp_user *user, const struct engine *engine, struct error *error)
+{
+	if (strlen(user->name) > USER_NAME_MAX)
+		return error_set(error, "the name of the SNMP user %s has more than %d bytes",
+				 user->name, USER_NAME_MAX);
+
+	struct usmUser *entry = usm_create_user();
+
+	if (entry) {
+		entry->name = xstrdup(user->name);
+		entry->secName = xstrdup(user->name);
+		entry->engineID = netsnmp_memdup(engine->id, sizeof(engine->id));
+		entry->engineIDLen = sizeof(engine->id);
+	}
+	if (!entry || !entry->engineID || !set_protocols(entry, user) || !set_keys(entry, user)) {
+		usm_free_user(entry);
+		return error_set(error, "net-snmp cannot give the user %s keys for %s and %s",
+				 user->name, user->auth, user->privacy);
+	}
+	usm_add_user(entry);
+	return 0;
+}
