@@ -112,10 +112,10 @@ static int read_table(struct table *table, enum key_file kind, const char *path,
 	}
 	textfile_close(&file);
 	array_sort(table->entries, table->count, sizeof(*table->entries), compare_entries);
+	table->common = table->count ? table->entries[0].value : 0;
 	for (size_t i = 0; i < table->count; i++)
-		table->common = i == 0 || table->entries[i].value == table->common
-					? table->entries[i].value
-					: 0;
+		if (table->entries[i].value != table->common)
+			table->common = 0;
 	return rc;
 }
 

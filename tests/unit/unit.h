@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -19,5 +20,15 @@
 		if (!strstr(text, part))                                                           \
 			fail_msg("\"%s\" is not in \"%s\"", part, text);                           \
 	} while (0)
+
+/* Tests run in a scratch directory of their own. */
+static inline void write_file(const char *path, const char *content)
+{
+	FILE *file = fopen(path, "w");
+
+	assert_non_null(file);
+	fputs(content, file);
+	assert_int_equal(fclose(file), 0);
+}
 
 #endif

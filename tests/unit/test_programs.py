@@ -1,0 +1,18 @@
+"""Runs each cmocka program, so that one report covers the unit tests and the system tests."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from lab import paths
+from lab.process import run
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in Path(__file__).parent.glob("test_*.c")))
+def test_program(name, tmp_path):
+    program = paths.require(paths.BUILD / "unit" / name, "make unit-tests")
+    result = run([program], {"UBSAN_OPTIONS": "print_stacktrace=1"}, cwd=tmp_path, check=False)
+    output = result.stdout + result.stderr
+    assert result.returncode == 0, output
+    assert re.search(r"PASSED  \] [1-9]", output), output
