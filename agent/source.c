@@ -15,9 +15,9 @@
 
 struct source {
 	const struct source_services *services;
-	char name[ID_SIZE];
 	pthread_t thread;
 	bool has_thread;
+	char name[ID_SIZE];
 
 	/* The thread's own, once it runs. */
 	struct ledger *ledger;
@@ -30,8 +30,8 @@ struct source {
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
-	stop_flag interrupted; /* there is a new config, or it is quitting */
 	const struct config *new_config;
+	stop_flag interrupted; /* there is a new config, or it is quitting */
 	bool quitting;
 	bool finished;
 };

@@ -368,9 +368,11 @@ static void end_alarm(const struct subject *subject, const struct rule *rule, en
 	free(alarm);
 }
 
-static void apply(const struct subject *subject, const struct rule *rules, size_t count,
-		  alarm_set *active, msec_t now)
+static void apply(const struct subject *subject, const struct rule *rules, size_t count, msec_t now)
 {
+	alarm_set *active = subject->port   ? &subject->port->alarms
+			    : subject->chip ? &subject->chip->alarms
+					    : &subject->ledger->alarms;
 	bool forgotten = subject->chip && subject->chip->forget;
 
 	for (const struct rule *rule = rules; rule < rules + count; rule++) {
@@ -420,18 +422,19 @@ void ledger_judge(struct ledger *ledger, const struct snapshot *others, msec_t n
 {
 	struct subject source = { .ledger = ledger, .others = others };
 
-	apply(&source, source_rules, ARRAY_SIZE(source_rules), &ledger->alarms, now);
+	apply(&source, source_rules, ARRAY_SIZE(source_rules), now);
 	for (size_t i = 0; i < ledger->chip_count; i++) {
-		struct subject subject = { ledger, others, ledger->chips[i], NULL };
+		struct chip_record *chip = ledger->chips[i];
+		struct subject subject = { ledger, others, chip, NULL };
 
 		/* A collector that is blind has no news, good or bad. */
-		if (ledger->blocked[0] && !subject.chip->forget)
+		if (ledger->blocked[0] && !chip->forget)
 			continue;
-		apply(&subject, chip_rules, ARRAY_SIZE(chip_rules), &subject.chip->alarms, now);
-		FOR_EACH_PORT(port, subject.chip) {
+		apply(&subject, chip_rules, ARRAY_SIZE(chip_rules), now);
+		FOR_EACH_PORT(port, chip) {
 			subject.port = port;
-			apply(&subject, port_rules, ARRAY_SIZE(port_rules), &port->alarms, now);
+			apply(&subject, port_rules, ARRAY_SIZE(port_rules), now);
 		}
-		set_health(subject.chip);
+		set_health(chip);
 	}
 }

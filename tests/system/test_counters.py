@@ -61,7 +61,8 @@ def test_details_and_lanes_equal_perfquery(fabric, make_ibmond):
         for lane in port["virtual_lanes"]:
             n = lane["lane"]
             assert lane["counters"] == {
-                "RXBytes": 4 * theirs[f"PortVLOpData{n}"], "RXFrames": theirs[f"PortVLOpPackets{n}"],
+                "RXBytes": 4 * theirs[f"PortVLOpData{n}"],
+                "RXFrames": theirs[f"PortVLOpPackets{n}"],
                 "TXWait": theirs[f"PortVLXmitWait{n}"],
                 "FlowControlUpdateErrors": theirs[f"PortVLXmitFlowCtlUpdateErrors{n}"]}
 
@@ -147,8 +148,8 @@ def test_default_configuration_sends_only_gets(fabric, start_ibmond):
     mads = fabric.mads()
     assert {mad.method for mad in mads} == {GET}
     assert {(mad.mgmt_class, mad.attribute) for mad in mads} == {
-        *((0x81, attribute) for attribute in (0x10, 0x11, 0x15, 0x20, 0xFF90)),
-        *((0x04, attribute) for attribute in (0x01, 0x12, 0x15, 0x16, 0x19, 0x1A, 0x1B, 0x1C, 0x1D))}
+        *((0x81, each) for each in (0x10, 0x11, 0x15, 0x20, 0xFF90)),
+        *((0x04, each) for each in (0x01, 0x12, 0x15, 0x16, 0x19, 0x1A, 0x1B, 0x1C, 0x1D))}
 
 
 def test_clearing_keeps_32_bit_counters_counting(fabric, start_ibmond):

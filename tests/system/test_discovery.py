@@ -66,7 +66,8 @@ def perfquery_all(fabric, node, ports):
 def check_counters(fabric, subnet, nodes):
     ours = ports_of(subnet)
     for node in nodes:
-        for port, expected in perfquery_all(fabric, node, fabric.topology.cabled_ports(node)).items():
+        cabled = fabric.topology.cabled_ports(node)
+        for port, expected in perfquery_all(fabric, node, cabled).items():
             counters = ours[node.guid, port]["counters"]
             assert len(expected) == 21
             assert {name: counters.get(name) for name in expected} == expected, (node.name, port)
@@ -100,7 +101,8 @@ def test_sample_topology_with_every_counter(name, test_data, start_fabric, make_
 
 
 def test_no_sample_is_left_out(test_data):
-    assert {path.name for path in (test_data / "samples/topologies").glob("*.topo*")} == set(SAMPLES)
+    folder = test_data / "samples/topologies"
+    assert {path.name for path in folder.glob("*.topo*")} == set(SAMPLES)
 
 
 def test_fat_tree(start_fabric, make_ibmond):
@@ -114,8 +116,9 @@ def test_fat_tree(start_fabric, make_ibmond):
 @pytest.mark.parametrize("local", ["cn01", "leaf2"])
 def test_on_ibsim_alone(local, fabric, make_ibmond):
     """With nothing of the lab's own in between: ibsim's library, and ibsim's counters."""
-    fabric.console(f'PerformanceSet "{fabric["leaf1"].sim_id}"[2] PortCounters.SymbolErrorCounter=5')
-    fabric.console(f'PerformanceSet "{fabric["cn04"].sim_id}"[1] PortCounters.PortRcvErrors=7')
+    for node, port, setting in (("leaf1", 2, "SymbolErrorCounter=5"),
+                                ("cn04", 1, "PortRcvErrors=7")):
+        fabric.console(f'PerformanceSet "{fabric[node].sim_id}"[{port}] PortCounters.{setting}')
     ibmond = make_ibmond(fabric, PATIENT)
     env = {**ibmond.env(), **fabric.simulator.client_env(fabric[local])}
     env["LD_PRELOAD"] = ibmond.env()["LD_PRELOAD"].replace(str(paths.SHIM), env["LD_PRELOAD"])
@@ -195,7 +198,8 @@ def test_two_subnets(start_fabric, start_ibmond):
     second = start_fabric(fat_tree(1, 3, 1, ports=4, subnet=1), beside=first)
     ibmond = start_ibmond(first, {
         "fabric": {"device": first.adapter},
-        "fabric:storage": {"device": second.adapter, "interval": "200ms", "key_dir": second.key_dir},
+        "fabric:storage": {"device": second.adapter, "interval": "200ms",
+                           "key_dir": second.key_dir},
     })
     ibmond.wait_sweep(2)
     fleet = Fleet(ibmond)
@@ -220,7 +224,8 @@ def test_multi_plane_adapter(start_fabric, make_ibmond):
     fabric.scatter_counters()
     subnet, = make_ibmond(fabric).once()["fabrics"]
     check_counters(fabric, subnet, fabric.topology.nodes)
-    assert {(mad.is_smp, mad.adapter) for mad in fabric.mads()} == {(True, "smi0"), (False, "ibsim0")}
+    assert {(mad.is_smp, mad.adapter) for mad in fabric.mads()} == {
+        (True, "smi0"), (False, "ibsim0")}
 
 
 def test_name_map(fabric, start_ibmond, tmp_path):

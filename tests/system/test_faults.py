@@ -205,7 +205,8 @@ def test_redirection_to_a_gid_alone_is_reported(fabric, make_ibmond):
 def test_device_that_may_not_be_opened(fabric, start_ibmond):
     fabric.set_adapter_access(False)
     fleet = Fleet(start_ibmond(fabric, wait_sweep=False))
-    assert "permission denied on /dev/infiniband/umad*" in fleet.wait_event("collector_blocked")["msg"]
+    event = fleet.wait_event("collector_blocked")
+    assert "permission denied on /dev/infiniband/umad*" in event["msg"]
     fabric.set_adapter_access(True)
     fleet.ibmond.wait_sweep()
     assert fleet.event_names() == ["collector_blocked", "collector_running"]

@@ -8,8 +8,10 @@ import pytest
 from lab import paths
 from lab.process import run
 
+PROGRAMS = sorted(path.stem for path in Path(__file__).parent.glob("test_*.c"))
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in Path(__file__).parent.glob("test_*.c")))
+
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_program(name, tmp_path):
     program = paths.require(paths.BUILD / "unit" / name, "make unit-tests")
     result = run([program], {"UBSAN_OPTIONS": "print_stacktrace=1"}, cwd=tmp_path, check=False)
