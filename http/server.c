@@ -1,0 +1,302 @@
+#include "http/server.h"
+
+#include <gnutls/abstract.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "http/exchange.h"
+#include "http/login.h"
+#include "http/peer.h"
+#include "http/selfsigned.h"
+#include "http/socket.h"
+#include "util/log.h"
+#include "util/shared.h"
+
+/* GnuTLS's default still takes TLS 1.0 and 1.1. */
+#define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
+#define IDLE_SECONDS 30
+/* Of each listener. Together they stay under the usual limit of 1024 descriptors. */
+#define MAX_CONNECTIONS 256
+#define MAX_CONNECTIONS_PER_ADDRESS 64
+/* So that one password hash does not hold up every client. */
+#define TLS_THREADS 2
+
+struct listener {
+	struct MHD_Daemon *daemon;
+	struct exchange_site site;
+};
+
+struct http_server {
+	struct http_route *routes;
+	size_t route_count;
+	struct listener tls;
+	struct listener local;
+	char address[INET6_ADDRSTRLEN]; /* "" without HTTPS */
+	char *socket_path;
+	struct peer_policy peers;
+	pthread_mutex_t lock; /* held to replace one of these two, or to take a reference */
+	const struct users *users;
+	const struct certificate *certificate;
+};
+
+static enum http_role identify_by_password(void *context, struct MHD_Connection *connection)
+{
+	struct http_server *server = context;
+	const char *header =
+		MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization");
+	char client[INET6_ADDRSTRLEN];
+
+	if (!header)
+		return ROLE_NONE;
+	socket_host(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+			    ->client_addr,
+		    client);
+	pthread_mutex_lock(&server->lock);
+
+	const struct users *users = shared_ref(server->users);
+
+	pthread_mutex_unlock(&server->lock);
+
+	enum http_role role = login_basic(users, header, client, clock_now());
+
+	shared_unref(users);
+	return role;
+}
+
+static enum http_role identify_by_peer(void *context, struct MHD_Connection *connection)
+{
+	const struct http_server *server = context;
+
+	return peer_role_of_socket(
+		&server->peers,
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+}
+
+/* A connection gets the certificate of the moment, and keeps it through any reload. */
+static void lend_certificate(void *context, struct MHD_Connection *connection, void **loan,
+			     enum MHD_ConnectionNotificationCode event)
+{
+	struct http_server *server = context;
+
+	if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+		shared_unref(*loan);
+		return;
+	}
+	pthread_mutex_lock(&server->lock);
+
+	const struct certificate *certificate = shared_ref(server->certificate);
+
+	pthread_mutex_unlock(&server->lock);
+	*loan = (void *)certificate;
+	gnutls_credentials_set(
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
+			->tls_session,
+		GNUTLS_CRD_CERTIFICATE, certificate->credentials);
+}
+
+/* libmicrohttpd will not start without a source of certificates of its own. This one fails the
+ * handshake of a connection that was lent none. */
+static int offer_no_certificate(gnutls_session_t session UNUSED,
+				const gnutls_datum_t *issuers UNUSED, int issuer_count UNUSED,
+				const gnutls_pk_algorithm_t *algorithms UNUSED,
+				int algorithm_count UNUSED, gnutls_pcert_st **chain UNUSED,
+				unsigned *chain_length UNUSED, gnutls_privkey_t *key UNUSED)
+{
+	return -1;
+}
+
+/* Takes over fd. */
+static int start_listener(struct http_server *server, struct listener *listener, int fd,
+			  unsigned flags, struct MHD_OptionItem *options, struct error *error)
+{
+	listener->site.routes = server->routes;
+	listener->site.route_count = server->route_count;
+	listener->site.context = server;
+	/* clang-format off */
+	listener->daemon = MHD_start_daemon(flags | MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
+		NULL, NULL, exchange_step, &listener->site,
+		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
+		MHD_OPTION_LISTEN_SOCKET, fd,
+		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+		MHD_OPTION_ARRAY, options,
+		MHD_OPTION_END);
+	/* clang-format on */
+	return listener->daemon ? 0 : error_set(error, "libmicrohttpd cannot start its listener");
+}
+
+static int start_tls(struct http_server *server, const char *listen, struct error *error)
+{
+	struct MHD_OptionItem options[] = {
+		{ MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES },
+		{ MHD_OPTION_HTTPS_CERT_CALLBACK, 0, offer_no_certificate },
+		{ MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)lend_certificate, server },
+		{ MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_ADDRESS, NULL },
+		{ MHD_OPTION_THREAD_POOL_SIZE, TLS_THREADS, NULL },
+		{ MHD_OPTION_END, 0, NULL },
+	};
+	int fd = socket_listen_tcp(listen, error);
+
+	if (fd < 0)
+		return -1;
+	server->tls.site.identify = identify_by_password;
+	return start_listener(server, &server->tls, fd, MHD_USE_TLS, options, error);
+}
+
+static int start_local(struct http_server *server, const char *path, struct error *error)
+{
+	struct MHD_OptionItem options[] = { { MHD_OPTION_END, 0, NULL } };
+	int fd = socket_listen_unix(path, error);
+
+	if (fd < 0)
+		return -1;
+	server->socket_path = xstrdup(path);
+	server->peers = peer_policy_of_process();
+	server->local.site.identify = identify_by_peer;
+	return start_listener(server, &server->local, fd, 0, options, error);
+}
+
+static const struct certificate *load_configured(const struct http_settings *settings,
+						 struct error *error)
+{
+	if (!settings->certificate) {
+		error_format(error, "private_key is set, but certificate is not");
+		return NULL;
+	}
+	return certificate_load(
+		settings->certificate,
+		settings->private_key ? settings->private_key : settings->certificate, error);
+}
+
+static bool has_configured(const struct http_settings *settings)
+{
+	return settings->certificate || settings->private_key;
+}
+
+int http_address_check(const char *listen, struct error *error)
+{
+	union socket_address address;
+
+	return socket_parse_tcp(listen, &address, error);
+}
+
+int http_settings_check(const struct http_settings *settings, struct error *error)
+{
+	union socket_address address;
+
+	if ((settings->listen && socket_parse_tcp(settings->listen, &address, error)) ||
+	    (settings->socket && socket_parse_unix(settings->socket, &address, error)))
+		return -1;
+
+	const void *loaded = users_load(settings->users_file, error);
+
+	if (loaded && has_configured(settings)) {
+		shared_unref(loaded);
+		loaded = load_configured(settings, error);
+	}
+	shared_unref(loaded);
+	return loaded ? 0 : -1;
+}
+
+static const struct certificate *obtain_certificate(const struct http_server *server,
+						    const struct http_settings *settings,
+						    struct error *error)
+{
+	time_t now = time(NULL);
+
+	if (!has_configured(settings))
+		return selfsigned_obtain(settings->state_dir, server->address, now, error);
+
+	const struct certificate *certificate = load_configured(settings, error);
+
+	if (certificate && !certificate_is_current(certificate, now))
+		log_warning("http", "the certificate %s has expired or is not valid yet",
+			    settings->certificate);
+	return certificate;
+}
+
+int http_server_reload(struct http_server *server, const struct http_settings *settings,
+		       struct error *error)
+{
+	if (!server->address[0])
+		return 0;
+
+	const struct users *users = users_load(settings->users_file, error);
+	const struct certificate *certificate =
+		users ? obtain_certificate(server, settings, error) : NULL;
+
+	if (!certificate) {
+		shared_unref(users);
+		return -1;
+	}
+
+	const struct users *old_users = server->users;
+	const struct certificate *old_certificate = server->certificate;
+
+	pthread_mutex_lock(&server->lock);
+	server->users = users;
+	server->certificate = certificate;
+	pthread_mutex_unlock(&server->lock);
+	if (!users_count(users) && (!old_users || users_count(old_users)))
+		log_notice("http", "no account exists, so nobody can log in over HTTPS; add "
+				   "name:hash:role lines to the users_file of [redfish]");
+	shared_unref(old_users);
+	shared_unref(old_certificate);
+	return 0;
+}
+
+static int start_listeners(struct http_server *server, const struct http_settings *settings,
+			   struct error *error)
+{
+	union socket_address address;
+
+	if (settings->listen) {
+		if (socket_parse_tcp(settings->listen, &address, error))
+			return -1;
+		socket_host(&address.any, server->address);
+		if (http_server_reload(server, settings, error) ||
+		    start_tls(server, settings->listen, error))
+			return -1;
+	}
+	return settings->socket ? start_local(server, settings->socket, error) : 0;
+}
+
+struct http_server *http_server_start(const struct http_settings *settings,
+				      const struct http_route *routes, size_t count,
+				      struct error *error)
+{
+	struct http_server *server = xcalloc(1, sizeof(*server));
+
+	pthread_mutex_init(&server->lock, NULL);
+	for (size_t i = 0; i < count; i++) {
+		struct http_route *route = ARRAY_APPEND(server->routes, server->route_count);
+
+		*route = routes[i];
+		route->prefix = xstrdup(routes[i].prefix);
+	}
+	if (!start_listeners(server, settings, error))
+		return server;
+	http_server_stop(server);
+	return NULL;
+}
+
+void http_server_stop(struct http_server *server)
+{
+	if (!server)
+		return;
+	if (server->socket_path)
+		unlink(server->socket_path);
+	if (server->tls.daemon)
+		MHD_stop_daemon(server->tls.daemon);
+	if (server->local.daemon)
+		MHD_stop_daemon(server->local.daemon);
+	for (size_t i = 0; i < server->route_count; i++)
+		free((char *)server->routes[i].prefix);
+	shared_unref(server->users);
+	shared_unref(server->certificate);
+	pthread_mutex_destroy(&server->lock);
+	free(server->socket_path);
+	free(server->routes);
+	free(server);
+}

@@ -1,0 +1,25 @@
+/* The accounts of the users file, and the check of a password against them. */
+#ifndef IBMOND_HTTP_USERS_H
+#define IBMOND_HTTP_USERS_H
+
+#include <stdbool.h>
+
+#include "http/message.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+/* How long a verified password is accepted again without the cost of its hash. */
+#define USERS_CACHE_TIME MINUTES(5)
+
+/* Shared (util/shared.h). With path NULL there are no accounts. NULL on failure; the error never
+ * quotes what stands in the place of a hash. */
+const struct users *users_load(const char *path, struct error *error);
+
+size_t users_count(const struct users *users);
+bool users_has(const struct users *users, const char *name);
+
+/* Any thread. A refusal always costs one password hash, whether the name exists or not. */
+enum http_role users_verify(const struct users *users, const char *name, const char *password,
+			    msec_t now);
+
+#endif
