@@ -1,0 +1,62 @@
+#include "redfish/links.h"
+
+#include <stdarg.h>
+
+json_t *link_to(const char *format, ...)
+{
+	json_t *link = json_object();
+	va_list args;
+
+	va_start(args, format);
+	put(link, "@odata.id", json_vsprintf(format, args));
+	va_end(args);
+	return link;
+}
+
+bool is_served_as_switch(const struct chip *chip)
+{
+	return chip->source != HOST_SOURCE && chip->identity.kind != CHIP_ADAPTER;
+}
+
+json_t *link_chassis(const struct chip *chip)
+{
+	return link_to("/redfish/v1/Chassis/%s", chip->id);
+}
+
+json_t *link_device(const struct reader *reader, const struct chip *chip)
+{
+	if (is_served_as_switch(chip))
+		return link_to("/redfish/v1/Fabrics/%s/Switches/%s",
+			       reader_view_of(reader, chip)->name, chip->id);
+	return link_to("/redfish/v1/Chassis/%s/NetworkAdapters/%s", chip->id, chip->id);
+}
+
+json_t *link_port(const struct reader *reader, const struct port *port)
+{
+	json_t *device = link_device(reader, port->chip);
+	json_t *link =
+		link_to("%s/Ports/%u", json_string_value(json_object_get(device, "@odata.id")),
+			port->number);
+
+	json_decref(device);
+	return link;
+}
+
+json_t *link_endpoint(const struct reader *reader, const struct port *port)
+{
+	if (port->chip->source == HOST_SOURCE)
+		port = snapshot_fabric_port(reader->snapshot, port->chip->identity.guid,
+					    port->number);
+	if (!port || is_served_as_switch(port->chip))
+		return NULL;
+	return link_to("/redfish/v1/Fabrics/%s/Endpoints/%s-%u",
+		       reader_view_of(reader, port->chip)->name, port->chip->id, port->number);
+}
+
+bool find_connection(const struct reader *reader, const struct port *port, const struct port **peer)
+{
+	const struct link *link = reader_link(reader, port);
+
+	*peer = link && link_is_up(link) ? reader_peer(reader, port) : NULL;
+	return *peer || (link && link->state == PORT_STATE_DOWN);
+}

@@ -1,0 +1,26 @@
+/* Links between resources: objects that hold only @odata.id. The reverse of routes.c. */
+#ifndef IBMOND_REDFISH_LINKS_H
+#define IBMOND_REDFISH_LINKS_H
+
+#include "redfish/payload.h"
+
+json_t *link_to(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A chip is served either as a switch of a fabric, as routers are too, or as a network adapter. */
+bool is_served_as_switch(const struct chip *chip);
+
+json_t *link_chassis(const struct chip *chip);
+
+/* To the switch or the network adapter. */
+json_t *link_device(const struct reader *reader, const struct chip *chip);
+json_t *link_port(const struct reader *reader, const struct port *port);
+
+/* NULL unless the port is an adapter's and some subnet knows it. */
+json_t *link_endpoint(const struct reader *reader, const struct port *port);
+
+/* Whether it is known what the port is connected to now. If so, *peer is the far end, or NULL
+ * while the link is down. */
+bool find_connection(const struct reader *reader, const struct port *port,
+		     const struct port **peer);
+
+#endif

@@ -1,0 +1,165 @@
+/* Counters and rates. counter_descs says which have a standard property; the rest are Oem. */
+#include "redfish/resources.h"
+
+static const char *lane_counter_name(size_t counter)
+{
+	return lane_counter_descs[counter].name;
+}
+
+static const char *oem_counter_name(size_t counter)
+{
+	return counter_descs[counter].redfish ? NULL : counter_descs[counter].name;
+}
+
+static const struct oem_property lane_properties[] = {
+	{ OEM(INTEGER, "VL", "The number of the virtual lane.") },
+	{ OEM(TEXT, "SaturatedCounters", "Its counters that have stopped at their maximum."),
+	  .is_list = true },
+};
+
+static const struct oem_type oem_lane = {
+	OEM_TYPE("VirtualLane", lane_properties),
+	.counter_name = lane_counter_name,
+	.counter_count = LANE_COUNTER_COUNT,
+};
+
+static const struct oem_property rate_properties[] = {
+	{ OEM(NUMBER, "BitsPerSecond", "Data, averaged between the last two readings.") },
+	{ OEM(NUMBER, "FramesPerSecond", "Packets, averaged likewise.") },
+	{ OEM(NUMBER, "UtilizationPercent", "The share of the link's data rate.") },
+};
+
+static const struct oem_type oem_rate = { OEM_TYPE("Rate", rate_properties) };
+
+static const struct oem_property port_properties[] = {
+	{ OEM(TEXT, "SaturatedCounters",
+	      "The counters whose hardware has stopped at its maximum. Their totals are too low."),
+	  .is_list = true },
+	{ OEM(TIME, "ReadingTime", "When the main counters were last read.") },
+	{ OEM(TIME, "DetailReadingTime", "When the breakdowns of errors and discards were.") },
+	{ OEM(TIME, "DiscontinuityTime", "When a total may have gone back, after a crash.") },
+	{ OEM(OBJECT, "TXRate", "The traffic that the port sends."), .type = &oem_rate },
+	{ OEM(OBJECT, "RXRate", "The traffic that it receives."), .type = &oem_rate },
+	{ OEM(OBJECT, "VirtualLanes", "Totals for each virtual lane in operation."),
+	  .type = &oem_lane, .is_list = true },
+	{ OEM(COUNTS, "HardwareCounters", "The driver's hw_counters for a local port, as read.") },
+};
+
+const struct oem_type oem_port_metrics = {
+	OEM_TYPE("PortMetrics", port_properties),
+	.counter_name = oem_counter_name,
+	.counter_count = COUNTER_COUNT,
+};
+
+static const struct oem_property adapter_properties[] = {
+	{ OEM(COUNTS, "HardwareCounters", "The driver's hw_counters for the device, as read.") },
+};
+
+const struct oem_type oem_adapter_metrics = { OEM_TYPE("AdapterMetrics", adapter_properties) };
+
+static json_t *rate_object(const struct traffic_rate *rate)
+{
+	json_t *object = oem_object(&oem_rate);
+
+	if (rate) {
+		oem_set(object, "BitsPerSecond", value_decimal(rate->bits_per_second));
+		oem_set(object, "FramesPerSecond", value_decimal(rate->packets_per_second));
+		oem_set(object, "UtilizationPercent", value_decimal(rate->utilization));
+	}
+	return object;
+}
+
+static json_t *lane_object(const struct lane_total *lane)
+{
+	json_t *object = oem_object(&oem_lane);
+	json_t *saturated = json_array();
+
+	for (enum lane_counter c = 0; c < LANE_COUNTER_COUNT; c++) {
+		if (!(lane->known >> c & 1))
+			continue;
+		oem_set(object, lane_counter_name(c), value_total(lane->totals[c]));
+		if (lane->saturated >> c & 1)
+			json_array_append_new(saturated, json_string(lane_counter_name(c)));
+	}
+	oem_set(object, "VL", json_integer(lane->lane));
+	oem_set(object, "SaturatedCounters", saturated);
+	return object;
+}
+
+static json_t *lane_list(const struct lane_totals *lanes)
+{
+	json_t *list = lanes ? json_array() : json_null();
+
+	for (size_t i = 0; lanes && i < lanes->count; i++)
+		json_array_append_new(list, lane_object(&lanes->lanes[i]));
+	return list;
+}
+
+static json_t *driver_counters(const struct driver_counters *counters)
+{
+	json_t *object = counters ? json_object() : json_null();
+
+	for (size_t i = 0; counters && i < counters->count; i++)
+		json_object_set_new(object, counters->items[i].name,
+				    value_total(counters->items[i].value));
+	return object;
+}
+
+static void put_counters(json_t *metrics, json_t *oem, const struct reader *reader,
+			 const struct port *port)
+{
+	counter_set saturated = reader_saturated(reader, port);
+	json_t *names = json_array();
+	bool any_known = false;
+
+	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+		const struct counter_desc *desc = &counter_descs[c];
+		uint64_t total;
+		bool known = reader_counter(reader, port, c, &total);
+		json_t *value = known ? value_total(total) : json_null();
+
+		if (desc->redfish)
+			put_path(metrics, desc->redfish, value);
+		else
+			oem_set(oem, desc->name, value);
+		if (saturated & COUNTER_BIT(c))
+			json_array_append_new(names, json_string(desc->name));
+		any_known |= known;
+	}
+	if (any_known)
+		oem_set(oem, "SaturatedCounters", json_incref(names));
+	json_decref(names);
+}
+
+json_t *build_port_metrics(const struct target *target)
+{
+	const struct reader *reader = target->reader;
+	const struct port *port = target_fleet_port(target);
+	const struct port_status *status = reader_port_status(reader, port);
+	json_t *metrics =
+		resource_new(target, "Counters of %s port %u", port->chip->name, port->number);
+	json_t *oem = oem_attach(metrics, &oem_port_metrics);
+
+	put_counters(metrics, oem, reader, port);
+	oem_set(oem, "ReadingTime", value_time(status->counter_stamps[COUNTERS_MAIN].at));
+	oem_set(oem, "DetailReadingTime", value_time(status->counter_stamps[COUNTERS_DETAIL].at));
+	oem_set(oem, "DiscontinuityTime", value_time(status->discontinuity_at));
+	oem_set(oem, "TXRate", rate_object(reader_rate(reader, port, DIRECTION_TX)));
+	oem_set(oem, "RXRate", rate_object(reader_rate(reader, port, DIRECTION_RX)));
+	oem_set(oem, "VirtualLanes", lane_list(reader_lanes(reader, port)));
+	oem_set(oem, "HardwareCounters",
+		driver_counters(reader_port_driver_counters(reader, port)));
+	return metrics;
+}
+
+json_t *build_adapter_metrics(const struct target *target)
+{
+	if (!target->chip->inventory)
+		return NULL;
+
+	json_t *metrics = resource_new(target, "Counters of %s", target->chip->name);
+
+	oem_set(oem_attach(metrics, &oem_adapter_metrics), "HardwareCounters",
+		driver_counters(reader_chip_driver_counters(target->reader, target->chip)));
+	return metrics;
+}

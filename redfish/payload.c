@@ -1,0 +1,91 @@
+#include "redfish/payload.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "redfish/links.h"
+
+const struct port *target_fleet_port(const struct target *target)
+{
+	return fleet_port(target->reader->snapshot->fleet, target->chip->identity.guid,
+			  target->port->number);
+}
+
+json_t *resource_new(const struct target *target, const char *name_format, ...)
+{
+	json_t *resource = link_to("%s", target->uri);
+	va_list args;
+
+	put(resource, "@odata.type",
+	    json_sprintf("#%s.%.*s", target->type, (int)strcspn(target->type, "."), target->type));
+	put(resource, "Id", json_string(strrchr(target->uri, '/') + 1));
+	va_start(args, name_format);
+	put(resource, "Name", json_vsprintf(name_format, args));
+	va_end(args);
+	return resource;
+}
+
+void put(json_t *object, const char *name, json_t *value)
+{
+	if (value)
+		json_object_set_new_nocheck(object, name, value);
+}
+
+void put_path(json_t *object, const char *path, json_t *value)
+{
+	for (const char *slash; value && (slash = strchr(path, '/')); path = slash + 1) {
+		size_t length = slash - path;
+
+		if (!json_object_getn(object, path, length))
+			json_object_setn_new(object, path, length, json_object());
+		object = json_object_getn(object, path, length);
+	}
+	put(object, path, value);
+}
+
+void put_subordinate(json_t *resource, const struct target *target, const char *name)
+{
+	put(resource, name, link_to("%s/%s", target->uri, name));
+}
+
+json_t *value_list(json_t *value)
+{
+	return value && !json_is_null(value) ? json_pack("[o]", value) : json_array();
+}
+
+json_t *value_text(const char *text)
+{
+	return text && text[0] ? json_string(text) : json_null();
+}
+
+json_t *value_positive(uint64_t number)
+{
+	return number ? value_total(number) : json_null();
+}
+
+json_t *value_decimal(double number)
+{
+	return isfinite(number) && number >= 0 ? json_real(round(number * 1000) / 1000)
+					       : json_null();
+}
+
+json_t *value_time(msec_t moment)
+{
+	char text[CLOCK_TEXT_SIZE];
+
+	return value_text(moment ? clock_format(moment, text) : NULL);
+}
+
+json_t *value_guid(uint64_t guid)
+{
+	if (!guid || guid_is_stand_in(guid))
+		return json_null();
+	return json_sprintf("%04x:%04x:%04x:%04x", (uint16_t)(guid >> 48), (uint16_t)(guid >> 32),
+			    (uint16_t)(guid >> 16), (uint16_t)guid);
+}
+
+json_t *value_total(uint64_t total)
+{
+	return total > INT64_MAX ? json_real((double)total) : json_integer((json_int_t)total);
+}

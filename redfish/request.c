@@ -1,0 +1,70 @@
+#include "redfish/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "redfish/reply.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+static bool accepts_json(const char *header)
+{
+	static const char *const ranges[] = { "application/json", "application/*", "*/*" };
+	char *copy = xstrdup(header);
+	bool accepted = !header[0];
+
+	for (char *rest = copy, *item; (item = strsep(&rest, ","));) {
+		const char *range = text_trim(strsep(&item, ";"));
+
+		for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
+			accepted |= !strcasecmp(range, ranges[i]);
+	}
+	free(copy);
+	return accepted;
+}
+
+static int refuse_header(struct http_reply *reply, enum refusal refusal, const char *name,
+			 const char *value)
+{
+	char *header = xasprintf("%s: %s", name, value);
+
+	reply_refusal(reply, refusal, header, NULL);
+	free(header);
+	return -1;
+}
+
+int request_check_headers(const struct http_request *request, struct http_reply *reply)
+{
+	const char *accept = http_request_header(request, "Accept");
+	const char *version = http_request_header(request, "OData-Version");
+
+	if (accept && !accepts_json(accept))
+		return refuse_header(reply, REFUSE_ACCEPT, "Accept", accept);
+	if (version && strcmp(version, "4.0") != 0)
+		return refuse_header(reply, REFUSE_ODATA_VERSION, "OData-Version", version);
+	return 0;
+}
+
+int request_read_query(const struct http_request *request, bool is_collection,
+		       struct window *window, struct http_reply *reply)
+{
+	*window = (struct window){ .top = NO_TOP };
+	for (size_t i = 0; i < request->query_count; i++) {
+		const char *name = request->query[i].name;
+		const char *value = request->query[i].value ? request->query[i].value : "";
+		uint64_t *number = !strcmp(name, "$skip")  ? &window->skip
+				   : !strcmp(name, "$top") ? &window->top
+							   : NULL;
+
+		/* An ignored $filter would pass for an answer to it. Other names may be ignored. */
+		if (name[0] != '$')
+			continue;
+		if (!number)
+			return reply_refusal(reply, REFUSE_PARAMETER, name, NULL);
+		if (!is_collection)
+			return reply_refusal(reply, REFUSE_QUERY_HERE, NULL, NULL);
+		if (!text_to_u64(value, 10, number))
+			return reply_refusal(reply, REFUSE_QUERY_VALUE, value, name);
+	}
+	return 0;
+}

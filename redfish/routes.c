@@ -1,0 +1,190 @@
+#include "redfish/routes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "redfish/links.h"
+#include "util/text.h"
+
+/* clang-format off */
+static const struct route routes[] = {
+	{ "/redfish",
+	  NULL, .build = build_versions, .is_public = true },
+	{ "/redfish/v1",
+	  "ServiceRoot.v1_20_0", .build = build_root, .is_public = true },
+	{ "/redfish/v1/SessionService/Sessions",
+	  "SessionCollection", .list = list_sessions },
+	{ "/redfish/v1/JsonSchemas",
+	  "JsonSchemaFileCollection", .list = list_schemas },
+	{ "/redfish/v1/JsonSchemas/Ibmond",
+	  "JsonSchemaFile.v1_1_5", .build = build_schema_file },
+	{ "/redfish/v1/JsonSchemas/Ibmond/" OEM_SCHEMA ".json",
+	  NULL, .build = build_schema },
+
+	{ "/redfish/v1/Fabrics",
+	  "FabricCollection", .list = list_fabrics },
+	{ "/redfish/v1/Fabrics/{fabric}",
+	  "Fabric.v1_4_0", .build = build_fabric },
+	{ "/redfish/v1/Fabrics/{fabric}/Switches",
+	  "SwitchCollection", .list = list_switches },
+	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}",
+	  "Switch.v1_11_0", .build = build_switch },
+	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports",
+	  "PortCollection", .list = list_switch_ports },
+	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}",
+	  "Port.v1_18_0", .build = build_port },
+	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/Metrics",
+	  "PortMetrics.v1_8_1", .build = build_port_metrics },
+	{ "/redfish/v1/Fabrics/{fabric}/Endpoints",
+	  "EndpointCollection", .list = list_endpoints },
+	{ "/redfish/v1/Fabrics/{fabric}/Endpoints/{endpoint}",
+	  "Endpoint.v1_8_2", .build = build_endpoint },
+
+	{ "/redfish/v1/Chassis",
+	  "ChassisCollection", .list = list_chassis },
+	{ "/redfish/v1/Chassis/{chassis}",
+	  "Chassis.v1_28_0", .build = build_chassis },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters",
+	  "NetworkAdapterCollection", .list = list_adapters },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}",
+	  "NetworkAdapter.v1_14_0", .build = build_adapter },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Metrics",
+	  "NetworkAdapterMetrics.v1_1_0", .build = build_adapter_metrics },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports",
+	  "PortCollection", .list = list_adapter_ports },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}",
+	  "Port.v1_18_0", .build = build_port },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/Metrics",
+	  "PortMetrics.v1_8_1", .build = build_port_metrics },
+};
+/* clang-format on */
+
+#define GUID_DIGITS 16
+
+/* A resource has one URI, so ids have one spelling. Both give 0, which no object has, for others.
+ */
+static uint64_t parse_guid(const char *id)
+{
+	uint64_t guid;
+
+	if (strspn(id, "0123456789abcdef") != GUID_DIGITS || id[GUID_DIGITS])
+		return 0;
+	return text_to_u64(id, 16, &guid) ? guid : 0;
+}
+
+static unsigned parse_port_number(const char *id)
+{
+	uint64_t number;
+
+	return id[0] != '0' && text_to_u64(id, 10, &number) && number <= MAX_PORTS ? number : 0;
+}
+
+static bool find_fabric(const char *id, struct target *target)
+{
+	const struct snapshot *snapshot = target->reader->snapshot;
+
+	for (size_t i = 0; i < snapshot->fabric_count && !target->view; i++)
+		if (!strcmp(snapshot->fabrics[i]->name, id))
+			target->view = snapshot->fabrics[i];
+	return target->view;
+}
+
+static bool find_switch(const char *id, struct target *target)
+{
+	target->chip = topology_chip(target->view->topology, parse_guid(id));
+	return target->chip && is_served_as_switch(target->chip);
+}
+
+static bool find_chassis(const char *id, struct target *target)
+{
+	target->chip = fleet_chip(target->reader->snapshot->fleet, parse_guid(id));
+	return target->chip;
+}
+
+static bool find_card(const char *id, struct target *target)
+{
+	return find_chassis(id, target) && !is_served_as_switch(target->chip);
+}
+
+static bool find_adapter(const char *id, struct target *target)
+{
+	return !strcmp(id, target->chip->id);
+}
+
+static bool find_port(const char *id, struct target *target)
+{
+	unsigned number = parse_port_number(id);
+
+	target->port = target->view ? chip_port(target->chip, number)
+				    : fleet_port(target->reader->snapshot->fleet,
+						 target->chip->identity.guid, number);
+	return target->port;
+}
+
+/* GUID-PORT */
+static bool find_endpoint(const char *id, struct target *target)
+{
+	char guid[GUID_DIGITS + 1];
+
+	if (strcspn(id, "-") != GUID_DIGITS || !id[GUID_DIGITS])
+		return false;
+	snprintf(guid, sizeof(guid), "%.*s", GUID_DIGITS, id);
+	target->chip = topology_chip(target->view->topology, parse_guid(guid));
+	return target->chip && !is_served_as_switch(target->chip) &&
+	       find_port(id + GUID_DIGITS + 1, target);
+}
+
+static const struct {
+	const char *word;
+	bool (*find)(const char *id, struct target *target);
+} finders[] = {
+	{ "{fabric}", find_fabric },     { "{switch}", find_switch }, { "{chassis}", find_chassis },
+	{ "{adapter}", find_adapter },   { "{card}", find_card },     { "{port}", find_port },
+	{ "{endpoint}", find_endpoint },
+};
+
+static bool find_object(const char *word, const char *segment, size_t length, struct target *target)
+{
+	char id[URI_SIZE];
+
+	snprintf(id, sizeof(id), "%.*s", (int)length, segment);
+	for (size_t i = 0; i < ARRAY_SIZE(finders); i++)
+		if (!strncmp(word, finders[i].word, strlen(finders[i].word)))
+			return finders[i].find(id, target);
+	return false;
+}
+
+/* Compares segment by segment. With a target, each {word} must also name an object. */
+static bool matches(const char *pattern, const char *path, struct target *target)
+{
+	while (*pattern == '/' && *path == '/') {
+		size_t wanted = strcspn(++pattern, "/");
+		size_t length = strcspn(++path, "/");
+
+		if (*pattern != '{' && (wanted != length || strncmp(pattern, path, length) != 0))
+			return false;
+		if (*pattern == '{' && target && !find_object(pattern, path, length, target))
+			return false;
+		pattern += wanted;
+		path += length;
+	}
+	return !*pattern && !*path;
+}
+
+const struct route *route_find(const char *path, struct target *target)
+{
+	size_t length = strlen(path);
+
+	if (length && path[length - 1] == '/')
+		length--;
+	if (length >= sizeof(target->uri))
+		return NULL;
+	snprintf(target->uri, sizeof(target->uri), "%.*s", (int)length, path);
+	for (size_t i = 0; i < ARRAY_SIZE(routes); i++) {
+		if (matches(routes[i].pattern, target->uri, NULL)) {
+			target->type = routes[i].type;
+			return matches(routes[i].pattern, target->uri, target) ? &routes[i] : NULL;
+		}
+	}
+	return NULL;
+}

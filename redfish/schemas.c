@@ -1,0 +1,31 @@
+/* The schema of Oem.Ibmond. DMTF's schemas are not served: clients have their own. */
+#include "redfish/device.h"
+#include "redfish/links.h"
+#include "redfish/resources.h"
+
+void list_schemas(const struct target *target, struct page *page)
+{
+	PAGE_OFFER(page, link_to("%s/Ibmond", target->uri));
+}
+
+json_t *build_schema_file(const struct target *target)
+{
+	json_t *file = resource_new(target, "The schema of Oem.Ibmond");
+
+	put(file, "Schema", json_string("#" OEM_SCHEMA));
+	put(file, "Languages", json_pack("[s]", "en"));
+	put(file, "Location",
+	    json_pack("[{s:s, s:s+}]", "Language", "en", "Uri", target->uri,
+		      "/" OEM_SCHEMA ".json"));
+	return file;
+}
+
+json_t *build_schema(const struct target *target UNUSED)
+{
+	static const struct oem_type *const types[] = {
+		&oem_fabric, &oem_device,       &oem_endpoint,
+		&oem_port,   &oem_port_metrics, &oem_adapter_metrics,
+	};
+
+	return oem_schema(types, ARRAY_SIZE(types));
+}

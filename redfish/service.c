@@ -1,0 +1,108 @@
+#include "redfish/service.h"
+
+#include <gnutls/crypto.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "redfish/reply.h"
+#include "redfish/request.h"
+#include "redfish/routes.h"
+#include "util/alloc.h"
+#include "util/textfile.h"
+
+#define SCHEMA_HOME "http://redfish.dmtf.org/schemas/v1/"
+
+/* The machine id, or without one the host name. */
+static void read_machine_identity(char *text, size_t size)
+{
+	struct textfile file;
+	struct error ignored;
+
+	text[0] = '\0';
+	if (!textfile_open(&file, "/etc/machine-id", &ignored)) {
+		const char *line = textfile_next(&file);
+
+		snprintf(text, size, "%s", line ? line : "");
+		textfile_close(&file);
+	}
+	if (!text[0] && gethostname(text, size))
+		text[0] = '\0';
+}
+
+/* The root is public and a machine id is not, so the UUID is a keyed hash of it. */
+static void derive_uuid(char *uuid)
+{
+	char identity[HOST_NAME_MAX + 1];
+	uint8_t hash[32];
+
+	read_machine_identity(identity, sizeof(identity));
+	if (!identity[0] || gnutls_hmac_fast(GNUTLS_MAC_SHA256, identity, strlen(identity),
+					     "ibmond", strlen("ibmond"), hash))
+		return;
+	hash[6] = (hash[6] & 0x0f) | 0x40; /* version */
+	hash[8] = (hash[8] & 0x3f) | 0x80; /* variant */
+	for (size_t i = 0; i < 16; i++) {
+		if (i == 4 || i == 6 || i == 8 || i == 10)
+			*uuid++ = '-';
+		uuid += snprintf(uuid, sizeof("00"), "%02x", hash[i]);
+	}
+}
+
+struct redfish_service *redfish_service_new(struct model *model)
+{
+	struct redfish_service *service = xcalloc(1, sizeof(*service));
+
+	/* jansson would otherwise seed itself in whichever thread comes first. */
+	json_object_seed(0);
+	service->model = model;
+	derive_uuid(service->uuid);
+	return service;
+}
+
+void redfish_service_free(struct redfish_service *service)
+{
+	free(service);
+}
+
+static int answer(struct target *target, const struct http_request *request,
+		  struct http_reply *reply)
+{
+	const struct route *route = route_find(request->path, target);
+	struct window window;
+
+	/* Before anything else, so that a stranger cannot learn which devices exist. */
+	if (request->role == ROLE_NONE && !(route && route->is_public))
+		return reply_refusal(reply, REFUSE_LOGIN, NULL, NULL);
+	if (!route)
+		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
+	http_reply_header(reply, "Allow", "GET, HEAD");
+	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
+		return reply_refusal(reply, REFUSE_METHOD, NULL, NULL);
+	if (request_check_headers(request, reply) ||
+	    request_read_query(request, route->list, &window, reply))
+		return -1;
+
+	json_t *body =
+		route->list ? collection_build(target, route->list, window) : route->build(target);
+
+	if (!body)
+		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
+	if (route->type)
+		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%s.json>; rel=describedby",
+				  route->type);
+	reply_json(reply, 200, body);
+	return 0;
+}
+
+void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply)
+{
+	struct target target = { .service = service };
+	struct reader reader = reader_open(target.service->model, clock_now());
+
+	target.reader = &reader;
+	answer(&target, request, reply);
+	reader_close(&reader);
+}
