@@ -17,6 +17,10 @@ struct fleet {
 	size_t chip_count;
 	const struct port **ports; /* by GUID, then number */
 	size_t port_count;
+	/* By GUID, each once. An adapter of this host is on a module of the first, CHASSIS_HOST,
+	 * and has none of its own here. */
+	const struct chassis **chassis;
+	size_t chassis_count;
 	const struct chassis **contexts; /* the chassis that have an SNMP context, by its name */
 	size_t context_count;
 	const struct port **host_ports; /* this host's, by host_if_index */
@@ -33,6 +37,7 @@ size_t fleet_port_position(const struct fleet *fleet, uint64_t guid, unsigned nu
 /* NULL if there is none. O(log n). */
 const struct chip *fleet_chip(const struct fleet *fleet, uint64_t guid);
 const struct port *fleet_port(const struct fleet *fleet, uint64_t guid, unsigned number);
+const struct chassis *fleet_chassis(const struct fleet *fleet, uint64_t guid);
 const struct chassis *fleet_context(const struct fleet *fleet, const char *context);
 
 #endif

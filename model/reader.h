@@ -75,4 +75,44 @@ const struct lane_totals *reader_lanes(const struct reader *reader, const struct
 const struct driver_counters *reader_port_driver_counters(const struct reader *reader,
 							  const struct port *port);
 
+/* The module in a port's cage, which may be an empty one, and the model's verdict on it. */
+const struct cable *reader_cable(const struct reader *reader, const struct port *port);
+const struct cable_verdict *reader_cable_verdict(const struct reader *reader,
+						 const struct port *port);
+const struct bit_error_rates *reader_error_rates(const struct reader *reader,
+						 const struct port *port);
+bool reader_port_is_degraded(const struct reader *reader, const struct port *port);
+
+/* A chip's own part number, firmware and so on, as last read. Never NULL. */
+const struct nameplate *reader_chip_product(const struct reader *reader, const struct chip *chip);
+
+/* For its lists, names and limits; never NULL. Take readings from the functions below. */
+const struct hardware *reader_hardware(const struct reader *reader, const struct chassis *chassis);
+
+/* A chassis is reachable if any of its chips is. Its health is that of its hardware and of its
+ * chips themselves; the roll-up adds their ports and cables. */
+enum reachability reader_chassis_reachability(const struct reader *reader,
+					      const struct chassis *chassis);
+enum health reader_chassis_health(const struct reader *reader, const struct chassis *chassis);
+enum health reader_chassis_health_rollup(const struct reader *reader,
+					 const struct chassis *chassis);
+bool reader_chassis_uptime(const struct reader *reader, const struct chassis *chassis,
+			   msec_t *uptime);
+
+/* NAN if unknown: the sum over its supplies, unless one that works does not say; its cables'. */
+float reader_chassis_watts(const struct reader *reader, const struct chassis *chassis);
+float reader_chassis_cable_watts(const struct reader *reader, const struct chassis *chassis);
+
+/* Each takes the chassis that the item belongs to. Unknown, or NAN, once it is stale. */
+enum part_state reader_part_state(const struct reader *reader, const struct chassis *chassis,
+				  const struct part *part);
+enum health reader_part_health(const struct reader *reader, const struct chassis *chassis,
+			       const struct part *part);
+float reader_sensor_value(const struct reader *reader, const struct chassis *chassis,
+			  const struct sensor *sensor);
+enum health reader_sensor_health(const struct reader *reader, const struct chassis *chassis,
+				 const struct sensor *sensor);
+enum redundancy_state reader_redundancy(const struct reader *reader, const struct chassis *chassis,
+					enum redundancy_group group);
+
 #endif

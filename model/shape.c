@@ -180,7 +180,9 @@ static struct chassis *add_chassis(struct topology *topology, size_t first, size
 		struct module *module = &topology->modules[topology->module_count++];
 
 		topology->module_chips[i] = chip;
-		*module = (struct module){ chassis, &topology->module_chips[i], 1 };
+		*module = (struct module){ .chassis = chassis,
+					   .chips = &topology->module_chips[i],
+					   .chip_count = 1 };
 		chip->module = module;
 		for (size_t n = 0; n < chip->port_count; n++)
 			ports[chassis->port_count++] = &chip->ports[n];

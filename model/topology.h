@@ -14,6 +14,7 @@
 #define NAME_SIZE 129
 #define DESCRIPTION_SIZE 65
 #define ID_SIZE 33
+#define PORT_NAME_SIZE 48
 #define MAX_PORTS 254
 #define HOST_CONTEXT "host"
 
@@ -33,9 +34,16 @@ enum link_layer {
 };
 
 enum chassis_kind {
-	CHASSIS_SWITCH, /* a fixed switch or a router */
-	CHASSIS_CARD,   /* an adapter somewhere on a subnet */
-	CHASSIS_HOST,   /* this host, with a module for each of its adapters */
+	CHASSIS_SWITCH,  /* a fixed switch or a router */
+	CHASSIS_MODULAR, /* a director: leaves and spines */
+	CHASSIS_CARD,    /* an adapter somewhere on a subnet */
+	CHASSIS_HOST,    /* this host, with a module for each of its adapters */
+};
+
+enum slot_kind {
+	SLOT_NONE, /* the only module of its chassis, or an adapter of this host */
+	SLOT_LEAF,
+	SLOT_SPINE,
 };
 
 extern const char *const chip_kind_names[CHIP_ROUTER + 1];
@@ -91,9 +99,12 @@ struct port {
 	 * was ever identified, and always on a host adapter: use reader_peer(). */
 	const struct port *peer;
 	struct port_identity identity;
-	uint8_t number;     /* from 1 */
-	char name[ID_SIZE]; /* "port 5"; on this host "mlx5_0/1" */
-	uint32_t if_index;  /* in its chassis's SNMP context */
+	uint8_t number;    /* from 1 */
+	bool is_internal;  /* it has no cage: a backplane link, or one to an aggregation node */
+	uint8_t faceplate; /* its number on the front of its module; 0 if that is not known */
+	/* "port 5"; "leaf 3, port 17"; "server 4"; on this host "mlx5_0/1" */
+	char name[PORT_NAME_SIZE];
+	uint32_t if_index; /* in its chassis's SNMP context */
 	/* On this host: its index in the default context. That is the IPoIB interface's, if there
 	 * is one, and otherwise if_index. */
 	uint32_t host_if_index;
@@ -110,12 +121,17 @@ struct chip {
 	/* By number. On an adapter only those that the source has seen, so there may be gaps. */
 	const struct port *ports;
 	size_t port_count;
-	unsigned source; /* which view it belongs to */
+	unsigned source;  /* which view it belongs to */
+	uint8_t position; /* on its leaf or spine, from 1; otherwise 0 */
+	/* An adapter inside a switch chip, for in-network computing. It is no host and no card. */
+	bool is_aggregation_node;
 };
 
 struct module {
 	const struct chassis *chassis;
-	const struct chip *const *chips;
+	uint8_t slot_kind;               /* enum slot_kind */
+	uint8_t slot;                    /* from 1; 0 with SLOT_NONE */
+	const struct chip *const *chips; /* by position */
 	size_t chip_count;
 };
 
@@ -124,8 +140,11 @@ struct chassis {
 	uint64_t guid;         /* 0 for CHASSIS_HOST */
 	char context[ID_SIZE]; /* its SNMP context; "" for CHASSIS_CARD, which has none */
 	char name[NAME_SIZE];
-	const struct module *modules;
+	char model[ID_SIZE]; /* as far as descriptions, ids or the configuration tell */
+	unsigned source;
+	const struct module *modules; /* leaves by slot, then spines */
 	size_t module_count;
+	size_t front_port_count;
 	const struct port *const *ports; /* of all its chips, by if_index */
 	size_t port_count;
 };
@@ -140,7 +159,7 @@ struct topology {
 	struct port *ports; /* by chip, then number */
 	size_t port_count;
 	size_t switch_count;
-	size_t adapter_count;
+	size_t adapter_count; /* without aggregation nodes */
 	/* Storage for the lists above. */
 	const struct chip **module_chips;
 	const struct port **chassis_ports;
@@ -150,6 +169,7 @@ struct topology {
 
 /* NULL if there is none. */
 const struct chip *topology_chip(const struct topology *topology, uint64_t guid);
+const struct chassis *topology_chassis(const struct topology *topology, uint64_t guid);
 const struct port *chip_port(const struct chip *chip, unsigned number);
 
 /* A stable key for a device without a GUID, in a range that no vendor is given. */

@@ -5,14 +5,10 @@
 #define IBMOND_MODEL_VIEW_H
 
 #include "model/alarm.h"
+#include "model/cable.h"
 #include "model/counter.h"
+#include "model/hardware.h"
 #include "model/topology.h"
-
-/* When something was read, and how often it is meant to be. */
-struct stamp {
-	msec_t at; /* 0 if never, or if it is known to hold no longer */
-	msec_t period;
-};
 
 /* A driver's own counters, under the driver's names and with its values. Shared. */
 struct driver_counters {
@@ -63,6 +59,10 @@ struct port_status {
 	uint64_t totals[COUNTER_COUNT];
 	struct traffic_rate rates[DIRECTION_COUNT];
 	const struct lane_totals *lanes;
+	const struct cable *cable;
+	struct cable_verdict cable_verdict;
+	struct bit_error_rates error_rates;
+	bool degraded; /* up, but narrower or slower than both ends allow */
 	const struct driver_counters *driver_counters;
 };
 
@@ -72,6 +72,7 @@ struct chip_status {
 	uint8_t health;        /* enum health, from its own alarms */
 	uint8_t health_rollup; /* and from those of its ports */
 	const struct driver_counters *driver_counters;
+	const struct equipment *equipment;
 };
 
 /* InfiniBand's own numbers. */
@@ -125,9 +126,10 @@ struct view {
 	size_t unreachable_count; /* chips */
 	uint8_t health;           /* enum health: the worst of its alarms */
 	const struct topology *topology;
-	struct chip_status *chips; /* parallel to topology->chips */
-	struct port_status *ports; /* parallel to topology->ports */
-	struct alarm *alarms;      /* active ones, by id */
+	struct chip_status *chips;        /* parallel to topology->chips */
+	struct port_status *ports;        /* parallel to topology->ports */
+	const struct hardware **hardware; /* parallel to topology->chassis; none is NULL */
+	struct alarm *alarms;             /* active ones, by id */
 	size_t alarm_count;
 };
 

@@ -1,0 +1,63 @@
+#include "model/equipment.h"
+
+#include <stdlib.h>
+
+#include "util/shared.h"
+#include "util/text.h"
+
+const char *const part_kind_names[PART_KIND_COUNT] = {
+	"chassis", "supply", "fan", "management module", "leaf", "spine",
+};
+const char *const part_state_names[PART_STATE_COUNT] = {
+	"Unknown", "Working", "Degraded", "Unpowered", "Failed", "Absent",
+};
+const char *const sensor_kind_names[SENSOR_KIND_COUNT] = {
+	"Temperature", "Fan", "Power", "Current", "Voltage",
+};
+const char *const sensor_units[SENSOR_KIND_COUNT] = { "C", "RPM", "W", "A", "V" };
+
+static void release_equipment(void *block)
+{
+	struct equipment *equipment = block;
+
+	free(equipment->parts);
+	free(equipment->sensors);
+}
+
+struct equipment *equipment_new(void)
+{
+	return shared_new(sizeof(struct equipment), release_equipment);
+}
+
+struct part *equipment_part(struct equipment *equipment, enum part_kind kind, unsigned number)
+{
+	for (size_t i = 0; i < equipment->part_count; i++)
+		if (equipment->parts[i].ref.kind == kind &&
+		    equipment->parts[i].ref.number == number)
+			return &equipment->parts[i];
+
+	struct part *part = ARRAY_APPEND(equipment->parts, equipment->part_count);
+
+	part->ref = (struct part_ref){ kind, number };
+	return part;
+}
+
+struct sensor *equipment_add_sensor(struct equipment *equipment, enum sensor_kind kind,
+				    const char *name)
+{
+	struct sensor *sensor = ARRAY_APPEND(equipment->sensors, equipment->sensor_count);
+
+	*sensor = (struct sensor){ .kind = kind, .value = NAN, .peak = NAN, .recovery = NAN };
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+		sensor->limits[limit] = NAN;
+	text_copy(sensor->name, sizeof(sensor->name), name);
+	return sensor;
+}
+
+void product_text(char *text, size_t size, const void *bytes, size_t length)
+{
+	char padded[256];
+
+	text_clean(padded, sizeof(padded), bytes, length);
+	text_copy(text, size, text_trim(padded));
+}
