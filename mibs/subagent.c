@@ -67,6 +67,10 @@ static int on_session(int major UNUSED, int minor, void *session UNUSED, void *c
 {
 	subagent.connected = minor == SNMPD_CALLBACK_INDEX_START;
 	subagent.said_refused = false;
+	/* If the last snmpd died while the library was registering, it has marked the rest as done,
+	 * and would never offer them again. */
+	if (subagent.connected)
+		register_mib_detach();
 	return SNMPERR_SUCCESS;
 }
 
