@@ -37,7 +37,7 @@ static const char *decode(const char *authorization, char text[MAX_CREDENTIALS +
 {
 	gnutls_datum_t plain;
 
-	if (strncasecmp(authorization, SCHEME, strlen(SCHEME)))
+	if (strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
 		return NULL;
 	authorization += strlen(SCHEME);
 

@@ -10,8 +10,8 @@ static const char *const kind_schemas[] = {
 	[OEM_TIME] = "{\"type\": \"string\", \"format\": \"date-time\"}",
 	[OEM_GUID] = "{\"type\": \"string\", \"pattern\": \"^([0-9a-f]{4}:){3}[0-9a-f]{4}$\"}",
 	[OEM_LINK] = "{\"type\": \"object\", \"required\": [\"@odata.id\"], \"maxProperties\": 1}",
-	[OEM_COUNTS] = "{\"type\": \"object\","
-		       " \"additionalProperties\": {\"type\": \"integer\", \"minimum\": 0}}",
+	[OEM_COUNTS] = ("{\"type\": \"object\","
+			" \"additionalProperties\": {\"type\": \"integer\", \"minimum\": 0}}"),
 };
 
 static size_t property_count(const struct oem_type *type)
