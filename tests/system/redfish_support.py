@@ -1,0 +1,91 @@
+"""Crawls a Redfish service, and judges its payloads by DMTF's schemas and by its own."""
+
+import functools
+import json
+import re
+
+from jsonschema import Draft7Validator, RefResolver
+
+ROOT = "/redfish/v1/"
+
+
+def objects_in(value):
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from objects_in(item)
+
+
+def crawl(redfish):
+    """Every resource that a chain of links reaches, by URI. A link that does not answer fails."""
+    resources, waiting = {}, [ROOT]
+    while waiting:
+        uri = waiting.pop()
+        if uri not in resources:
+            resource = resources[uri] = redfish.get(uri)
+            assert resource["@odata.id"] == uri
+            if uri != ROOT and "Members" not in resource:
+                assert resource["Id"] == uri.rpartition("/")[2]
+            waiting += [each["@odata.id"] for each in objects_in(resource) if "@odata.id" in each]
+    return resources
+
+
+def members(redfish, uri):
+    return [member["@odata.id"] for member in redfish.get(uri)["Members"]]
+
+
+def oem(resource):
+    return resource["Oem"]["Ibmond"]
+
+
+def oem_schema(redfish):
+    """Found as a client would find it."""
+    file, = members(redfish, redfish.get(ROOT)["JsonSchemas"]["@odata.id"])
+    return redfish.get(redfish.get(file)["Location"][0]["Uri"])
+
+
+def oem_errors(schema, payload):
+    title, _, name = payload["@odata.type"].rpartition(".")
+    assert title == schema["title"]
+    validator = Draft7Validator({**schema, "$ref": f"#/definitions/{name}"})
+    return [error.message for error in validator.iter_errors(payload)]
+
+
+class Bundle:
+    """DMTF's JSON schemas in a folder. No reference goes to the network."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        self._load = functools.cache(self._read)
+
+    def errors(self, payload, file=None):
+        """By the schema that the payload's @odata.type names, or by a whole `file`."""
+        if file:
+            reference = f"{file}.json"
+        else:
+            namespace, _, name = payload["@odata.type"][1:].rpartition(".")
+            reference = f"{namespace}.json#/definitions/{name}"
+        schema = {"$ref": f"http://redfish.dmtf.org/schemas/v1/{reference}"}
+        resolver = RefResolver("", schema, handlers={"http": self._load, "https": self._load})
+        return [f"{'/'.join(map(str, error.path))}: {error.message}"
+                for error in Draft7Validator(schema, resolver=resolver).iter_errors(payload)]
+
+    def allows_uri(self, resource):
+        name = resource["@odata.type"].rpartition(".")[2]
+        patterns = self._load(f"{name}.json")["definitions"][name]["uris"]
+        return any(re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), resource["@odata.id"])
+                   for pattern in patterns)
+
+    def _path(self, url):
+        return self._folder / url.partition("#")[0].rpartition("/")[2]
+
+    def _read(self, url):
+        schema = json.loads(self._path(url).read_text())
+        # An unversioned file lists every version there has been; the folder has only the newest.
+        for each in objects_in(schema):
+            if isinstance(each.get("anyOf"), list):
+                each["anyOf"] = [branch for branch in each["anyOf"]
+                                 if self._path(branch.get("$ref", "")).exists()]
+        return schema

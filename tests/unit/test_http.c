@@ -1,0 +1,216 @@
+#include "tests/unit/unit.h"
+
+#include <gnutls/x509.h>
+
+#include "http/exchange.h"
+#include "http/login.h"
+#include "http/peer.h"
+#include "http/selfsigned.h"
+#include "util/log.h"
+#include "util/shared.h"
+
+#define NOW HOURS(1)
+
+/* Of "secret". */
+#define HASH_START "$6$salt$egUxKNxDs8kPfh8iPMNcosMhb2eWah6d3R44JDm5"
+#define HASH HASH_START "Rj/j/XWR5E33QPd0YmHXoDHOIDR6kL5D3JcQcz0O8FHE00"
+
+static const struct users *load(struct error *error, const char *content)
+{
+	write_file("users", content);
+	return users_load("users", error);
+}
+
+TEST(users_are_read_as_people_write_them)
+{
+	struct error error;
+	const struct users *users = load(&error, "\xef\xbb\xbf# accounts\r\n\r\n"
+						 "  a : " HASH " : readonly \r\n"
+						 "; b is for the scheduler\n"
+						 "b:" HASH ":OPERATOR # since May\n"
+						 "c:" HASH ":Administrator");
+
+	assert_non_null(users);
+	assert_int_equal(users_count(users), 3);
+	assert_int_equal(users_verify(users, "a", "secret", NOW), ROLE_READ_ONLY);
+	assert_int_equal(users_verify(users, "b", "secret", NOW), ROLE_OPERATOR);
+	assert_int_equal(users_verify(users, "c", "secret", NOW), ROLE_ADMINISTRATOR);
+	shared_unref(users);
+}
+
+TEST(a_bad_line_is_named_but_no_password_is)
+{
+	static const char *const cases[][2] = {
+		{ "secret\n", "users:1: expected name:hash:role" },
+		{ "\na:" HASH "\n", "users:2: expected name:hash:role" },
+		{ ":" HASH ":ReadOnly\n", "users:1: expected name:hash:role" },
+		{ "a:secret:ReadOnly\n", "not the password" },
+		{ "a::ReadOnly\n", "not the password" },
+		{ "a:ReadOnly:secret\n", "not the password" },
+		{ "a:$secret:ReadOnly\n", "damaged or of an unknown kind" },
+		{ "a:$6$secret:ReadOnly\n", "damaged or of an unknown kind" },
+		{ "a:" HASH_START ":ReadOnly\n", "damaged or of an unknown kind" },
+		{ "a:" HASH ":root\n", "not \"root\"" },
+		{ "a:" HASH ":ReadOnly\na:" HASH ":Operator\n",
+		  "users:2: \"a\" is already on line 1" },
+	};
+	struct error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_null(load(&error, cases[i][0]));
+		assert_contains(error.text, cases[i][1]);
+		assert_null(strstr(error.text, "secret"));
+	}
+}
+
+TEST(the_cache_admits_only_what_was_verified)
+{
+	struct error error;
+	const struct users *users = load(&error, "a:" HASH ":ReadOnly\n");
+
+	for (msec_t now = NOW; now < NOW + 2 * USERS_CACHE_TIME; now += USERS_CACHE_TIME / 2) {
+		assert_int_equal(users_verify(users, "a", "", now), ROLE_NONE);
+		assert_int_equal(users_verify(users, "a", "secret", now), ROLE_READ_ONLY);
+		assert_int_equal(users_verify(users, "a", "secreT", now), ROLE_NONE);
+		/* An unknown name is tried against a's hash, and must fail all the same. */
+		assert_int_equal(users_verify(users, "A", "secret", now), ROLE_NONE);
+	}
+	shared_unref(users);
+}
+
+static unsigned lines_logged;
+
+static void count_line(int priority UNUSED, const char *line UNUSED)
+{
+	lines_logged++;
+}
+
+TEST(basic_credentials_are_decoded_and_refusals_logged_sparingly)
+{
+	static const char *const refused[] = {
+		"",
+		"Basic ",
+		"Basic !!!!",
+		"Basic YQ==",             /* a */
+		"Basic YTpzZWNyZXQAeA==", /* a:secret, NUL, x */
+		"Digest YTpzZWNyZXQ=",
+	};
+	struct error error;
+	const struct users *users = load(&error, "a:" HASH ":Operator\n");
+
+	log_set_sink(count_line);
+	assert_int_equal(login_basic(users, "Basic YTpzZWNyZXQ=", "::1", NOW), ROLE_OPERATOR);
+	assert_int_equal(login_basic(users, "basic  YTpzZWNyZXQ=", "::1", NOW), ROLE_OPERATOR);
+	assert_int_equal(lines_logged, 0);
+	for (size_t i = 0; i < 5 * ARRAY_SIZE(refused); i++)
+		assert_int_equal(login_basic(users, refused[i % ARRAY_SIZE(refused)], "::1", NOW),
+				 ROLE_NONE);
+	assert_int_equal(lines_logged, 10 + 1);
+	login_basic(users, "", "::1", NOW + MINUTES(1));
+	assert_int_equal(lines_logged, 10 + 2);
+	log_set_sink(NULL);
+	shared_unref(users);
+}
+
+TEST(a_peer_gets_the_best_role_of_its_groups)
+{
+	struct peer_policy policy = { .administrator = 100, .operators = 200, .readers = 300 };
+
+	assert_int_equal(peer_role(&policy, 0, (gid_t[]){ 1 }, 1), ROLE_ADMINISTRATOR);
+	assert_int_equal(peer_role(&policy, 100, (gid_t[]){ 1 }, 1), ROLE_ADMINISTRATOR);
+	assert_int_equal(peer_role(&policy, 5, (gid_t[]){ 300, 200 }, 2), ROLE_OPERATOR);
+	assert_int_equal(peer_role(&policy, 5, (gid_t[]){ 1, 300 }, 2), ROLE_READ_ONLY);
+	assert_int_equal(peer_role(&policy, 200, (gid_t[]){ 0, 100 }, 2), ROLE_NONE);
+}
+
+TEST(addresses_are_checked)
+{
+	static const char *const good[] = { "127.0.0.1:1", "0.0.0.0:65535", "[::]:8443",
+					    "LocalHost:8443" };
+	static const char *const bad[] = { "",
+					   "8443",
+					   ":8443",
+					   "127.0.0.1",
+					   "127.0.0.1:0",
+					   "127.0.0.1:65536",
+					   "::1:8443",
+					   "[::1]",
+					   "[127.0.0.1]:1",
+					   "node7:8443",
+					   "https://127.0.0.1:8443" };
+	struct error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++)
+		assert_int_equal(http_address_check(good[i], &error), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		assert_int_equal(http_address_check(bad[i], &error), -1);
+		assert_contains(error.text, "127.0.0.1:8443");
+	}
+}
+
+TEST(the_longest_prefix_of_whole_segments_wins)
+{
+	const struct http_route routes[] = { { .prefix = "/metrics" }, { .prefix = "/" } };
+	struct exchange_site site = { .routes = routes, .route_count = 2 };
+
+	assert_ptr_equal(exchange_route(&site, "/metrics"), &routes[0]);
+	assert_ptr_equal(exchange_route(&site, "/metrics/x"), &routes[0]);
+	assert_ptr_equal(exchange_route(&site, "/metricsx"), &routes[1]);
+	assert_null(exchange_route(&site, "*"));
+}
+
+static time_t expiry_when_obtained_at(time_t now)
+{
+	struct error error;
+	const struct certificate *certificate = selfsigned_obtain(".", "0.0.0.0", now, &error);
+
+	assert_non_null(certificate);
+
+	time_t expiry = gnutls_x509_crt_get_expiration_time(certificate->chain[0]);
+
+	shared_unref(certificate);
+	return expiry;
+}
+
+TEST(own_certificate_is_remade_only_when_it_must_be)
+{
+	time_t first = expiry_when_obtained_at(time(NULL));
+
+	assert_int_equal(expiry_when_obtained_at(first - 1), first);
+
+	time_t second = expiry_when_obtained_at(first);
+
+	assert_true(second > first);
+	write_file("redfish.key", "damaged");
+	assert_true(expiry_when_obtained_at(first + 1) > second);
+}
+
+TEST(certificate_errors_name_the_file)
+{
+	struct error error;
+
+	assert_null(selfsigned_obtain("missing", "::", time(NULL), &error));
+	assert_contains(error.text, "cannot write missing/redfish.key: No such file");
+	assert_true(
+		http_settings_check(&(struct http_settings){ .certificate = "no.pem" }, &error));
+	assert_contains(error.text, "cannot read no.pem: No such file");
+	assert_true(http_settings_check(&(struct http_settings){ .private_key = "k.pem" }, &error));
+	assert_contains(error.text, "certificate is not");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(users_are_read_as_people_write_them),
+		cmocka_unit_test(a_bad_line_is_named_but_no_password_is),
+		cmocka_unit_test(the_cache_admits_only_what_was_verified),
+		cmocka_unit_test(basic_credentials_are_decoded_and_refusals_logged_sparingly),
+		cmocka_unit_test(a_peer_gets_the_best_role_of_its_groups),
+		cmocka_unit_test(addresses_are_checked),
+		cmocka_unit_test(the_longest_prefix_of_whole_segments_wins),
+		cmocka_unit_test(own_certificate_is_remade_only_when_it_must_be),
+		cmocka_unit_test(certificate_errors_name_the_file),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
