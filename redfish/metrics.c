@@ -105,30 +105,28 @@ static json_t *driver_counters(const struct driver_counters *counters)
 	return object;
 }
 
-static void put_counters(json_t *metrics, json_t *oem, const struct reader *reader,
-			 const struct port *port)
+static json_t *counter_value(const struct reader *reader, const struct port *port,
+			     enum counter counter)
+{
+	uint64_t total;
+
+	return reader_counter(reader, port, counter, &total) ? value_total(total) : json_null();
+}
+
+/* Null while no counter is known, as an empty list would say that all are counting. */
+static json_t *saturated_counters(const struct reader *reader, const struct port *port)
 {
 	counter_set saturated = reader_saturated(reader, port);
-	json_t *names = json_array();
-	bool any_known = false;
+	json_t *names = NULL;
+	uint64_t total;
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
-		const struct counter_desc *desc = &counter_descs[c];
-		uint64_t total;
-		bool known = reader_counter(reader, port, c, &total);
-		json_t *value = known ? value_total(total) : json_null();
-
-		if (desc->redfish)
-			put_path(metrics, desc->redfish, value);
-		else
-			oem_set(oem, desc->name, value);
+		if (!names && reader_counter(reader, port, c, &total))
+			names = json_array();
 		if (saturated & COUNTER_BIT(c))
-			json_array_append_new(names, json_string(desc->name));
-		any_known |= known;
+			json_array_append_new(names, json_string(counter_descs[c].name));
 	}
-	if (any_known)
-		oem_set(oem, "SaturatedCounters", json_incref(names));
-	json_decref(names);
+	return names ? names : json_null();
 }
 
 json_t *build_port_metrics(const struct target *target)
@@ -138,9 +136,17 @@ json_t *build_port_metrics(const struct target *target)
 	const struct port_status *status = reader_port_status(reader, port);
 	json_t *metrics =
 		resource_new(target, "Counters of %s port %u", port->chip->name, port->number);
+
+	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+		if (counter_descs[c].redfish)
+			put_path(metrics, counter_descs[c].redfish, counter_value(reader, port, c));
+
 	json_t *oem = oem_attach(metrics, &oem_port_metrics);
 
-	put_counters(metrics, oem, reader, port);
+	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+		if (oem_counter_name(c))
+			oem_set(oem, oem_counter_name(c), counter_value(reader, port, c));
+	oem_set(oem, "SaturatedCounters", saturated_counters(reader, port));
 	oem_set(oem, "ReadingTime", value_time(status->counter_stamps[COUNTERS_MAIN].at));
 	oem_set(oem, "DetailReadingTime", value_time(status->counter_stamps[COUNTERS_DETAIL].at));
 	oem_set(oem, "DiscontinuityTime", value_time(status->discontinuity_at));
