@@ -1,20 +1,25 @@
 """A simulated subnet that is up: ibsim, OpenSM, the shim's state and Debian's diagnostic tools."""
 
+import json
 import re
 import secrets
+import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from subprocess import CompletedProcess
+from typing import Any
 
-from lab import recording, wait
+from lab import paths, recording, wait
 from lab.firmware import Firmware
 from lab.machine import GSI_QP, SMP_QP, Adapter, Machine
+from lab.mstflint import RegisterRefused
 from lab.opensm import OpenSM
 from lab.process import run
+from lab.registers import Register
 from lab.simulator import Simulator
 from lab.state import State
-from lab.topology import Link, Node, NodeRef, Topology, parse, read_text
+from lab.topology import AGGREGATION_NODE, Link, Node, NodeRef, Topology, parse, read_text
 
 # See FIRST_ALIAS_LID in shim/subnet.c.
 _FIRST_ALIAS_LID = 0x8000
@@ -23,7 +28,7 @@ _FIRST_ALIAS_LID = 0x8000
 def _first_cabled_host(topology: Topology) -> Node:
     # ibsim attaches its clients to port 1.
     for host in topology.hosts:
-        if topology.link_at(host, 1):
+        if topology.link_at(host, 1) and host.device_id != AGGREGATION_NODE:
             return host
     raise ValueError("the topology has no host with a cable on port 1")
 
@@ -176,6 +181,19 @@ class Fabric(Firmware):
         return {name: int(value, 0)
                 for name, value in re.findall(r"^(\w+):\.*(\w+)$", output, re.MULTILINE)
                 if not name.startswith(("PortSelect", "CounterSelect"))}
+
+    def mstflint_register(self, node: NodeRef, name: str, **indexes: int) -> dict[str, Any]:
+        """A register as mstflint's library reads it: see Register.decode(). Or RegisterRefused."""
+        request = Register(name).update(indexes)
+        self.simulator.free_dead_clients()
+        output = run([sys.executable, "-B", "-m", "lab.mstflint", self.lid(node), request.layout.id,
+                      bytes(request).hex()],
+                     {**self._tools.env(), "PYTHONPATH": str(paths.ROOT / "tests")},
+                     cwd=self.scratch).stdout
+        result = json.loads(output.splitlines()[-1])
+        if "error" in result:
+            raise RegisterRefused(f"{name} of {self[node].name}: {result['error']}")
+        return Register(name, bytes.fromhex(result["data"])).decode()
 
     def ibnetdiscover(self) -> Topology:
         """Release 44 is older than XDR, and takes such a link for NDR."""

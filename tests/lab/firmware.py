@@ -6,15 +6,16 @@ Every change takes effect at once, for ibmond and the diagnostic tools alike.
 import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from lab import counters
+from lab.hardware import Hardware
 from lab.rates import SPEEDS, WIDTH_CODES, Rate
 from lab.state import NodeState, State
 from lab.topology import Link, Node, NodeRef, Topology
 
 AgentKind = Literal["32-bit", "no-ietf", "extended", "64-bit-errors"]
-Mads = Literal["all", "smp", "perf"]
+Mads = Literal["all", "smp", "perf", "vendor"]
 # In the order of enum fault in shim/state.h.
 Fault = Literal["short", "wrong-attribute", "wrong-port", "bad-version", "duplicate", "late",
                 "wrong-tid", "busy"]
@@ -26,7 +27,7 @@ _AGENT_CAPS = {"32-bit": (0, 0), "no-ietf": (1 << 10, 0), "extended": (1 << 9, 0
                "64-bit-errors": (1 << 9, 1 << 1)}
 _CAP_XMIT_WAIT, _CAP_QP1_DROPPED, _CAP2_PM_KEY = 1 << 12, 1 << 15, 1 << 0
 
-_KINDS = {"smp": 0b001, "perf": 0b010, "all": 0b111}
+_KINDS = {"smp": 0b0001, "perf": 0b0010, "vendor": 0b0100, "all": 0b1111}
 _PACKET_BYTES = 2048
 
 
@@ -37,11 +38,21 @@ class Firmware:
         self.topology = topology
         self.state = state
         self.key_dir = key_dir
+        self._hardware: dict[Node, Hardware] = {}
         key_dir.mkdir()
         self.set_agent(None, "extended")
         for link in topology.links:
             if link.rate != link.rate.in_ibsim():
                 self.set_rate(link.a, link.a_port, str(link.rate))
+
+    def hardware(self, node: NodeRef, **options: Any) -> Hardware:
+        """The first call fits the node out, with Hardware's options. Until then it has none."""
+        node = self.topology[node]
+        if node not in self._hardware:
+            self._hardware[node] = Hardware(self.topology, self.state, node, **options)
+        elif options:
+            raise ValueError(f"{node.name} already has its hardware")
+        return self._hardware[node]
 
     def set_agent(self, node: NodeRef | None, kind: AgentKind, *, xmit_wait: bool = True,
                   qp1_dropped: bool = False, optional: bool | Iterable[int] = True,
@@ -157,9 +168,14 @@ class Firmware:
             entry.pm_key = key
             entry.perf_cap_mask2 = entry.perf_cap_mask2 & ~_CAP2_PM_KEY | _CAP2_PM_KEY * bool(key)
 
+    def set_vs_key(self, node: NodeRef | None, key: int) -> None:
+        for entry in self._edit(node):
+            entry.vs_key = key
+
     def write_key_files(self) -> None:
         """Writes the keys now in force to key_dir, as OpenSM would. Later changes make it wrong."""
-        for file, field in (("guid2mkey", "m_key"), ("guid2pmkey", "pm_key")):
+        for file, field in (("guid2mkey", "m_key"), ("guid2pmkey", "pm_key"),
+                            ("guid2vskey", "vs_key")):
             (self.key_dir / file).write_text("".join(
                 f"{guid:#018x} {getattr(self.state.node(node), field):#018x}\n\n"
                 for node in self.topology.nodes
@@ -176,10 +192,10 @@ class Firmware:
         for entry in self._edit(node):
             entry.silent_kinds = _KINDS[mads]
 
-    def set_latency(self, node: NodeRef | None, seconds: float) -> None:
-        """Each MAD takes this long, and a node works on one at a time."""
+    def set_latency(self, node: NodeRef | None, seconds: float, mads: Mads = "all") -> None:
+        """Each of these MADs takes this long, and a node works on one at a time."""
         for entry in self._edit(node):
-            entry.latency_ns = round(seconds * 1e9)
+            entry.latency_ns, entry.latency_kinds = round(seconds * 1e9), _KINDS[mads]
 
     def set_loss(self, node: NodeRef | None, percent: float, seed: int = 1) -> None:
         """Each attempt is lost with this chance, so the kernel's retries can make up for it."""

@@ -11,6 +11,8 @@ SHIM = BUILD / "libiblab.so"
 
 LIBRARIES = Path("usr/lib") / str(sysconfig.get_config_var("MULTIARCH"))
 UMAD2SIM = Path("/") / LIBRARIES / "umad2sim/libumad2sim.so"
+MSTFLINT_LIBRARY = Path("/") / LIBRARIES / "mstflint/python_tools/cmtcr.so"
+REGISTER_DATABASE = Path("/usr/share/mstflint/prm_dbs/switch/ext/register_access_table.adb")
 
 
 def unpacked(package: str, member: str | Path) -> Path:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from lab.topology import Node, Topology
 
-SMP_LID_ROUTED, SMP_DIRECTED, PERF = 0x01, 0x81, 0x04
+SMP_LID_ROUTED, SMP_DIRECTED, PERF, VENDOR = 0x01, 0x81, 0x04, 0x0A
 GET, SET = 0x01, 0x02
 
 _RECORD = struct.Struct("=QQ6I20sHHII256s")
 _HEADER = struct.Struct(">xBxB3xB8xH2xIQ")
 _PORT_COUNTERS, _PORT_COUNTERS_EXTENDED = 0x12, 0x1D
+_ACCESS_REGISTER = 0x51
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Mad:
     attribute: int
     modifier: int
     key: int
+    data: bytes  # the attribute's bytes; of a register access, the register's
     lid: int
     path: tuple[int, ...] | None  # the exit ports of a directed route
     node: Node | None  # None if the address led nowhere
@@ -50,6 +52,12 @@ def _selects(attribute: int, data: bytes) -> tuple[int, int, int]:
     return data[1], int.from_bytes(data[2:4], "big"), int.from_bytes(second, "big")
 
 
+def _data(mgmt_class: int, attribute: int, mad: bytes) -> bytes:
+    if mgmt_class == VENDOR:
+        return mad[36:] if attribute == _ACCESS_REGISTER else mad[32:]
+    return mad[64:128] if mgmt_class in (SMP_LID_ROUTED, SMP_DIRECTED) else mad[64:]
+
+
 def read(path: Path, topology: Topology) -> list[Mad]:
     content = path.read_bytes()
     whole = len(content) - len(content) % _RECORD.size
@@ -61,6 +69,7 @@ def read(path: Path, topology: Topology) -> list[Mad]:
         mads.append(Mad(
             time=time_ns / 1e9, pid=pid, adapter=adapter.rstrip(b"\0").decode(),
             mgmt_class=mgmt_class, method=method, attribute=attribute, modifier=modifier, key=key,
+            data=_data(mgmt_class, attribute, mad),
             lid=lid, path=tuple(mad[129:129 + hops]) if mgmt_class == SMP_DIRECTED else None,
             node=topology[guid] if guid else None, qp=qp, pkey_index=pkey_index,
             timeout_ms=timeout_ms, retries=retries,

@@ -3,13 +3,16 @@
 import gzip
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.rates import Rate
 
 MELLANOX = 0x0002C9
 SWITCH_IB = 0xCB20
+SWITCH_IB_2 = 0xCF08
+QUANTUM_2 = 0xD2F2
+AGGREGATION_NODE = 0xCF09
 CONNECTX_4 = 0x1013
 
 
@@ -45,6 +48,8 @@ class Link:
     b: Node
     b_port: int
     rate: Rate
+    # Inside a chassis, so that its ports have no cage.
+    internal: bool = field(default=False, compare=False)
 
     @property
     def width(self) -> int:
@@ -94,17 +99,18 @@ class Topology:
     def switch(self, name: str, ports: int = 36, guid: int | None = None, *,
                vendor_id: int = MELLANOX, device_id: int = SWITCH_IB,
                system_guid: int | None = None) -> Node:
-        guid = guid or self._next_guid()
+        guid = guid or self.next_guid()
         return self._add(Node(name, guid, ports, True, vendor_id, device_id, system_guid or guid))
 
     def host(self, name: str, ports: int = 1, guid: int | None = None, *,
              vendor_id: int = MELLANOX, device_id: int = CONNECTX_4,
              system_guid: int | None = None) -> Node:
-        guid = guid or self._next_guid()
+        guid = guid or self.next_guid()
         return self._add(Node(name, guid, ports, False, vendor_id, device_id, system_guid or guid))
 
-    def link(self, a: NodeRef, a_port: int, b: NodeRef, b_port: int, rate: str = "4xEDR") -> Link:
-        link = Link(self[a], a_port, self[b], b_port, Rate.parse(rate))
+    def link(self, a: NodeRef, a_port: int, b: NodeRef, b_port: int, rate: str = "4xEDR", *,
+             internal: bool = False) -> Link:
+        link = Link(self[a], a_port, self[b], b_port, Rate.parse(rate), internal)
         for node, port in ((link.a, a_port), (link.b, b_port)):
             if not 1 <= port <= node.ports or self.link_at(node, port):
                 raise ValueError(f"{node.name} has no free port {port}")
@@ -129,7 +135,7 @@ class Topology:
     def text(self) -> str:
         return "".join(f"{line}\n" for node in self.nodes for line in self._record(node))
 
-    def _next_guid(self) -> int:
+    def next_guid(self) -> int:
         return self._guid_base + 0xA0_0000 + 0x10 * (len(self._by_guid) + 1)
 
     def _add(self, node: Node) -> Node:

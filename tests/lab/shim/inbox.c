@@ -53,7 +53,7 @@ static void spoil(struct delivery *reply, enum fault fault, uint64_t deadline_ns
 		mad[MAD_ATTRIBUTE + 1] ^= 0x40;
 		break;
 	case FAULT_WRONG_PORT:
-		mad[mad_is_smp(mad) ? MAD_MODIFIER + 3 : MAD_PORT_SELECT]++;
+		mad[mad[MAD_CLASS] == CLASS_PERF ? MAD_PORT_SELECT : MAD_MODIFIER + 3]++;
 		break;
 	case FAULT_BAD_VERSION:
 		mad[MAD_BASE_VERSION] = mad[MAD_CLASS_VERSION] = 0x7f;

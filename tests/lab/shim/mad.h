@@ -30,6 +30,7 @@ enum mad_offset {
 enum mad_class {
 	CLASS_SMP_LID = 0x01,
 	CLASS_PERF = 0x04,
+	CLASS_VENDOR = 0x0a,
 	CLASS_SMP_DIRECTED = 0x81,
 };
 
@@ -52,6 +53,7 @@ enum smp_attribute {
 	SMP_NODE_DESCRIPTION = 0x10,
 	SMP_NODE_INFO = 0x11,
 	SMP_PORT_INFO = 0x15,
+	SMP_MLNX_CABLE_INFO = 0xff60,
 	SMP_MLNX_PORT_INFO = 0xff90,
 };
 

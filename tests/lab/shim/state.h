@@ -10,7 +10,8 @@
 enum mad_kinds {
 	KIND_SMP = 1 << 0,
 	KIND_PERF = 1 << 1,
-	KIND_OTHER = 1 << 2,
+	KIND_VENDOR = 1 << 2,
+	KIND_OTHER = 1 << 3,
 };
 
 enum fault {
@@ -62,6 +63,7 @@ struct lab_node {
 	uint64_t guid;
 	uint64_t m_key;
 	uint64_t pm_key;
+	uint64_t vs_key;
 	uint64_t latency_ns;
 	uint64_t busy_until_ns;
 	uint64_t optional_attributes; /* bit n: PerfMgt attribute n is answered */
@@ -72,6 +74,7 @@ struct lab_node {
 	uint32_t perf_cap_mask;
 	uint32_t perf_cap_mask2;
 	uint32_t silent_kinds;
+	uint32_t latency_kinds;
 	uint32_t loss_ppm;
 	uint32_t fault;
 	uint32_t fault_kinds;

@@ -6,6 +6,7 @@
 
 #include "clock.h"
 #include "perf.h"
+#include "vendor.h"
 
 /* ibsim's forwarding tables end below this. From here up, the nth LID is an alias of the nth node,
  * to which it may redirect. */
@@ -108,6 +109,8 @@ static unsigned kind_of(const uint8_t *mad)
 {
 	if (mad_is_smp(mad))
 		return KIND_SMP;
+	if (mad[MAD_CLASS] == CLASS_VENDOR)
+		return KIND_VENDOR;
 	return mad[MAD_CLASS] == CLASS_PERF ? KIND_PERF : KIND_OTHER;
 }
 
@@ -125,13 +128,16 @@ static bool listens(const struct lab_node *node, const struct packet *request)
 		return request->qp == 0 && key_opens(node->m_key, request);
 	if (kind == KIND_OTHER)
 		return true;
+	if (kind == KIND_VENDOR)
+		return request->qp == GSI_QP && request->qkey == GSI_QKEY &&
+		       key_opens(node->vs_key, request);
 	bool known_qp = request->qp == GSI_QP || (request->qp && request->qp == node->redirect_qp);
 	return known_qp && request->qkey == GSI_QKEY && key_opens(node->pm_key, request);
 }
 
 /* Sets the time of the reply. False if every attempt is lost. */
-static bool schedule(struct state *state, struct lab_node *node, struct patience patience,
-		     struct outcome *outcome)
+static bool schedule(struct state *state, struct lab_node *node, unsigned kind,
+		     struct patience patience, struct outcome *outcome)
 {
 	unsigned lost = 0;
 	while (node->loss_ppm && state_random(state) % 1000000 < node->loss_ppm)
@@ -139,10 +145,13 @@ static bool schedule(struct state *state, struct lab_node *node, struct patience
 			return false;
 
 	uint64_t now = now_ns();
-	if (node->busy_until_ns < now)
-		node->busy_until_ns = now;
-	node->busy_until_ns += node->latency_ns;
-	outcome->arrival_ns = node->busy_until_ns + lost * patience.timeout_ns;
+	outcome->arrival_ns = now + lost * patience.timeout_ns;
+	if (node->latency_kinds & kind) {
+		if (node->busy_until_ns < now)
+			node->busy_until_ns = now;
+		node->busy_until_ns += node->latency_ns;
+		outcome->arrival_ns += node->busy_until_ns - now;
+	}
 	return true;
 }
 
@@ -186,6 +195,10 @@ static bool answer(struct subnet *subnet, struct destination to, const struct pa
 		perf_answer(&subnet->state, to.node, to.port, request, reply);
 		return true;
 	}
+	if (vendor_handles(request->mad)) {
+		vendor_answer(subnet->path, to.node, to.port, request->mad, reply);
+		return true;
+	}
 	if (!ibsim_exchange(&subnet->sim, request, reply))
 		return false;
 	if (mad_is_smp(reply))
@@ -203,9 +216,10 @@ void subnet_send(struct subnet *subnet, const struct packet *request, struct pat
 	outcome->node_guid = to.node->guid;
 
 	state_lock(&subnet->state);
-	outcome->answered = listens(to.node, request) &&
-			    schedule(&subnet->state, to.node, patience, outcome) &&
-			    answer(subnet, to, request, outcome->reply);
+	outcome->answered =
+		listens(to.node, request) &&
+		schedule(&subnet->state, to.node, kind_of(request->mad), patience, outcome) &&
+		answer(subnet, to, request, outcome->reply);
 	if (outcome->answered)
 		outcome->fault = take_fault(to.node, request->mad);
 	state_unlock(&subnet->state);
