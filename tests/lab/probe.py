@@ -22,6 +22,7 @@ class Request:
     mgmt_class: int = 0x04
     attribute: int = 0x12
     key: int = 0
+    data: str = "0001"  # in hex, from byte 64
     count: int = 1
     timeout_ms: int = 50
     retries: int = 0
@@ -69,8 +70,8 @@ def _exchange(request: Request) -> list[tuple[float, int, str]]:
     buffer = ctypes.create_string_buffer(_UMAD_HEADER.size + 256)
     start = time.monotonic()
     for tid in range(1, request.count + 1):
-        struct.pack_into(">BBBB4xQH6xQ33xB", buffer, _UMAD_HEADER.size,
-                         1, request.mgmt_class, 1, 1, tid, request.attribute, request.key, 1)
+        struct.pack_into(">BBBB4xQH6xQ32x64s", buffer, _UMAD_HEADER.size, 1, request.mgmt_class,
+                         1, 1, tid, request.attribute, request.key, bytes.fromhex(request.data))
         qp = int(request.mgmt_class != 0x01)
         call("umad_set_addr", buffer, request.lid, qp, 0, ctypes.c_uint32(_GSI_QKEY * qp))
         call("umad_send", fd, agent, buffer, 256, request.timeout_ms, request.retries)
