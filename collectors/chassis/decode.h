@@ -1,0 +1,18 @@
+/* From a readout to equipment. No I/O. */
+#ifndef IBMOND_COLLECTORS_CHASSIS_DECODE_H
+#define IBMOND_COLLECTORS_CHASSIS_DECODE_H
+
+#include "collectors/chassis/readout.h"
+#include "model/equipment.h"
+
+/* stamp says when the poll began. */
+struct equipment *decode_readout(const struct readout *readout, struct stamp stamp);
+
+/* The generations. Each adds nothing if its tables are empty. */
+void decode_mlnxos(const struct readout *readout, struct equipment *equipment);
+void decode_efm(const struct readout *readout, struct equipment *equipment);
+
+/* A part that is pulled drops out of the tables. Adds those of earlier as absent. */
+void decode_keep_bays(struct equipment *equipment, const struct equipment *earlier);
+
+#endif

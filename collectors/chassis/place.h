@@ -1,0 +1,35 @@
+/* Both generations name things by a path: "MGMT/PS1/POWER", "/S01/FAN/f2". This finds the place in
+ * the chassis that a path means, and enters parts and sensors there. */
+#ifndef IBMOND_COLLECTORS_CHASSIS_PLACE_H
+#define IBMOND_COLLECTORS_CHASSIS_PLACE_H
+
+#include "model/equipment.h"
+
+struct place {
+	const char *path;      /* without a leading '/'; points into the text that was parsed */
+	struct part_ref owner; /* the innermost supply, leaf, spine or management module */
+	bool is_owner;         /* the path names that part, not something on it */
+	unsigned fan_unit;     /* the 2 of FAN2; 0 if there is none */
+	bool is_fan_unit;
+	unsigned rotor; /* the 1 of F1; 0 if there is none */
+	bool chip, intake, input;
+};
+
+struct place place_parse(const char *path);
+
+/* Whether text matches one of a list of shell patterns in capitals, whatever its own case. */
+bool words_match(const char *patterns, const char *text);
+
+/* Adds a sensor with its name, role and part. row tells it from another with the same path. */
+struct sensor *place_add_sensor(struct equipment *equipment, const struct place *place,
+				enum sensor_kind kind, uint32_t row);
+
+/* Adds a rotor and its tachometer. reported is what the device says of it, if anything. */
+void place_add_fan(struct equipment *equipment, const struct place *place, uint32_t row, double rpm,
+		   enum part_state reported);
+
+/* Applies what is known of a fan unit to the rotors in it, which must have been added. */
+void place_describe_fan_unit(struct equipment *equipment, const struct place *unit,
+			     const struct nameplate *product, enum part_state state);
+
+#endif

@@ -1,0 +1,78 @@
+/* What one poll fetched: some columns of some tables, free of net-snmp's types. */
+#ifndef IBMOND_COLLECTORS_CHASSIS_READOUT_H
+#define IBMOND_COLLECTORS_CHASSIS_READOUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* In the order in which they are walked. */
+enum column_id {
+	SYS_DESCR,
+	SYS_UPTIME,
+	HOST_UPTIME,
+	ENTITY_DESCR,
+	ENTITY_CLASS,
+	ENTITY_REVISION,
+	ENTITY_FIRMWARE,
+	ENTITY_SERIAL,
+	ENTITY_MODEL,
+	ENTITY_OPER_STATE,
+	ENTITY_MODULE_STATE,
+	READING_TYPE,
+	READING_SCALE,
+	READING_PRECISION,
+	READING_VALUE,
+	READING_STATUS,
+	EFM_FAN_NAME,
+	EFM_FAN_STATUS,
+	EFM_FAN_SPEED,
+	EFM_SENSOR_NAME,
+	EFM_SENSOR_STATUS,
+	EFM_SENSOR_CELSIUS,
+	EFM_MODULE_NAME,
+	EFM_MODULE_TYPE,
+	EFM_MODULE_PART,
+	EFM_MODULE_SERIAL,
+	EFM_MODULE_FIRMWARE,
+	EFM_MODULE_HEALTH,
+	COLUMN_COUNT
+};
+
+struct column_info {
+	const char *object; /* its OID, dotted */
+	enum column_id key; /* the column that names its rows; if that is empty, so is this */
+};
+
+extern const struct column_info column_infos[COLUMN_COUNT];
+
+#define CELL_TEXT_SIZE 128
+
+struct cell {
+	uint32_t row;  /* 0 for a scalar */
+	double number; /* NAN unless the value was one */
+	char text[CELL_TEXT_SIZE];
+};
+
+/* All zeroes is an empty one. */
+struct readout {
+	struct column {
+		struct cell *cells;
+		size_t count;
+	} columns[COLUMN_COUNT];
+};
+
+/* Rows must be added in ascending order. Text is cleaned, trimmed and cut to fit. */
+void readout_add_number(struct readout *readout, enum column_id id, uint32_t row, double number);
+void readout_add_text(struct readout *readout, enum column_id id, uint32_t row, const void *bytes,
+		      size_t length);
+
+/* NAN and "" for a cell that is missing or of the other type. */
+double readout_number(const struct readout *readout, enum column_id id, uint32_t row);
+const char *readout_text(const struct readout *readout, enum column_id id, uint32_t row);
+
+/* A value of an enumeration whose members are 1 to count - 1; 0 for anything else. */
+size_t readout_choice(const struct readout *readout, enum column_id id, uint32_t row, size_t count);
+
+void readout_clear(struct readout *readout);
+
+#endif

@@ -1,0 +1,40 @@
+/* net-snmp as a client that never blocks: one request at a time to one agent. Only the worker
+ * process calls this. */
+#ifndef IBMOND_COLLECTORS_CHASSIS_SESSION_H
+#define IBMOND_COLLECTORS_CHASSIS_SESSION_H
+
+/* Its MIB parser has a struct module too. */
+#define module netsnmp_module
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#undef module
+
+#include "collectors/chassis/management.h"
+
+/* Starts the library, shut off from the machine's configuration, MIBs and saved state. */
+void sessions_begin(void);
+void sessions_end(void);
+
+struct session;
+
+/* settings must outlive it. */
+struct session *session_new(const struct management_settings *settings);
+void session_free(struct session *session);
+
+/* peer must be numeric, or this would block. Closing forgets all about the agent. */
+int session_open(struct session *session, const char *peer, struct error *error);
+void session_close(struct session *session);
+
+/* Sends a GetBulk, the only request for data that there is here. */
+int session_ask(struct session *session, const oid *after, size_t length, int repetitions,
+		struct error *error);
+
+/* Call session_continue() when the descriptor is readable, or at the deadline. */
+int session_fd(const struct session *session);
+msec_t session_deadline(const struct session *session);
+
+/* Returns 1 with a response that the caller frees, 0 if there is none yet, or -1. */
+int session_continue(struct session *session, bool readable, netsnmp_pdu **response,
+		     struct error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* Walks the columns of a readout one after another, and does not trust the agent to end. */
+#ifndef IBMOND_COLLECTORS_CHASSIS_SURVEY_H
+#define IBMOND_COLLECTORS_CHASSIS_SURVEY_H
+
+#include "collectors/chassis/readout.h"
+#include "collectors/chassis/session.h"
+
+/* The largest director has 800 cables, and an optical one has nine rows or so. */
+#define SURVEY_MAX_ROWS 16384
+
+struct survey {
+	struct readout readout;
+	enum column_id column;
+	size_t rows; /* seen in this column, whether kept or not */
+
+	/* The next request. The first root_length numbers are the column's. */
+	oid after[MAX_OID_LEN];
+	size_t length, root_length;
+	int repetitions;
+};
+
+/* The survey must be all zeroes, or have been begun before. */
+void survey_begin(struct survey *survey);
+
+/* Returns 1 if the readout is complete, 0 if there is more to ask, or -1. */
+int survey_take(struct survey *survey, const netsnmp_pdu *response, struct error *error);
+
+#endif

@@ -1,0 +1,199 @@
+#include "collectors/chassis/wire.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "util/shared.h"
+
+#define MAX_TEXT_SIZE 65536
+#define MAX_PARTS ((size_t)PART_KIND_COUNT * MAX_PART_NUMBER)
+#define MAX_SENSORS 32768
+
+static const size_t text_offsets[] = {
+	offsetof(struct management_settings, name),
+	offsetof(struct management_settings, address),
+	offsetof(struct management_settings, community),
+	offsetof(struct management_settings, user),
+	offsetof(struct management_settings, auth),
+	offsetof(struct management_settings, auth_password),
+	offsetof(struct management_settings, privacy),
+	offsetof(struct management_settings, privacy_password),
+};
+
+/* Its parts and sensors follow. */
+struct news_header {
+	size_t index;
+	size_t has_equipment;
+	struct error failure;
+	struct equipment equipment;
+};
+
+static char **text_member(struct management_settings *settings, size_t which)
+{
+	return (char **)((char *)settings + text_offsets[which]);
+}
+
+void settings_list_add(struct settings_list *list, const struct management_settings *settings)
+{
+	struct management_settings *copy = ARRAY_APPEND(list->items, list->count);
+
+	*copy = *settings;
+	for (size_t i = 0; i < ARRAY_SIZE(text_offsets); i++) {
+		char **text = text_member(copy, i);
+
+		*text = *text ? xstrdup(*text) : NULL;
+	}
+}
+
+void settings_list_clear(struct settings_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		for (size_t j = 0; j < ARRAY_SIZE(text_offsets); j++)
+			free(*text_member(&list->items[i], j));
+	free(list->items);
+	*list = (struct settings_list){ 0 };
+}
+
+static int transfer(struct wire *wire, short direction, char *bytes, size_t size)
+{
+	while (size > 0) {
+		struct pollfd fds[] = { { wire->fd, direction, 0 },
+					{ wire->cancel_fd, POLLIN, 0 } };
+
+		wire->timed_out = poll(fds, ARRAY_SIZE(fds), wire->timeout_ms) == 0;
+		if (wire->timed_out || fds[1].revents)
+			return -1;
+
+		ssize_t moved = direction == POLLIN
+					? recv(wire->fd, bytes, size, MSG_DONTWAIT)
+					: send(wire->fd, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+
+		if (moved < 0 && (errno == EAGAIN || errno == EINTR))
+			continue;
+		if (moved <= 0)
+			return -1;
+		bytes += moved;
+		size -= moved;
+	}
+	return 0;
+}
+
+static bool put(struct wire *wire, const void *bytes, size_t size)
+{
+	return transfer(wire, POLLOUT, (char *)bytes, size) == 0;
+}
+
+static bool get(struct wire *wire, void *bytes, size_t size)
+{
+	return transfer(wire, POLLIN, bytes, size) == 0;
+}
+
+static bool put_text(struct wire *wire, const char *text)
+{
+	size_t size = text ? strlen(text) + 1 : 0;
+
+	return put(wire, &size, sizeof(size)) && put(wire, text, size);
+}
+
+static bool get_text(struct wire *wire, char **text)
+{
+	size_t size = 0;
+
+	if (!get(wire, &size, sizeof(size)) || size > MAX_TEXT_SIZE)
+		return false;
+	*text = size ? xcalloc(1, size + 1) : NULL;
+	return get(wire, *text, size);
+}
+
+int wire_send_settings(struct wire *wire, const struct settings_list *list)
+{
+	bool good = put(wire, &list->count, sizeof(list->count));
+
+	for (size_t i = 0; good && i < list->count; i++) {
+		struct management_settings *settings = &list->items[i];
+
+		good = put(wire, &settings->interval, sizeof(msec_t)) &&
+		       put(wire, &settings->timeout, sizeof(msec_t));
+		for (size_t j = 0; good && j < ARRAY_SIZE(text_offsets); j++)
+			good = put_text(wire, *text_member(settings, j));
+	}
+	return good ? 0 : -1;
+}
+
+int wire_receive_settings(struct wire *wire, struct settings_list *list)
+{
+	size_t count = 0;
+	bool good = get(wire, &count, sizeof(count));
+
+	while (good && list->count < count) {
+		struct management_settings *settings = ARRAY_APPEND(list->items, list->count);
+
+		good = get(wire, &settings->interval, sizeof(msec_t)) &&
+		       get(wire, &settings->timeout, sizeof(msec_t));
+		for (size_t j = 0; good && j < ARRAY_SIZE(text_offsets); j++)
+			good = get_text(wire, text_member(settings, j));
+	}
+	return good ? 0 : -1;
+}
+
+int wire_send_news(struct wire *wire, size_t index, const struct management_news *news)
+{
+	struct news_header header = { .index = index, .failure = news->failure };
+	const struct equipment *equipment = &header.equipment;
+
+	if (news->equipment) {
+		header.has_equipment = true;
+		header.equipment = *news->equipment;
+	}
+	if (put(wire, &header, sizeof(header)) &&
+	    put(wire, equipment->parts, equipment->part_count * sizeof(struct part)) &&
+	    put(wire, equipment->sensors, equipment->sensor_count * sizeof(struct sensor)))
+		return 0;
+	return -1;
+}
+
+static bool get_items(struct wire *wire, const struct equipment *sent, struct equipment *equipment)
+{
+	while (equipment->part_count < sent->part_count) {
+		struct part *part = ARRAY_APPEND(equipment->parts, equipment->part_count);
+
+		if (!get(wire, part, sizeof(*part)))
+			return false;
+	}
+	while (equipment->sensor_count < sent->sensor_count) {
+		struct sensor *sensor = ARRAY_APPEND(equipment->sensors, equipment->sensor_count);
+
+		if (!get(wire, sensor, sizeof(*sensor)))
+			return false;
+	}
+	return true;
+}
+
+int wire_receive_news(struct wire *wire, size_t *index, struct management_news *news)
+{
+	struct news_header header = { 0 };
+	const struct equipment *sent = &header.equipment;
+
+	if (!get(wire, &header, sizeof(header)) || sent->part_count > MAX_PARTS ||
+	    sent->sensor_count > MAX_SENSORS)
+		return -1;
+	*index = header.index;
+	*news = (struct management_news){ .polled = true, .failure = header.failure };
+	if (!header.has_equipment)
+		return 0;
+
+	struct equipment *equipment = equipment_new();
+
+	equipment->stamp = sent->stamp;
+	equipment->product = sent->product;
+	equipment->booted_at = sent->booted_at;
+	if (!get_items(wire, sent, equipment)) {
+		shared_unref(equipment);
+		return -1;
+	}
+	news->equipment = equipment;
+	return 0;
+}

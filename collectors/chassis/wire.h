@@ -1,0 +1,43 @@
+/* What the daemon and its worker say to each other. They are one binary, so structures cross as
+ * they are: the settings once, and from then on news the other way. */
+#ifndef IBMOND_COLLECTORS_CHASSIS_WIRE_H
+#define IBMOND_COLLECTORS_CHASSIS_WIRE_H
+
+#include "collectors/chassis/management.h"
+
+#define WORKER_NAME "ibmond-chassis"
+#define WORKER_ARGUMENT "--management-worker"
+
+/* The worker says something this often, and is taken to hang after the longer time. */
+#define HEARTBEAT_INTERVAL SECONDS(1)
+#define SILENCE_LIMIT SECONDS(10)
+
+/* In place of the index of a chassis. */
+#define HEARTBEAT SIZE_MAX
+
+/* A call on it returns -1 if the peer has gone, talks nonsense or keeps it waiting too long. */
+struct wire {
+	int fd;
+	int cancel_fd;  /* once readable, it fails every call; or -1 */
+	int timeout_ms; /* or -1 */
+	bool timed_out;
+};
+
+struct settings_list {
+	struct management_settings *items;
+	size_t count;
+};
+
+/* Adds a copy that owns its strings. */
+void settings_list_add(struct settings_list *list, const struct management_settings *settings);
+void settings_list_clear(struct settings_list *list);
+
+int wire_send_settings(struct wire *wire, const struct settings_list *list);
+
+/* Clear the list even after a failure. */
+int wire_receive_settings(struct wire *wire, struct settings_list *list);
+
+int wire_send_news(struct wire *wire, size_t index, const struct management_news *news);
+int wire_receive_news(struct wire *wire, size_t *index, struct management_news *news);
+
+#endif

@@ -1,0 +1,90 @@
+/* The worker process: one loop over every chassis, with the daemon on standard input. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "collectors/chassis/poller.h"
+#include "collectors/chassis/session.h"
+#include "collectors/chassis/wire.h"
+#include "util/shared.h"
+
+/* fds has a place for each poller and one for the daemon. Returns false once that has hung up. */
+static bool await(struct poller **pollers, struct pollfd *fds, size_t count, msec_t deadline)
+{
+	for (size_t i = 0; i < count; i++) {
+		msec_t own = poller_deadline(pollers[i]);
+
+		fds[i] = (struct pollfd){ .fd = poller_fd(pollers[i]), .events = POLLIN };
+		if (own < deadline)
+			deadline = own;
+	}
+	fds[count] = (struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN };
+
+	msec_t left = deadline - clock_now();
+
+	if (poll(fds, count + 1, left > 0 ? (int)left : 0) < 0)
+		return errno == EINTR;
+	return !fds[count].revents;
+}
+
+static void serve(struct wire *wire, struct poller **pollers, size_t count)
+{
+	static const struct management_news nothing;
+	struct pollfd *fds = xcalloc(count + 1, sizeof(*fds));
+	msec_t next_beat = 0;
+	int status = 0;
+
+	while (status == 0 && await(pollers, fds, count, next_beat)) {
+		if (clock_now() >= next_beat) {
+			status = wire_send_news(wire, HEARTBEAT, &nothing);
+			next_beat = clock_now() + HEARTBEAT_INTERVAL;
+		}
+		for (size_t i = 0; status == 0 && i < count; i++) {
+			struct management_news news;
+
+			if (!poller_continue(pollers[i], fds[i].revents != 0, &news))
+				continue;
+			status = wire_send_news(wire, i, &news);
+			shared_unref(news.equipment);
+		}
+	}
+	free(fds);
+}
+
+static void poll_all(struct wire *wire, const struct settings_list *list)
+{
+	struct poller **pollers = xcalloc(list->count + 1, sizeof(*pollers));
+
+	sessions_begin();
+	for (size_t i = 0; i < list->count; i++)
+		pollers[i] = poller_new(&list->items[i]);
+	serve(wire, pollers, list->count);
+	for (size_t i = 0; i < list->count; i++)
+		poller_free(pollers[i]);
+	free(pollers);
+	sessions_end();
+}
+
+int management_worker_main(int argc, char **argv)
+{
+	if (argc != 2 || strcmp(argv[0], WORKER_NAME) != 0 || strcmp(argv[1], WORKER_ARGUMENT) != 0)
+		return -1;
+
+	struct wire wire = { .fd = STDIN_FILENO, .cancel_fd = -1, .timeout_ms = -1 };
+	struct settings_list list = { 0 };
+
+	/* For when it hangs. Otherwise, and if the daemon has died already, the wire tells it. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, WORKER_NAME);
+	/* A reload that is sent by name reaches this process too. */
+	signal(SIGHUP, SIG_IGN);
+
+	int status = wire_receive_settings(&wire, &list);
+
+	if (status == 0)
+		poll_all(&wire, &list);
+	settings_list_clear(&list);
+	return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
