@@ -19,12 +19,15 @@ static void put_quoted(FILE *line, const char *prefix, const char *key, const ch
 
 static void put_place(FILE *line, const char *prefix, const struct alarm_place *place)
 {
-	if (!place->guid)
+	if (!place->name[0])
 		return;
-	fprintf(line, " %sguid=" GUID_FORMAT, prefix, place->guid);
+	if (place->guid)
+		fprintf(line, " %sguid=" GUID_FORMAT, prefix, place->guid);
 	if (place->port)
 		fprintf(line, " %sport=%u", prefix, place->port);
 	put_quoted(line, prefix, "name", place->name);
+	if (place->port)
+		put_quoted(line, prefix, "port_name", place->port_name);
 }
 
 void alert_log(const struct event *event)

@@ -19,7 +19,7 @@ const char store_schema[] =
 	"CREATE TABLE sources (name TEXT PRIMARY KEY, complete INTEGER NOT NULL) WITHOUT ROWID;"
 	"CREATE TABLE chips (source TEXT, guid INTEGER, system_guid INTEGER, vendor_id INTEGER,"
 	" device_id INTEGER, kind INTEGER, port_count INTEGER, description TEXT, device TEXT,"
-	" lost_at INTEGER, PRIMARY KEY (source, guid)) WITHOUT ROWID;"
+	" lost_at INTEGER, chassis_guid INTEGER, PRIMARY KEY (source, guid)) WITHOUT ROWID;"
 	"CREATE TABLE ports (source TEXT, guid INTEGER, number INTEGER, port_guid INTEGER,"
 	" layer INTEGER, peer_guid INTEGER, peer_number INTEGER, was_up INTEGER, down_since "
 	"INTEGER,"
@@ -124,7 +124,7 @@ static int save_chip(sqlite3_stmt *statement, const struct chip_record *chip)
 	sqlite3_bind_text(statement, 8, identity->description, -1, SQLITE_STATIC);
 	sqlite3_bind_text(statement, 9, chip->inventory ? chip->inventory->device : "", -1,
 			  SQLITE_STATIC);
-	BIND_NUMBERS(statement, 10, saved_time(chip->status.lost_at));
+	BIND_NUMBERS(statement, 10, saved_time(chip->status.lost_at), chip->remembered_chassis);
 	return execute(statement);
 }
 
@@ -140,7 +140,7 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 	static const char *const sql[STATEMENT_COUNT] = {
 		[DROP_CHIP] = "DELETE FROM chips WHERE source = ? AND guid = ?",
 		[DROP_PORTS] = "DELETE FROM ports WHERE source = ? AND guid = ?",
-		[PUT_CHIP] = "REPLACE INTO chips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		[PUT_CHIP] = "REPLACE INTO chips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		[PUT_PORT] = "REPLACE INTO ports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 	};
 	sqlite3_stmt *statements[STATEMENT_COUNT] = { 0 };
@@ -199,6 +199,7 @@ static void restore_chip(struct ledger *ledger, sqlite3_stmt *row)
 	if (ledger->kind == SOURCE_HOST)
 		ledger_chip_inventory(chip, &inventory);
 	chip->status.lost_at = restored_time(row, 8);
+	chip->remembered_chassis = number_at(row, 9);
 }
 
 static void restore_counters(struct port_record *port, const uint8_t *entry, size_t size)
@@ -275,7 +276,8 @@ int rows_restore(sqlite3 *db, struct ledger *ledger)
 	} tables[] = {
 		{ "SELECT guid, system_guid, vendor_id, device_id, kind, port_count, description, "
 		  "device,"
-		  " lost_at FROM chips WHERE source = ?1 AND guid AND kind BETWEEN 1 AND 3",
+		  " lost_at, chassis_guid FROM chips WHERE source = ?1 AND guid AND kind BETWEEN 1 "
+		  "AND 3",
 		  restore_chip },
 		{ "SELECT guid, number, port_guid, layer, peer_guid, peer_number, was_up, "
 		  "down_since,"

@@ -17,6 +17,11 @@ enum health {
 
 extern const char *const health_names[HEALTH_COUNT];
 
+static inline enum health health_worse(enum health a, enum health b)
+{
+	return a > b ? a : b;
+}
+
 enum alarm_kind {
 	ALARM_LINK_DOWN,
 	ALARM_DEVICE_UNREACHABLE,
@@ -25,6 +30,24 @@ enum alarm_kind {
 	ALARM_COUNTER_SATURATED,
 	ALARM_FOUND_SATURATED,
 	ALARM_COLLECTOR_BLOCKED,
+	ALARM_LINK_DEGRADED,
+	ALARM_MANAGEMENT_UNREACHABLE,
+	ALARM_MIXED_BOARDS,
+	ALARM_SUPPLY_FAILED,
+	ALARM_SUPPLY_UNPOWERED,
+	ALARM_FAN_FAILED,
+	ALARM_FAN_OUT_OF_RANGE,
+	ALARM_MODULE_FAILED,
+	ALARM_PART_REMOVED,
+	ALARM_REDUNDANCY_LOST,
+	ALARM_INSUFFICIENT,
+	ALARM_TEMPERATURE_WARNING,
+	ALARM_TEMPERATURE_CRITICAL,
+	ALARM_SENSOR_OUT_OF_RANGE,
+	ALARM_CABLE_OVER_BUDGET,
+	ALARM_CABLE_FAULT,
+	ALARM_CABLE_ENVIRONMENT,
+	ALARM_CABLE_LIGHT,
 	ALARM_KIND_COUNT
 };
 
@@ -37,11 +60,13 @@ struct alarm_desc {
 
 extern const struct alarm_desc alarm_descs[ALARM_KIND_COUNT];
 
-/* A device, or a port of it. */
+/* A chassis, a chip, or a port of a chip. */
 struct alarm_place {
 	uint64_t guid; /* 0 for none */
 	uint8_t port;  /* 0 for the whole device */
 	char name[NAME_SIZE];
+	char port_name[PORT_NAME_SIZE];
+	char context[ID_SIZE]; /* of its chassis, in SNMP */
 };
 
 #define ALARM_TEXT_SIZE 512
@@ -49,6 +74,7 @@ struct alarm_place {
 struct alarm {
 	uint64_t id; /* computed from kind and place, so two daemons agree */
 	enum alarm_kind kind;
+	uint32_t item; /* the index of the part or sensor of a chassis that it is about, if any */
 	msec_t raised_at;
 	struct alarm_place at;
 	struct alarm_place peer; /* the other end of the link concerned */

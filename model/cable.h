@@ -97,7 +97,7 @@ enum budget_source {
 struct cable_verdict {
 	float budget_watts;
 	uint8_t budget_source; /* enum budget_source */
-	bool over_budget;      /* by the firmware's word if it gives one, else by the watts */
+	bool over_budget;      /* by the firmware's word, or by the watts */
 	/* enum health: the worst of this port's lanes. Light is judged only on fibre whose link is
 	 * up, and is otherwise unknown. */
 	uint8_t monitor_healths[MONITOR_COUNT];
@@ -127,5 +127,9 @@ extern const char *const error_rate_names[ERROR_RATE_COUNT];
 
 /* A cage about which nothing is known. */
 struct cable cable_unknown(void);
+
+/* The health of the port's worst lane against the module's own limits, and which that is. */
+enum health cable_worst_lane(const struct cable *cable, enum monitor monitor, enum health before,
+			     unsigned *worst_lane);
 
 #endif

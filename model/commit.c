@@ -19,7 +19,13 @@ static void settle_presence(struct chip_record *chip, msec_t now)
 {
 	msec_t lost_at = chip->seen ? 0 : chip->status.lost_at ? chip->status.lost_at : now;
 
-	chip->unsaved |= lost_at != chip->status.lost_at;
+	if (lost_at != chip->status.lost_at) {
+		chip->unsaved = true;
+		chip->hardware_changed = true;
+		/* Another chip may have been waiting for its slot. */
+		if (chip->placement.slot_kind)
+			ledger_topology_changed(chip->ledger);
+	}
 	chip->status.lost_at = lost_at;
 	chip->forget |= overdue(chip->ledger, lost_at, now);
 	FOR_EACH_PORT(port, chip) {
@@ -67,6 +73,7 @@ static void drop_forgotten(struct ledger *ledger)
 			ledger->chips[kept++] = chip;
 			continue;
 		}
+		retire_links(chip);
 		*ARRAY_APPEND(ledger->forgotten, ledger->forgotten_count) = chip->identity.guid;
 		map_remove(&ledger->chips_by_guid, chip->identity.guid);
 		chip_record_free(chip);
@@ -79,13 +86,19 @@ static void release_view(void *block)
 {
 	struct view *view = block;
 
-	for (size_t i = 0; i < view->topology->chip_count; i++)
+	for (size_t i = 0; i < view->topology->chassis_count; i++)
+		shared_unref(view->hardware[i]);
+	for (size_t i = 0; i < view->topology->chip_count; i++) {
 		shared_unref(view->chips[i].driver_counters);
+		shared_unref(view->chips[i].equipment);
+	}
 	for (size_t i = 0; i < view->topology->port_count; i++) {
 		shared_unref(view->ports[i].lanes);
+		shared_unref(view->ports[i].cable);
 		shared_unref(view->ports[i].driver_counters);
 	}
 	shared_unref(view->topology);
+	free(view->hardware);
 	free(view->chips);
 	free(view->ports);
 	free(view->alarms);
@@ -110,15 +123,30 @@ static void copy_status(struct view *view, const struct ledger *ledger)
 		view->chips[i] = ledger->chips[i]->status;
 		view->unreachable_count += view->chips[i].lost_at != 0;
 		shared_ref(view->chips[i].driver_counters);
+		shared_ref(view->chips[i].equipment);
 		FOR_EACH_PORT(port, ledger->chips[i]) {
 			*status++ = port->status;
 			shared_ref(port->status.lanes);
+			shared_ref(port->status.cable);
 			shared_ref(port->status.driver_counters);
 			if (is_identified_link(port))
 				link_ends += port->peer == port ? 2 : 1;
 		}
 	}
 	view->link_count = link_ends / 2;
+}
+
+static void copy_hardware(struct view *view, const struct ledger *ledger)
+{
+	const struct topology *topology = view->topology;
+
+	view->hardware = xcalloc(topology->chassis_count, sizeof(*view->hardware));
+	for (size_t i = 0; i < topology->chassis_count; i++) {
+		const struct chassis_record *record =
+			map_get(&ledger->chassis_by_guid, topology->chassis[i].guid);
+
+		view->hardware[i] = shared_ref(record->hardware);
+	}
 }
 
 static int compare_alarms(const void *a, const void *b)
@@ -144,8 +172,7 @@ const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 {
 	struct view *view = shared_new(sizeof(*view), release_view);
 
-	if (!ledger->topology)
-		ledger->topology = ledger_build_topology(ledger);
+	ledger_update_hardware(ledger);
 	view->kind = ledger->kind;
 	memcpy(view->name, ledger->name, sizeof(view->name));
 	view->source = ledger->source;
@@ -155,6 +182,7 @@ const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	view->manager = ledger->manager;
 	view->topology = shared_ref(ledger->topology);
 	copy_status(view, ledger);
+	copy_hardware(view, ledger);
 	copy_alarms(view, ledger);
 	return view;
 }
@@ -165,6 +193,8 @@ const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *o
 	ledger->stats.sweeps++;
 	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
 		settle_presence(ledger->chips[i], now);
+	/* Laying it out can find that a lost chip has been replaced, and so is to be forgotten. */
+	ledger_topology(ledger);
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		struct chip_record *chip = ledger->chips[i];
 
@@ -174,7 +204,12 @@ const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *o
 			mirror_lost_links(chip);
 		chip->seen = false;
 	}
-	ledger_judge(ledger, others, now);
+	ledger_drop_unreported_equipment(ledger);
+	ledger_update_hardware(ledger);
+	ledger_judge_chips(ledger, others, now);
 	drop_forgotten(ledger);
+	if (!ledger->topology)
+		ledger_update_hardware(ledger);
+	ledger_judge_chassis(ledger, now);
 	return ledger_view(ledger, now);
 }

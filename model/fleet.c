@@ -33,6 +33,12 @@ static int compare_ports(const void *left, const void *right)
 	return order ? order : COMPARE(a->chip->source, b->chip->source);
 }
 
+static int compare_chassis(const void *a, const void *b)
+{
+	return COMPARE((*(const struct chassis *const *)a)->guid,
+		       (*(const struct chassis *const *)b)->guid);
+}
+
 static int compare_contexts(const void *a, const void *b)
 {
 	return strcmp((*(const struct chassis *const *)a)->context,
@@ -51,11 +57,12 @@ static void release_fleet(void *block)
 
 	free(fleet->chips);
 	free(fleet->ports);
+	free(fleet->chassis);
 	free(fleet->contexts);
 	free(fleet->host_ports);
 }
 
-static void add_view(struct fleet *fleet, const struct view *view, struct map *contexts)
+static void add_view(struct fleet *fleet, const struct view *view, struct map *listed)
 {
 	const struct topology *topology = view->topology;
 
@@ -70,9 +77,15 @@ static void add_view(struct fleet *fleet, const struct view *view, struct map *c
 	for (size_t i = 0; i < topology->chassis_count; i++) {
 		struct chassis *chassis = &topology->chassis[i];
 
-		if (chassis->context[0] && !map_put(contexts, chassis->guid, chassis))
+		if (map_put(listed, chassis->guid, chassis))
+			continue;
+		*ARRAY_APPEND(fleet->chassis, fleet->chassis_count) = chassis;
+		if (chassis->context[0])
 			*ARRAY_APPEND(fleet->contexts, fleet->context_count) = chassis;
 	}
+	/* A subnet would list each of them as a card. */
+	for (size_t i = 0; view->kind == SOURCE_HOST && i < topology->chip_count; i++)
+		map_put(listed, topology->chips[i].identity.guid, &topology->chips[i]);
 }
 
 static void drop_copies(struct fleet *fleet)
@@ -99,15 +112,16 @@ static void drop_copies(struct fleet *fleet)
 const struct fleet *fleet_build(const struct view *const views[MAX_SOURCES], uint64_t generation)
 {
 	struct fleet *fleet = shared_new(sizeof(*fleet), release_fleet);
-	struct map contexts = { 0 };
+	struct map listed = { 0 };
 
 	fleet->generation = generation;
 	for (unsigned source = 0; source < MAX_SOURCES; source++)
 		if (views[source])
-			add_view(fleet, views[source], &contexts);
-	map_clear(&contexts, NULL);
+			add_view(fleet, views[source], &listed);
+	map_clear(&listed, NULL);
 	array_sort(fleet->chips, fleet->chip_count, sizeof(*fleet->chips), compare_chips);
 	array_sort(fleet->ports, fleet->port_count, sizeof(*fleet->ports), compare_ports);
+	array_sort(fleet->chassis, fleet->chassis_count, sizeof(*fleet->chassis), compare_chassis);
 	array_sort(fleet->contexts, fleet->context_count, sizeof(*fleet->contexts),
 		   compare_contexts);
 	array_sort(fleet->host_ports, fleet->host_port_count, sizeof(*fleet->host_ports),
@@ -161,6 +175,17 @@ const struct port *fleet_port(const struct fleet *fleet, uint64_t guid, unsigned
 	return i < fleet->port_count && !compare_port_keys(fleet->ports[i], guid, number)
 		       ? fleet->ports[i]
 		       : NULL;
+}
+
+const struct chassis *fleet_chassis(const struct fleet *fleet, uint64_t guid)
+{
+	const struct chassis *wanted = &(const struct chassis){ .guid = guid };
+	const struct chassis *const *found =
+		fleet->chassis_count ? bsearch(&wanted, fleet->chassis, fleet->chassis_count,
+					       sizeof(*fleet->chassis), compare_chassis)
+				     : NULL;
+
+	return found ? *found : NULL;
 }
 
 static int compare_name_to_context(const void *name, const void *chassis)

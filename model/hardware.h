@@ -61,4 +61,7 @@ struct hardware {
 
 bool part_is_in_group(const struct part *part, enum redundancy_group group);
 
+/* A fan's speed, or any reading of a supply that is not running, is no fault of its own. */
+bool sensor_is_told_by_part(const struct sensor *sensor);
+
 #endif

@@ -35,10 +35,12 @@ void chip_record_free(struct chip_record *chip)
 			continue;
 		shared_unref(port->status.lanes);
 		shared_unref(port->status.driver_counters);
+		shared_unref(port->status.cable);
 		free(port->interfaces);
 		free(port);
 	}
 	shared_unref(chip->status.driver_counters);
+	shared_unref(chip->status.equipment);
 	free(chip->ports);
 	free(chip->inventory);
 	free(chip);
@@ -49,6 +51,7 @@ void ledger_free(struct ledger *ledger)
 	for (size_t i = 0; i < ledger->chip_count; i++)
 		chip_record_free(ledger->chips[i]);
 	map_clear(&ledger->chips_by_guid, NULL);
+	map_clear(&ledger->chassis_by_guid, chassis_record_free);
 	map_clear(&ledger->active_alarms, free);
 	shared_unref(ledger->topology);
 	free(ledger->chips);
@@ -61,6 +64,13 @@ void ledger_topology_changed(struct ledger *ledger)
 {
 	shared_unref(ledger->topology);
 	ledger->topology = NULL;
+}
+
+const struct topology *ledger_topology(struct ledger *ledger)
+{
+	if (!ledger->topology)
+		ledger->topology = ledger_build_topology(ledger);
+	return ledger->topology;
 }
 
 struct source_stats *ledger_stats(struct ledger *ledger)
@@ -259,8 +269,10 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 		status->link_stamp.at = 0;
 		return;
 	}
-	if (status->link.state != PORT_STATE_UNKNOWN && status->link.state != link->state)
+	if (status->link.state != PORT_STATE_UNKNOWN && status->link.state != link->state) {
 		status->link_changed_at = stamp.at;
+		port->chip->hardware_changed |= status->cable != NULL;
+	}
 	/* A port without a link goes on showing a width and a speed, which mean nothing. */
 	status->link =
 		up ? *link : (struct link){ .state = link->state, .phys_state = link->phys_state };

@@ -4,6 +4,7 @@
 #ifndef IBMOND_MODEL_LEDGER_H
 #define IBMOND_MODEL_LEDGER_H
 
+#include "model/profile.h"
 #include "model/snapshot.h"
 #include "util/map.h"
 
@@ -13,9 +14,12 @@ struct port_record;
 
 struct ledger_settings {
 	msec_t interval;
-	msec_t forget_after;     /* how long a lost device or link stays listed; 0 for ever */
-	const struct map *names; /* GUID to name, or NULL; must outlive its use here */
-	const char *host_name;   /* for SOURCE_HOST */
+	msec_t forget_after;          /* how long a lost device or link stays listed; 0 for ever */
+	const struct map *names;      /* GUID to name, or NULL; must outlive its use here */
+	const char *host_name;        /* for SOURCE_HOST */
+	struct profile_list profiles; /* must outlive their use here too */
+	float cable_watts; /* the budget of a cage that neither its device nor its model gives; or 0
+			    */
 };
 
 struct ledger *ledger_new(enum source_kind kind, const char *name, unsigned source);
@@ -93,6 +97,19 @@ void ledger_port_top_up(struct port_record *port, const struct counter_sample *s
 
 /* The collector has itself set these hardware counters to zero, just after entering them. */
 void ledger_port_cleared(struct port_record *port, counter_set counters);
+
+/* Takes a reference. Its nameplate must be clean text already (PRODUCT_TEXT). */
+void ledger_chip_equipment(struct chip_record *chip, const struct equipment *equipment);
+
+/* Both take a copy. The cable's text must be clean already. */
+void ledger_port_cable(struct port_record *port, const struct cable *cable);
+void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates);
+
+/* What the chassis with this GUID says of itself, or with 0 this host, and why it cannot be read
+ * now; either may be NULL. Say it at every sweep, after entering the chips. False if there is no
+ * such chassis here. */
+bool ledger_chassis_equipment(struct ledger *ledger, uint64_t guid,
+			      const struct equipment *equipment, const char *failure);
 
 /* Ends a sweep: judges health and returns a new view, which the caller must shared_unref().
  * others is what the other sources know, so that a fault seen by two is reported once. */

@@ -207,3 +207,181 @@ const struct lane_totals *reader_lanes(const struct reader *reader, const struct
 
 	return lanes && port_is_fresh(reader, port, lanes->stamp) ? lanes : NULL;
 }
+
+const struct cable *reader_cable(const struct reader *reader, const struct port *port)
+{
+	const struct cable *cable = reader_port_status(reader, port)->cable;
+
+	return cable && cable->state != CAGE_UNKNOWN && port_is_fresh(reader, port, cable->stamp)
+		       ? cable
+		       : NULL;
+}
+
+const struct cable_verdict *reader_cable_verdict(const struct reader *reader,
+						 const struct port *port)
+{
+	return reader_cable(reader, port) ? &reader_port_status(reader, port)->cable_verdict : NULL;
+}
+
+const struct bit_error_rates *reader_error_rates(const struct reader *reader,
+						 const struct port *port)
+{
+	const struct bit_error_rates *rates = &reader_port_status(reader, port)->error_rates;
+	const struct link *link = reader_link(reader, port);
+
+	return link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp) ? rates : NULL;
+}
+
+bool reader_port_is_degraded(const struct reader *reader, const struct port *port)
+{
+	return reader_link(reader, port) && reader_port_status(reader, port)->degraded;
+}
+
+const struct nameplate *reader_chip_product(const struct reader *reader, const struct chip *chip)
+{
+	static const struct nameplate blank;
+	const struct equipment *equipment = reader_chip_status(reader, chip)->equipment;
+
+	return equipment ? &equipment->product : &blank;
+}
+
+const struct hardware *reader_hardware(const struct reader *reader, const struct chassis *chassis)
+{
+	const struct view *view = reader->snapshot->views[chassis->source];
+
+	return view->hardware[chassis - view->topology->chassis];
+}
+
+static bool chassis_is_fresh(const struct reader *reader, const struct chassis *chassis,
+			     struct stamp stamp)
+{
+	return is_fresh(reader, reader->snapshot->views[chassis->source], stamp);
+}
+
+static enum reachability module_reachability(const struct reader *reader,
+					     const struct module *module)
+{
+	enum reachability found = REACH_UNKNOWN;
+
+	for (size_t i = 0; i < module->chip_count && found != REACH_REACHABLE; i++)
+		found = reader_reachability(reader, module->chips[i]);
+	return found;
+}
+
+enum reachability reader_chassis_reachability(const struct reader *reader,
+					      const struct chassis *chassis)
+{
+	enum reachability found = REACH_UNKNOWN;
+
+	if (chassis->kind == CHASSIS_HOST)
+		return reader_view_is_fresh(reader, reader->snapshot->views[HOST_SOURCE])
+			       ? REACH_REACHABLE
+			       : REACH_UNKNOWN;
+	for (size_t i = 0; i < chassis->module_count && found != REACH_REACHABLE; i++)
+		found = module_reachability(reader, &chassis->modules[i]);
+	return found;
+}
+
+static enum health chassis_health(const struct reader *reader, const struct chassis *chassis,
+				  bool with_ports)
+{
+	enum health health = reader_hardware(reader, chassis)->health;
+
+	for (size_t m = 0; m < chassis->module_count; m++) {
+		for (size_t c = 0; c < chassis->modules[m].chip_count; c++) {
+			const struct chip_status *status =
+				reader_chip_status(reader, chassis->modules[m].chips[c]);
+
+			health = health_worse(health,
+					      with_ports ? status->health_rollup : status->health);
+		}
+	}
+	return unless_blind(health,
+			    reader_chassis_reachability(reader, chassis) == REACH_REACHABLE);
+}
+
+enum health reader_chassis_health(const struct reader *reader, const struct chassis *chassis)
+{
+	return chassis_health(reader, chassis, false);
+}
+
+enum health reader_chassis_health_rollup(const struct reader *reader, const struct chassis *chassis)
+{
+	return chassis_health(reader, chassis, true);
+}
+
+bool reader_chassis_uptime(const struct reader *reader, const struct chassis *chassis,
+			   msec_t *uptime)
+{
+	const struct hardware *hardware = reader_hardware(reader, chassis);
+
+	*uptime = reader->now - hardware->booted_at;
+	return hardware->booted_at && chassis_is_fresh(reader, chassis, hardware->stamp);
+}
+
+float reader_chassis_watts(const struct reader *reader, const struct chassis *chassis)
+{
+	const struct hardware *hardware = reader_hardware(reader, chassis);
+	float sum = 0;
+	bool any = false;
+
+	for (const struct part *part = hardware->parts;
+	     part < hardware->parts + hardware->part_count; part++) {
+		if (part->ref.kind != PART_SUPPLY ||
+		    reader_part_state(reader, chassis, part) >= PART_UNPOWERED)
+			continue;
+		sum += part->power ? reader_sensor_value(reader, chassis, part->power) : NAN;
+		any = true;
+	}
+	return any ? sum : NAN;
+}
+
+float reader_chassis_cable_watts(const struct reader *reader, const struct chassis *chassis)
+{
+	const struct hardware *hardware = reader_hardware(reader, chassis);
+
+	return chassis_is_fresh(reader, chassis, hardware->cable_stamp) ? hardware->cable_watts
+									: NAN;
+}
+
+/* A board that no management module speaks for is known for as long as its chips answer. */
+static bool part_is_fresh(const struct reader *reader, const struct chassis *chassis,
+			  const struct part *part)
+{
+	if (part->module && !part->stamp.at)
+		return module_reachability(reader, part->module) == REACH_REACHABLE;
+	return chassis_is_fresh(reader, chassis, part->stamp);
+}
+
+enum part_state reader_part_state(const struct reader *reader, const struct chassis *chassis,
+				  const struct part *part)
+{
+	return part_is_fresh(reader, chassis, part) ? part->state : PART_UNKNOWN;
+}
+
+enum health reader_part_health(const struct reader *reader, const struct chassis *chassis,
+			       const struct part *part)
+{
+	return part_is_fresh(reader, chassis, part) ? part->health : HEALTH_UNKNOWN;
+}
+
+float reader_sensor_value(const struct reader *reader, const struct chassis *chassis,
+			  const struct sensor *sensor)
+{
+	return chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->value : NAN;
+}
+
+enum health reader_sensor_health(const struct reader *reader, const struct chassis *chassis,
+				 const struct sensor *sensor)
+{
+	return chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->health : HEALTH_UNKNOWN;
+}
+
+enum redundancy_state reader_redundancy(const struct reader *reader, const struct chassis *chassis,
+					enum redundancy_group group)
+{
+	const struct redundancy *redundancy = &reader_hardware(reader, chassis)->groups[group];
+
+	return chassis_is_fresh(reader, chassis, redundancy->stamp) ? redundancy->state
+								    : REDUNDANCY_UNKNOWN;
+}

@@ -12,11 +12,25 @@ enum unsaved {
 	UNSAVED_URGENT,  /* something that must be saved before it is published */
 };
 
-typedef uint32_t alarm_set; /* bit n is enum alarm_kind n */
+typedef uint64_t alarm_set;
+#define ALARM_BIT(kind) ((alarm_set)1 << (kind))
+_Static_assert(ALARM_KIND_COUNT <= 64, "each kind needs a bit");
+
+/* Where a chip sits. One that is in no director has its own GUID here, and no slot. */
+struct placement {
+	uint64_t chassis_guid;
+	uint8_t slot_kind; /* enum slot_kind */
+	uint8_t slot;
+	uint8_t position;
+	uint8_t board_speed; /* enum link_speed; only for Voltaire's boards */
+	char model[ID_SIZE];
+	char name[ID_SIZE]; /* of the chassis, from the chip's description */
+};
 
 struct port_record {
 	struct chip_record *chip;
 	struct port_record *peer;
+	struct port *shape; /* in the ledger's topology, while it has one */
 	struct port_identity identity;
 	struct ipoib_interface *interfaces;
 	size_t interface_count;
@@ -37,6 +51,9 @@ struct chip_record {
 	struct ledger *ledger;
 	struct chip_identity identity;
 	struct adapter_inventory *inventory;
+	struct chip *shape; /* likewise */
+	struct placement placement;
+	uint64_t remembered_chassis; /* where that has no GUID of its own; saved */
 	struct chip_status status;
 	struct port_record **ports; /* by number; NULL for those never seen */
 	size_t port_slots;
@@ -45,6 +62,18 @@ struct chip_record {
 	bool seen; /* in this sweep */
 	bool counters_silent;
 	bool forget;
+	bool hardware_changed;
+};
+
+struct chassis_record {
+	uint64_t guid;
+	const struct chassis *shape;       /* NULL once it has left the topology */
+	const struct equipment *equipment; /* from its management module, or the host's own */
+	char *failure;                     /* why that cannot be read, or NULL */
+	const struct hardware *hardware;
+	struct map item_alarms;
+	bool reported; /* in this sweep */
+	bool changed;
 };
 
 struct ledger {
@@ -56,6 +85,7 @@ struct ledger {
 	struct subnet_manager manager;
 	char blocked[ALARM_TEXT_SIZE];
 	struct map chips_by_guid;
+	struct map chassis_by_guid;
 	struct chip_record **chips; /* by GUID whenever topology is not NULL */
 	size_t chip_count;
 	const struct topology *topology; /* NULL while it needs rebuilding */
@@ -75,19 +105,36 @@ struct port_record *chip_record_next_port(const struct chip_record *chip,
 	for (struct port_record * (port) = chip_record_next_port(chip, NULL); (port);              \
 	     (port) = chip_record_next_port(chip, port))
 
-void chip_record_name(const struct chip_record *chip, char name[NAME_SIZE]);
 void chip_record_free(struct chip_record *chip);
+void chassis_record_free(void *record);
 
 /* Makes a port, and the one that it was joined to, forget their link. */
 void port_record_retire_link(struct port_record *port);
 
+/* The topology, rebuilt if it has changed, and the record of one of its chips. */
 void ledger_topology_changed(struct ledger *ledger);
+const struct topology *ledger_topology(struct ledger *ledger);
+struct chip_record *ledger_chip_record(const struct ledger *ledger, const struct chip *chip);
 
-/* Sorts the chips and lays them out as a new topology (shape.c). */
+/* grouping.c, faceplate.c, shape.c: from records to a topology. */
+int placement_compare(const struct placement *a, const struct placement *b);
+void ledger_place_chips(struct ledger *ledger);
+void chip_record_label_ports(const struct chip_record *chip, const struct profile *profile);
 const struct topology *ledger_build_topology(struct ledger *ledger);
 
-/* Raises and clears alarms, and sets every record's health (rules.c). */
-void ledger_judge(struct ledger *ledger, const struct snapshot *others, msec_t now);
+/* chassis.c, hardware.c, redundancy.c, cable.c: from equipment to judged hardware. */
+void ledger_drop_unreported_equipment(struct ledger *ledger);
+void ledger_update_hardware(struct ledger *ledger);
+const struct hardware *hardware_assemble(struct ledger *ledger, const struct chassis *chassis,
+					 const struct chassis_record *record);
+void hardware_judge_redundancy(struct hardware *hardware, const struct chassis *chassis,
+			       const struct profile *profile);
+void port_record_judge_cable(struct port_record *port, const struct profile *profile);
+
+/* judge.c, rules_*.c: alarms, events and health. */
+bool port_record_is_degraded(const struct port_record *port);
+void ledger_judge_chips(struct ledger *ledger, const struct snapshot *others, msec_t now);
+void ledger_judge_chassis(struct ledger *ledger, msec_t now);
 
 /* What the ledger holds, as a view that is dated swept_at (commit.c). */
 const struct view *ledger_view(struct ledger *ledger, msec_t swept_at);

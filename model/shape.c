@@ -1,8 +1,9 @@
-/* Lays a ledger's records out as a topology, and settles names and indexes. */
+/* Lays a ledger's records out as a topology of chassis, modules, chips and ports. */
 #include "model/record.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/shared.h"
 #include "util/text.h"
@@ -10,24 +11,29 @@
 /* Far above what the kernel gives its own interfaces, and still a valid InterfaceIndex. */
 #define COMPUTED_INDEX_BASE 0x40000000U
 #define COMPUTED_INDEX_CHIPS (1U << 22)
+#define AGGREGATION_NODE_DEVICE 0xcf09
 
-void chip_record_name(const struct chip_record *chip, char name[NAME_SIZE])
+static const char *mapped_name(const struct ledger *ledger, uint64_t guid)
 {
-	const struct map *names = chip->ledger->settings.names;
-	const char *mapped = names ? map_get(names, chip->identity.guid) : NULL;
-	const char *description = chip->identity.description;
+	return ledger->settings.names ? map_get(ledger->settings.names, guid) : NULL;
+}
+
+static void name_chip(const struct chip_record *record, struct chip *chip)
+{
+	const char *mapped = mapped_name(record->ledger, record->identity.guid);
+	const char *description = record->identity.description;
 
 	if (mapped)
-		text_copy(name, NAME_SIZE, mapped);
-	else if (chip->inventory && description[0] == '@' && chip->inventory->host_name[0])
+		text_copy(chip->name, NAME_SIZE, mapped);
+	else if (record->inventory && description[0] == '@' && record->inventory->host_name[0])
 		/* Vendor drivers show this in sysfs, and send the host name in its place. */
-		text_format(name, NAME_SIZE, "%s%s", chip->inventory->host_name, description + 1);
+		text_format(chip->name, NAME_SIZE, "%s%s", record->inventory->host_name,
+			    description + 1);
 	else if (description[0])
-		text_copy(name, NAME_SIZE, description);
-	else if (chip->inventory)
-		text_copy(name, NAME_SIZE, chip->inventory->device);
+		text_copy(chip->name, NAME_SIZE, description);
 	else
-		snprintf(name, NAME_SIZE, GUID_FORMAT, chip->identity.guid);
+		text_copy(chip->name, NAME_SIZE,
+			  record->inventory ? record->inventory->device : chip->id);
 }
 
 static void release_topology(void *block)
@@ -69,21 +75,30 @@ static struct topology *allocate_topology(const struct ledger *ledger)
 	return topology;
 }
 
-static void copy_port(struct port *port, const struct port_record *record,
-		      struct ipoib_interface **spare_interfaces)
+static bool is_aggregation_node(const struct chip_identity *identity)
 {
-	port->identity = record->identity;
-	port->number = record->number;
-	port->if_index = record->number;
-	if (port->chip->inventory)
-		text_format(port->name, sizeof(port->name), "%.28s/%u",
-			    port->chip->inventory->device, port->number);
-	else
-		snprintf(port->name, sizeof(port->name), "port %u", port->number);
-	port->interfaces = *spare_interfaces;
-	port->interface_count = record->interface_count;
-	for (size_t i = 0; i < record->interface_count; i++)
-		*(*spare_interfaces)++ = record->interfaces[i];
+	return identity->kind == CHIP_ADAPTER &&
+	       (identity->device_id == AGGREGATION_NODE_DEVICE ||
+		strstr(identity->description, "Technologies Aggregation Node"));
+}
+
+static void copy_ports(struct topology *topology, struct chip_record *owner,
+		       struct ipoib_interface **spare_interfaces)
+{
+	owner->shape->ports = &topology->ports[topology->port_count];
+	FOR_EACH_PORT(record, owner) {
+		struct port *port = &topology->ports[topology->port_count++];
+
+		record->shape = port;
+		owner->shape->port_count++;
+		port->chip = owner->shape;
+		port->identity = record->identity;
+		port->number = record->number;
+		port->interfaces = *spare_interfaces;
+		port->interface_count = record->interface_count;
+		for (size_t i = 0; i < record->interface_count; i++)
+			*(*spare_interfaces)++ = record->interfaces[i];
+	}
 }
 
 static void copy_chips(struct topology *topology, const struct ledger *ledger)
@@ -92,62 +107,46 @@ static void copy_chips(struct topology *topology, const struct ledger *ledger)
 
 	topology->chip_count = ledger->chip_count;
 	for (size_t i = 0; i < ledger->chip_count; i++) {
-		const struct chip_record *record = ledger->chips[i];
+		struct chip_record *record = ledger->chips[i];
 		struct chip *chip = &topology->chips[i];
 
+		record->shape = chip;
+		record->hardware_changed = true;
 		chip->identity = record->identity;
 		chip->source = ledger->source;
+		chip->position = record->placement.position;
+		chip->is_aggregation_node = is_aggregation_node(&chip->identity);
 		snprintf(chip->id, sizeof(chip->id), GUID_FORMAT, record->identity.guid);
-		chip_record_name(record, chip->name);
+		name_chip(record, chip);
 		if (ledger->kind == SOURCE_HOST) {
 			if (record->inventory)
 				topology->inventories[i] = *record->inventory;
 			chip->inventory = &topology->inventories[i];
 		}
 		topology->switch_count += chip->identity.kind == CHIP_SWITCH;
-		topology->adapter_count += chip->identity.kind == CHIP_ADAPTER;
-
-		chip->ports = &topology->ports[topology->port_count];
-		FOR_EACH_PORT(port_record, record) {
-			struct port *port = &topology->ports[topology->port_count++];
-
-			port->chip = chip;
-			copy_port(port, port_record, &spare_interfaces);
-			chip->port_count++;
-		}
+		topology->adapter_count +=
+			chip->identity.kind == CHIP_ADAPTER && !chip->is_aggregation_node;
+		copy_ports(topology, record, &spare_interfaces);
 	}
-}
-
-static void join_peers(struct topology *topology, const struct ledger *ledger)
-{
-	struct port *port = topology->ports;
-
-	for (size_t i = 0; i < ledger->chip_count; i++) {
-		FOR_EACH_PORT(record, ledger->chips[i]) {
-			const struct port_record *peer = record->peer;
-
-			if (peer)
-				port->peer = chip_port(
-					topology_chip(topology, peer->chip->identity.guid),
-					peer->number);
-			port++;
-		}
-	}
+	for (size_t i = 0; i < ledger->chip_count; i++)
+		FOR_EACH_PORT(port, ledger->chips[i])
+			port->shape->peer = port->peer ? port->peer->shape : NULL;
 }
 
 /* Adapters of one host have no slot numbers to go by, so their indexes come from their GUIDs. */
-static void index_host_ports(struct topology *topology)
+static void index_host_ports(const struct ledger *ledger)
 {
 	struct map taken = { 0 };
-	struct port *port = topology->ports;
 
-	for (size_t i = 0; i < topology->chip_count; i++) {
-		struct chip *chip = &topology->chips[i];
-		uint32_t place = text_hash(chip->id) % COMPUTED_INDEX_CHIPS;
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		struct chip_record *chip = ledger->chips[i];
+		uint32_t place = text_hash(chip->shape->id) % COMPUTED_INDEX_CHIPS;
 
 		while (map_put(&taken, place, chip))
 			place = (place + 1) % COMPUTED_INDEX_CHIPS;
-		for (size_t n = 0; n < chip->port_count; n++, port++) {
+		FOR_EACH_PORT(record, chip) {
+			struct port *port = record->shape;
+
 			port->if_index = COMPUTED_INDEX_BASE | place << 8 | port->number;
 			port->host_if_index = port->if_index;
 			for (size_t k = port->interface_count; k-- > 0;)
@@ -158,80 +157,154 @@ static void index_host_ports(struct topology *topology)
 	map_clear(&taken, NULL);
 }
 
+/* Adds a chassis for a run of the chips in the order of their places. */
+static struct chassis *add_chassis(struct topology *topology, struct chip_record **placed,
+				   size_t first, size_t count)
+{
+	struct chassis *chassis = &topology->chassis[topology->chassis_count++];
+	struct module *module = NULL;
+
+	chassis->modules = &topology->modules[topology->module_count];
+	for (size_t i = first; i < first + count; i++) {
+		const struct placement *place = &placed[i]->placement;
+
+		if (!module || !place->slot_kind || place->slot_kind != module->slot_kind ||
+		    place->slot != module->slot) {
+			module = &topology->modules[topology->module_count++];
+			*module = (struct module){ .chassis = chassis,
+						   .slot_kind = place->slot_kind,
+						   .slot = place->slot,
+						   .chips = &topology->module_chips[i] };
+			chassis->module_count++;
+		}
+		topology->module_chips[i] = placed[i]->shape;
+		placed[i]->shape->module = module;
+		module->chip_count++;
+	}
+	return chassis;
+}
+
+static void name_chassis(const struct ledger *ledger, struct chassis *chassis,
+			 const struct chip_record *first, const struct profile *profile)
+{
+	const char *mapped = mapped_name(ledger, chassis->guid);
+
+	if (profile->model)
+		text_copy(chassis->model, sizeof(chassis->model), profile->model);
+	/* A Voltaire chassis borrows a chip's GUID, but must not borrow its name. */
+	if (mapped && !first->placement.board_speed)
+		text_copy(chassis->name, NAME_SIZE, mapped);
+	else if (profile->name)
+		text_copy(chassis->name, NAME_SIZE, profile->name);
+	else if (chassis->kind != CHASSIS_MODULAR)
+		text_copy(chassis->name, NAME_SIZE, first->shape->name);
+	else if (first->placement.name[0])
+		text_copy(chassis->name, NAME_SIZE, first->placement.name);
+	else
+		text_format(chassis->name, NAME_SIZE, "%s %s", chassis->model, chassis->context);
+}
+
+static void house_fabric_chips(struct topology *topology, const struct ledger *ledger,
+			       struct chip_record **placed)
+{
+	for (size_t first = 0, count; first < ledger->chip_count; first += count) {
+		const struct chip_record *chip = placed[first];
+
+		for (count = 1; chip->placement.slot_kind && first + count < ledger->chip_count;
+		     count++)
+			if (placed[first + count]->placement.chassis_guid !=
+			    chip->placement.chassis_guid)
+				break;
+
+		struct chassis *chassis = add_chassis(topology, placed, first, count);
+
+		chassis->guid = chip->placement.chassis_guid;
+		chassis->kind = chip->placement.slot_kind             ? CHASSIS_MODULAR
+				: chip->identity.kind == CHIP_ADAPTER ? CHASSIS_CARD
+								      : CHASSIS_SWITCH;
+		memcpy(chassis->model, chip->placement.model, sizeof(chassis->model));
+		if (chassis->kind != CHASSIS_CARD)
+			snprintf(chassis->context, sizeof(chassis->context), GUID_FORMAT,
+				 chassis->guid);
+	}
+}
+
 static int compare_if_indexes(const void *a, const void *b)
 {
 	return COMPARE((*(const struct port *const *)a)->if_index,
 		       (*(const struct port *const *)b)->if_index);
 }
 
-/* Adds a chassis that holds a run of chips, each on a module of its own. */
-static struct chassis *add_chassis(struct topology *topology, size_t first, size_t count)
+/* Returns how many of the chips, from the first, are in this chassis. */
+static size_t furnish_chassis(const struct ledger *ledger, struct chassis *chassis,
+			      struct chip_record **chips, const struct port **ports)
 {
-	struct chassis *chassis = &topology->chassis[topology->chassis_count++];
-	const struct port **ports = topology->chassis_ports;
+	struct profile profile = profile_for(&ledger->settings.profiles, chassis, "");
+	size_t count = 0;
 
-	if (count)
-		ports += topology->chips[first].ports - topology->ports;
-	chassis->modules = &topology->modules[topology->module_count];
-	chassis->module_count = count;
+	for (size_t m = 0; m < chassis->module_count; m++)
+		count += chassis->modules[m].chip_count;
+	chassis->source = ledger->source;
 	chassis->ports = ports;
-	for (size_t i = first; i < first + count; i++) {
-		struct chip *chip = &topology->chips[i];
-		struct module *module = &topology->modules[topology->module_count++];
-
-		topology->module_chips[i] = chip;
-		*module = (struct module){ .chassis = chassis,
-					   .chips = &topology->module_chips[i],
-					   .chip_count = 1 };
-		chip->module = module;
-		for (size_t n = 0; n < chip->port_count; n++)
-			ports[chassis->port_count++] = &chip->ports[n];
+	for (size_t i = 0; i < count; i++) {
+		chip_record_label_ports(chips[i], &profile);
+		FOR_EACH_PORT(port, chips[i]) {
+			ports[chassis->port_count++] = port->shape;
+			chassis->front_port_count += !port->shape->is_internal;
+		}
 	}
+	if (chassis->kind == CHASSIS_HOST)
+		index_host_ports(ledger);
+	else
+		name_chassis(ledger, chassis, chips[0], &profile);
 	array_sort(ports, chassis->port_count, sizeof(*ports), compare_if_indexes);
-	return chassis;
+	return count;
 }
 
-static void house_host_adapters(struct topology *topology, const char *host_name)
-{
-	index_host_ports(topology);
-
-	struct chassis *chassis = add_chassis(topology, 0, topology->chip_count);
-
-	chassis->kind = CHASSIS_HOST;
-	text_copy(chassis->context, sizeof(chassis->context), HOST_CONTEXT);
-	text_copy(chassis->name, sizeof(chassis->name), host_name ? host_name : HOST_CONTEXT);
-}
-
-static void house_fabric_chips(struct topology *topology)
-{
-	for (size_t i = 0; i < topology->chip_count; i++) {
-		const struct chip *chip = &topology->chips[i];
-		struct chassis *chassis = add_chassis(topology, i, 1);
-
-		chassis->kind = chip->identity.kind == CHIP_ADAPTER ? CHASSIS_CARD : CHASSIS_SWITCH;
-		chassis->guid = chip->identity.guid;
-		text_copy(chassis->name, sizeof(chassis->name), chip->name);
-		if (chassis->kind == CHASSIS_SWITCH)
-			text_copy(chassis->context, sizeof(chassis->context), chip->id);
-	}
-}
-
-static int compare_records(const void *a, const void *b)
+static int compare_guids(const void *a, const void *b)
 {
 	return COMPARE((*(struct chip_record *const *)a)->identity.guid,
 		       (*(struct chip_record *const *)b)->identity.guid);
 }
 
+static int compare_places(const void *a, const void *b)
+{
+	return placement_compare(&(*(struct chip_record *const *)a)->placement,
+				 &(*(struct chip_record *const *)b)->placement);
+}
+
 const struct topology *ledger_build_topology(struct ledger *ledger)
 {
 	struct topology *topology = allocate_topology(ledger);
+	struct chip_record **placed = xcalloc(ledger->chip_count, sizeof(*placed));
 
-	array_sort(ledger->chips, ledger->chip_count, sizeof(*ledger->chips), compare_records);
+	array_sort(ledger->chips, ledger->chip_count, sizeof(*ledger->chips), compare_guids);
+	ledger_place_chips(ledger);
 	copy_chips(topology, ledger);
-	join_peers(topology, ledger);
-	if (ledger->kind == SOURCE_HOST)
-		house_host_adapters(topology, ledger->settings.host_name);
-	else
-		house_fabric_chips(topology);
+	for (size_t i = 0; i < ledger->chip_count; i++)
+		placed[i] = ledger->chips[i];
+	array_sort(placed, ledger->chip_count, sizeof(*placed), compare_places);
+
+	if (ledger->kind == SOURCE_HOST) {
+		struct chassis *host = add_chassis(topology, placed, 0, ledger->chip_count);
+		const char *name = ledger->settings.host_name;
+
+		host->kind = CHASSIS_HOST;
+		text_copy(host->context, sizeof(host->context), HOST_CONTEXT);
+		text_copy(host->name, sizeof(host->name), name ? name : HOST_CONTEXT);
+	} else {
+		house_fabric_chips(topology, ledger, placed);
+	}
+
+	size_t chips = 0;
+	size_t ports = 0;
+
+	for (struct chassis *chassis = topology->chassis;
+	     chassis < topology->chassis + topology->chassis_count; chassis++) {
+		chips += furnish_chassis(ledger, chassis, placed + chips,
+					 topology->chassis_ports + ports);
+		ports += chassis->port_count;
+	}
+	free(placed);
 	return topology;
 }

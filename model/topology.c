@@ -44,6 +44,11 @@ bool guid_is_stand_in(uint64_t guid)
 	return (guid & STAND_IN_PREFIX) == STAND_IN_PREFIX;
 }
 
+bool system_guid_is_placeholder(uint64_t guid)
+{
+	return guid == 0 || guid == 0x0102030405;
+}
+
 const char *vendor_name(uint32_t vendor_id)
 {
 	static const struct {

@@ -169,12 +169,14 @@ struct topology {
 
 /* NULL if there is none. */
 const struct chip *topology_chip(const struct topology *topology, uint64_t guid);
-const struct chassis *topology_chassis(const struct topology *topology, uint64_t guid);
 const struct port *chip_port(const struct chip *chip, unsigned number);
 
 /* A stable key for a device without a GUID, in a range that no vendor is given. */
 uint64_t guid_stand_in(const char *device);
 bool guid_is_stand_in(uint64_t guid);
+
+/* Zero, or the value that chips leave the factory with. */
+bool system_guid_is_placeholder(uint64_t guid);
 
 /* The maker's name for a NodeInfo vendor id, or NULL. */
 const char *vendor_name(uint32_t vendor_id);

@@ -6,7 +6,7 @@
 
 #include "util/macros.h"
 
-#define LOG_LINE_SIZE 2048
+#define LOG_LINE_SIZE 4096
 
 /* priority is syslog's; tag names the part of the daemon: "snmp", "fabric". */
 void log_message(int priority, const char *tag, const char *format, ...) PRINTF_LIKE(3, 4);
