@@ -15,6 +15,7 @@ struct session {
 	netsnmp_pdu *held;       /* a request that waits for the agent's engine ID */
 	netsnmp_pdu *reply;
 	bool gave_up;
+	bool accepted; /* a request has been answered */
 	struct usmUser *user;
 	u_int boots, time;
 	msec_t time_at;
@@ -37,7 +38,7 @@ void sessions_begin(void)
 	setenv("SNMPCONFPATH", NOWHERE, 1);
 	set_persistent_directory(NOWHERE);
 	netsnmp_set_mib_directory(NOWHERE);
-	/* A numeric peer needs no locale, and paths are compared in ASCII. */
+	/* It takes the locale from there, and paths are to be compared in ASCII. */
 	setenv("LC_ALL", "C", 1);
 	init_snmp("ibmond");
 }
@@ -291,13 +292,19 @@ int session_continue(struct session *session, bool readable, netsnmp_pdu **respo
 	netsnmp_pdu *reply = session->reply;
 	int status;
 
+	if (!reply && !session->gave_up)
+		return 0;
+	/* An agent drops what it cannot decrypt, and some drop every bad login. */
+	if (!reply && session->user && !session->accepted)
+		return error_set(error, "no answer after discovery; check the user and passwords");
 	if (!reply)
-		return session->gave_up ? error_set(error, "no answer") : 0;
+		return error_set(error, "no answer");
 	session->reply = NULL;
 	session->gave_up = false;
 	if (session->held) {
 		status = finish_discovery(session, error);
 	} else if (reply->command == SNMP_MSG_RESPONSE) {
+		session->accepted = true;
 		*response = reply;
 		return 1;
 	} else {
