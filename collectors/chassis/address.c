@@ -93,7 +93,7 @@ static int format_peer(const struct addrinfo *found, unsigned port, char peer[PE
 	char host[64];
 
 	/* Every module has IPv4, but not every one has its agent listening on IPv6. */
-	for (const struct addrinfo *other = found; other; other = other->ai_next)
+	for (const struct addrinfo *other = found->ai_next; other; other = other->ai_next)
 		if (other->ai_family == AF_INET && found->ai_family != AF_INET)
 			found = other;
 

@@ -172,7 +172,7 @@ TEST(every_rotor_has_a_number_of_its_own)
 	} carriers[] = {
 		{ "MGMT", 1, 20, 15 }, { "PS", 25, 2, 2 }, { "S", 20, 4, 4 }, { "L", 46, 2, 3 }
 	};
-	char path[32];
+	char path[64];
 	unsigned count = 0;
 
 	equipment = equipment_new();
