@@ -1,7 +1,7 @@
 /* IF-MIB for the ports of a chassis. docs/snmp.md explains the choice of counters. */
 #include "mibs/modules.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "util/text.h"
 
@@ -125,17 +125,14 @@ static struct mib_value time_stamp(const struct reader *reader, msec_t moment)
 
 static struct mib_value alias(const struct port *peer)
 {
-	char suffix[sizeof(" port 255")];
 	char name[IF_ALIAS_MAX + 1];
 
 	if (!peer)
 		return mib_text("");
 
-	/* A long name gives way to the port number. */
-	int suffix_length = snprintf(suffix, sizeof(suffix), " port %u", peer->number);
-
-	text_copy(name, sizeof(name) - suffix_length, peer->chip->name);
-	return mib_display("%s%s", name, suffix);
+	/* A long name gives way to the port's. */
+	text_copy(name, IF_ALIAS_MAX - strlen(peer->name), peer->chip->module->chassis->name);
+	return mib_display("%s %s", name, peer->name);
 }
 
 static struct mib_value interfaces_cell(const struct mib_scope *scope,
@@ -191,7 +188,7 @@ static struct mib_value ifx_cell(const struct mib_scope *scope, const struct mib
 	case IF_HIGH_SPEED:
 		return mib_known_gauge((data_rate(reader_link(reader, port)) + 500000) / 1000000);
 	case IF_CONNECTOR_PRESENT:
-		return mib_truth(true);
+		return mib_truth(!port->is_internal);
 	case IF_ALIAS:
 		return alias(reader_peer(reader, port));
 	case IF_COUNTER_DISCONTINUITY_TIME:
@@ -202,11 +199,15 @@ static struct mib_value ifx_cell(const struct mib_scope *scope, const struct mib
 	}
 }
 
-static const struct mib_table tables[] = {
+static const struct mib_table if_tables[] = {
 	{ MIB_OID(MIB_2, 2), 1, 1, &mib_scalar_rows, interfaces_cell },
 	{ MIB_OID(MIB_2, 2, 2, 1), IF_INDEX, IF_OUT_ERRORS, &mib_interface_rows, if_cell },
-	{ MIB_OID(MIB_2, 31, 1, 1, 1), IF_NAME, IF_COUNTER_DISCONTINUITY_TIME, &mib_interface_rows,
-	  ifx_cell },
 };
 
-const struct mib_module if_mib = { tables, ARRAY_SIZE(tables) };
+static const struct mib_table ifx_table = { MIB_OID(MIB_2, 31, 1, 1, 1), IF_NAME,
+					    IF_COUNTER_DISCONTINUITY_TIME, &mib_interface_rows,
+					    ifx_cell };
+
+/* Two modules, because HOST-RESOURCES-MIB lies between them. */
+const struct mib_module if_mib = { if_tables, ARRAY_SIZE(if_tables) };
+const struct mib_module ifx_mib = { &ifx_table, 1 };

@@ -13,8 +13,12 @@
 
 extern const struct mib_module snmpv2_mib;
 extern const struct mib_module if_mib;
+extern const struct mib_module host_resources_mib;
+extern const struct mib_module ifx_mib;
+extern const struct mib_module entity_mib;
+extern const struct mib_module entity_sensor_mib;
+extern const struct mib_module entity_state_mib;
 extern const struct mib_module ib_if_mib;
-extern const struct mib_module ibmond_mib;
 extern const struct mib_module framework_mib;
 
 /* Lists for the walker. */

@@ -71,6 +71,17 @@ void varbind_set_name(netsnmp_variable_list *varbind, const struct mib_oid *name
 	snmp_set_var_objid(varbind, ids, library_oid(name, ids));
 }
 
+static void set_object_id(netsnmp_variable_list *varbind, const struct mib_value *value)
+{
+	struct mib_oid name = *value->object_id;
+	oid ids[MIB_OID_MAX];
+
+	if (value->number)
+		mib_oid_add(&name, value->number);
+	snmp_set_var_typed_value(varbind, ASN_OBJECT_ID, ids,
+				 library_oid(&name, ids) * sizeof(*ids));
+}
+
 void varbind_set_value(netsnmp_variable_list *varbind, const struct mib_value *value)
 {
 	static const u_char types[] = {
@@ -87,15 +98,13 @@ void varbind_set_value(netsnmp_variable_list *varbind, const struct mib_value *v
 	u_char type = types[value->type];
 	u_long narrow = value->number;
 	struct counter64 wide = { .high = value->number >> 32, .low = (uint32_t)value->number };
-	oid ids[MIB_OID_MAX];
 
 	if (!mib_exists(value))
 		snmp_set_var_typed_value(varbind, type, NULL, 0);
 	else if (value->type == MIB_OCTETS)
 		snmp_set_var_typed_value(varbind, type, value->octets, value->length);
 	else if (value->type == MIB_OBJECT_ID)
-		snmp_set_var_typed_value(varbind, type, ids,
-					 library_oid(value->object_id, ids) * sizeof(*ids));
+		set_object_id(varbind, value);
 	else if (value->type == MIB_COUNTER64)
 		snmp_set_var_typed_value(varbind, type, &wide, sizeof(wide));
 	else

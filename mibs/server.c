@@ -33,6 +33,7 @@ static void on_wake(int fd, void *context)
 	eventfd_read(fd, &count);
 	/* Or an idle agent would keep an old snapshot alive. */
 	walker_reset(&server->service.walker);
+	entity_cache_clear(&server->service.entities);
 }
 
 static void attend(const struct snmp_server *server)
@@ -63,6 +64,7 @@ static void *run(void *context)
 		serve(server);
 	server->role->close();
 	walker_reset(&server->service.walker);
+	entity_cache_clear(&server->service.entities);
 	return NULL;
 }
 

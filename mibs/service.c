@@ -23,7 +23,7 @@ void service_init(struct service *service, const struct snmp_settings *settings,
 
 bool service_open_scope(struct service *service, struct mib_scope *scope)
 {
-	*scope = (struct mib_scope){ .agent = &service->agent };
+	*scope = (struct mib_scope){ .agent = &service->agent, .entities = &service->entities };
 	pthread_mutex_lock(&service->lock);
 	if (service->model)
 		scope->reader = reader_open(service->model, clock_now());

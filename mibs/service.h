@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "mibs/entities.h"
 #include "mibs/server.h"
 #include "mibs/walker.h"
 
@@ -12,6 +13,7 @@
 struct service {
 	struct mib_agent agent;
 	struct walker walker;
+	struct entity_cache entities;
 	/* Guards the model. The thread may be stuck in net-snmp, and wake when the model is gone.
 	 */
 	pthread_mutex_t lock;

@@ -31,7 +31,7 @@ static const struct product *product_of(const struct chassis *chassis)
 	return chassis->kind == CHASSIS_HOST ? &host : &fabric_switch;
 }
 
-static struct mib_value description(const struct chassis *chassis)
+static struct mib_value description(const struct reader *reader, const struct chassis *chassis)
 {
 	if (!chassis)
 		return mib_display("ibmond %s, InfiniBand monitor", IBMOND_VERSION);
@@ -40,13 +40,17 @@ static struct mib_value description(const struct chassis *chassis)
 				   IBMOND_VERSION);
 
 	const struct chip_identity *chip = &chassis->modules[0].chips[0]->identity;
+	const struct nameplate *product = &reader_hardware(reader, chassis)->product;
 	const char *vendor = vendor_name(chip->vendor_id);
+	const char *model = mib_either(chassis->model, product->part_number);
 
-	return mib_display("%s%sInfiniBand %s " GUID_FORMAT
-			   ", device 0x%04x, %zu ports, through ibmond %s",
-			   vendor ? vendor : "", vendor ? " " : "",
-			   chip->kind == CHIP_ROUTER ? "router" : "switch", chassis->guid,
-			   chip->device_id, chassis->port_count, IBMOND_VERSION);
+	return mib_display(
+		"%s%s%s%sInfiniBand %s " GUID_FORMAT
+		", device 0x%04x, %zu ports%s%s, through ibmond %s",
+		vendor ? vendor : "", vendor ? " " : "", model, model[0] ? " " : "",
+		chip->kind == CHIP_ROUTER ? "router" : "switch", chassis->guid, chip->device_id,
+		chassis->kind == CHASSIS_MODULAR ? chassis->front_port_count : chassis->port_count,
+		product->firmware[0] ? ", firmware " : "", product->firmware, IBMOND_VERSION);
 }
 
 static struct mib_value system_cell(const struct mib_scope *scope, const struct mib_row *row UNUSED,
@@ -56,7 +60,7 @@ static struct mib_value system_cell(const struct mib_scope *scope, const struct 
 
 	switch (column) {
 	case SYS_DESCR:
-		return description(chassis);
+		return description(&scope->reader, chassis);
 	case SYS_OBJECT_ID:
 		return mib_object_id(&product_of(chassis)->object_id);
 	case SYS_UP_TIME:

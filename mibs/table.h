@@ -23,6 +23,7 @@ struct mib_scope {
 	struct reader reader;
 	const struct mib_agent *agent;
 	const struct chassis *chassis; /* NULL in the default context */
+	struct entity_cache *entities; /* mibs/entities.h */
 };
 
 struct mib_row {

@@ -2,12 +2,14 @@
 
 #include <assert.h>
 #include <endian.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #define DISPLAY_STRING_MAX 255
+#define SENSOR_VALUE_MAX 1e9
 
 int mib_ids_compare(const uint32_t *a, size_t a_length, const uint32_t *b, size_t b_length)
 {
@@ -45,9 +47,14 @@ struct mib_value mib_absent(void)
 	return (struct mib_value){ .type = MIB_NO_INSTANCE };
 }
 
-struct mib_value mib_integer(uint32_t number)
+struct mib_value mib_integer(int64_t number)
 {
 	return (struct mib_value){ .type = MIB_INTEGER, .number = number };
+}
+
+struct mib_value mib_enumerated(unsigned number)
+{
+	return mib_integer(number + 1);
 }
 
 struct mib_value mib_truth(bool truth)
@@ -71,6 +78,18 @@ struct mib_value mib_gauge(uint64_t number)
 				   .number = number < UINT32_MAX ? number : UINT32_MAX };
 }
 
+struct mib_value mib_rounded_gauge(double number)
+{
+	return number >= 0 ? mib_gauge(llround(fmin(number, UINT32_MAX))) : mib_absent();
+}
+
+struct mib_value mib_rounded_integer(double number)
+{
+	if (isnan(number))
+		return mib_absent();
+	return mib_integer(llround(fmax(-SENSOR_VALUE_MAX, fmin(number, SENSOR_VALUE_MAX))));
+}
+
 struct mib_value mib_ticks(msec_t duration)
 {
 	return (struct mib_value){ .type = MIB_TICKS,
@@ -80,6 +99,11 @@ struct mib_value mib_ticks(msec_t duration)
 struct mib_value mib_object_id(const struct mib_oid *name)
 {
 	return (struct mib_value){ .type = MIB_OBJECT_ID, .object_id = name };
+}
+
+struct mib_value mib_instance(const struct mib_oid *column, uint32_t index)
+{
+	return (struct mib_value){ .type = MIB_OBJECT_ID, .number = index, .object_id = column };
 }
 
 struct mib_value mib_octets(const void *octets, size_t length)

@@ -46,8 +46,8 @@ enum mib_type {
 
 struct mib_value {
 	enum mib_type type;
-	uint64_t number;
-	const struct mib_oid *object_id; /* static */
+	uint64_t number;                 /* an INTEGER in two's complement */
+	const struct mib_oid *object_id; /* static; a number other than 0 is its last part */
 	size_t length;
 	uint8_t octets[MIB_OCTETS_MAX];
 };
@@ -55,16 +55,23 @@ struct mib_value {
 bool mib_exists(const struct mib_value *value);
 
 struct mib_value mib_absent(void);
-struct mib_value mib_integer(uint32_t number);
+struct mib_value mib_integer(int64_t number);
+struct mib_value mib_enumerated(unsigned number); /* the model counts from 0, a MIB from 1 */
 struct mib_value mib_truth(bool truth);
 struct mib_value mib_counter32(uint64_t total); /* wraps */
 struct mib_value mib_counter64(uint64_t total);
 struct mib_value mib_gauge(uint64_t number); /* stops at its maximum */
 struct mib_value mib_ticks(msec_t duration);
 struct mib_value mib_object_id(const struct mib_oid *name);
+struct mib_value mib_instance(const struct mib_oid *column, uint32_t index);
 struct mib_value mib_octets(const void *octets, size_t length);
 struct mib_value mib_bits(uint64_t set, unsigned bit_count);
 struct mib_value mib_date(msec_t moment);
+
+/* Both are absent for NAN. The gauge is absent below 0 and stops at its maximum; the integer stops
+ * at a billion either way, which is how ENTITY-SENSOR-MIB says "out of range". */
+struct mib_value mib_rounded_gauge(double number);
+struct mib_value mib_rounded_integer(double number);
 
 /* Clean text as it is, in UTF-8. */
 struct mib_value mib_text(const char *text);
@@ -76,5 +83,10 @@ struct mib_value mib_display(const char *format, ...) PRINTF_LIKE(1, 2);
 struct mib_value mib_known_gauge(uint64_t number);
 struct mib_value mib_known_text(const char *text);
 struct mib_value mib_known_guid(uint64_t guid);
+
+static inline const char *mib_either(const char *text, const char *otherwise)
+{
+	return text[0] ? text : otherwise;
+}
 
 #endif

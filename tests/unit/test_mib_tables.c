@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "mibs/directory.h"
+#include "mibs/entities.h"
 #include "mibs/modules.h"
 #include "mibs/walker.h"
 #include "tests/unit/fixture.h"
@@ -22,6 +23,7 @@
 
 static struct fixture fixture;
 static struct walker walker;
+static struct entity_cache entities;
 static struct directory directory;
 static const struct mib_agent agent = { .name = "monitor", .engine_id_length = 5 };
 
@@ -89,6 +91,7 @@ static int set_up(void **state UNUSED)
 static int tear_down(void **state UNUSED)
 {
 	walker_reset(&walker);
+	entity_cache_clear(&entities);
 	directory_clear(&directory);
 	fixture_stop(&fixture);
 	return 0;
@@ -103,7 +106,7 @@ static const struct chassis *find(const char *context)
 static struct mib_scope scope_of(const char *context)
 {
 	assert_true(!context[0] || find(context));
-	return (struct mib_scope){ fixture.reader, &agent, find(context) };
+	return (struct mib_scope){ fixture.reader, &agent, find(context), &entities };
 }
 
 static const struct mib_module *const *modules_of(const char *context)
