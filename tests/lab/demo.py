@@ -1,6 +1,5 @@
 """`make demo`: ibmond on a simulated fabric, until it is interrupted."""
 
-import math
 import os
 import secrets
 import select
@@ -12,55 +11,42 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from lab.daemon import Ibmond
+from lab.daemon import Config, Ibmond
+from lab.demo_site import DIRECTOR, EDGES, HUNGRY_PORT, HUNGRY_SWITCH, Site
 from lab.fabric import Fabric
+from lab.management import Director
 from lab.opensm import UnsafeLab
 from lab.process import CommandError
-from lab.topology import Topology
 
 IBMOND_MIB = "1.3.6.1.4.1.8072.9999.9999.117"
 IF_OPER_STATUS = "1.3.6.1.2.1.2.2.1.8"
 IF_HC_IN_OCTETS = "1.3.6.1.2.1.31.1.1.1.6"
+SENSOR_VALUE = "1.3.6.1.2.1.99.1.1.1.4"
+PHYSICAL_NAME = "1.3.6.1.2.1.47.1.1.1.1.7"
 SYSTEM = "1.3.6.1.2.1.1"
 
-# Each leaf: the rate of its hosts, and of its uplinks.
-LEAVES = {"leaf1": ("4xNDR", "4xNDR"), "leaf2": ("2xHDR", "4xHDR"),
-          "leaf3": ("4xEDR", "4xEDR"), "leaf4": ("4xQDR", "4xFDR")}
-HOSTS_PER_LEAF = 4
-PORTS = 8
 # The cable that the user pulls.
-SWITCH, PORT = "leaf1", 2
+SWITCH, PORT = "edge1", 2
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def mixed_fat_tree() -> Topology:
-    topology = Topology()
-    spines = [topology.switch(name, PORTS) for name in ("spine1", "spine2")]
-    for index, (name, (host_rate, uplink_rate)) in enumerate(LEAVES.items()):
-        leaf = topology.switch(name, PORTS)
-        for port, spine in enumerate(spines, PORTS - len(spines) + 1):
-            topology.link(leaf, port, spine, index + 1, uplink_rate)
-        for port in range(1, HOSTS_PER_LEAF + 1):
-            host = topology.host(f"cn{index * HOSTS_PER_LEAF + port:02} mlx5_0")
-            topology.link(leaf, port, host, 1, host_rate)
-    return topology
-
-
-def instructions(fabric: Fabric, daemon: Ibmond) -> str:
-    snmp, redfish, guid = daemon.snmp, daemon.redfish, fabric[SWITCH].context
+def instructions(site: Site, daemon: Ibmond) -> str:
+    snmp, redfish, guid = daemon.snmp, daemon.redfish, site.topology[SWITCH].context
 
     def walk(community: str, oid: str) -> str:
         return f"snmpwalk -m '' -On -v2c -c {community} 127.0.0.1:{snmp.port} {oid}"
 
     def curl(path: str) -> str:
         return (f"curl -sS --noproxy 127.0.0.1 --cacert {shlex.quote(str(redfish.certificate))} "
-                f"-u {redfish.user}:{redfish.password} {redfish.url}/redfish/v1/Fabrics/IB/{path}")
+                f"-u {redfish.user}:{redfish.password} {redfish.url}/redfish/v1/{path}")
 
-    topology, switch = fabric.topology, f"{snmp.community}@{guid}"
+    switch = f"{snmp.community}@{guid}"
+    director = site.director.context
     return f"""
-This fabric is SIMULATED: {len(topology.switches)} switches and {len(topology.hosts)} hosts \
-in ibsim, with made-up traffic.
+This fabric is SIMULATED: a CS7510 director, {len(EDGES)} edge switches and \
+{len(site.topology.hosts)} hosts in ibsim,
+with made-up traffic, sensors and cables.
 No real adapter is touched. ibmond is the real program, and listens on 127.0.0.1 only.
 
 Paste these into another terminal.
@@ -74,9 +60,19 @@ Paste these into another terminal.
 {walk(snmp.community, IBMOND_MIB)}
 
 # Redfish: the switches, a port of {SWITCH}, and the counters of another
-{curl("Switches")}
-{curl(f"Switches/{guid}/Ports/{PORT}")}
-{curl(f"Switches/{guid}/Ports/1/Metrics")}
+{curl("Fabrics/IB/Switches")}
+{curl(f"Fabrics/IB/Switches/{guid}/Ports/{PORT}")}
+{curl(f"Fabrics/IB/Switches/{guid}/Ports/1/Metrics")}
+
+# The director as one device: its parts (ENTITY-MIB) and their readings (ENTITY-SENSOR-MIB)
+{walk(f"{snmp.community}@{director}", PHYSICAL_NAME)}
+{walk(f"{snmp.community}@{director}", SENSOR_VALUE)}
+
+# Redfish: the director's supplies, its fans and temperatures, and all cables.
+# The cable in port {HUNGRY_PORT} of {HUNGRY_SWITCH} needs more power than that port can give.
+{curl(f"Chassis/{director}/Power")}
+{curl(f"Chassis/{director}/Thermal")}
+{curl("Cables")}
 
 Press Enter to pull the cable from port {PORT} of {SWITCH}, and again to plug it back in.
 Ctrl-C stops everything. ibmond's log follows.
@@ -84,7 +80,8 @@ Ctrl-C stops everything. ibmond's log follows.
 
 
 class Demo:
-    def __init__(self, fabric: Fabric, daemon: Ibmond) -> None:
+    def __init__(self, site: Site, fabric: Fabric, daemon: Ibmond) -> None:
+        self._site = site
         self._fabric = fabric
         self._daemon = daemon
         self._pulled = False
@@ -94,19 +91,12 @@ class Demo:
     def run(self) -> None:
         """Returns only if ibmond exits."""
         while self._daemon.process.running():
-            self._vary_traffic()
+            idle = self._site.topology.link_at(SWITCH, PORT) if self._pulled else None
+            self._site.vary(self._fabric, time.monotonic(), idle)
             self._show_log()
             for _ in range(self._wait_for_enter(0.25)):
                 self._toggle_cable()
         self._show_log()
-
-    def _vary_traffic(self) -> None:
-        topology = self._fabric.topology
-        idle = topology.link_at(SWITCH, PORT) if self._pulled else None
-        for index, link in enumerate(topology.links):
-            for phase, end in enumerate(((link.a, link.a_port), (link.b, link.b_port)), 2 * index):
-                load = 0 if link is idle else 0.4 + 0.3 * math.sin(time.monotonic() / 10 + phase)
-                self._fabric.set_traffic(*end, load * link.rate.bytes_per_second)
 
     def _show_log(self) -> None:
         lines = self._daemon.log().split("\n")[:-1]
@@ -150,15 +140,19 @@ def main() -> int:
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ibmond-demo-")))
-        fabric = stack.enter_context(Fabric(mixed_fat_tree(), scratch / "fabric", record=False))
-        fabric.set_agent(None, "64-bit-errors")
-        daemon = Ibmond(scratch / "ibmond", fabric, {"fabric": {"interval": "1s"}},
-                        password=secrets.token_hex(8))
+        site = Site()
+        fabric = stack.enter_context(Fabric(site.topology, scratch / "fabric", record=False))
+        site.fit_out(fabric)
+        director = stack.enter_context(Director(scratch / "director", DIRECTOR))
+        config: Config = {
+            "fabric": {"interval": "1s", "detail_interval": "1m", "health_interval": "5s"},
+            **director.section(site.director.guid, interval="5s")}
+        daemon = Ibmond(scratch / "ibmond", fabric, config, password=secrets.token_hex(8))
         stack.callback(daemon.stop)
         daemon.start()
         daemon.wait_sweep()
-        print(instructions(fabric, daemon), flush=True)
-        Demo(fabric, daemon).run()
+        print(instructions(site, daemon), flush=True)
+        Demo(site, fabric, daemon).run()
     print("demo: ibmond has exited", file=sys.stderr)
     return 1
 

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,14 +15,14 @@ import pytest
 from lab import paths
 from lab.clients import netsnmp_env
 from lab.demo import IF_HC_IN_OCTETS, IF_OPER_STATUS, PORT
+from lab.demo_site import Site
 from lab.process import run
 from lab.wait import until
 
 
 class RunningDemo:
-    def __init__(self, scratch: Path) -> None:
-        self.temporary = scratch / "tmp"
-        self.temporary.mkdir()
+    def __init__(self, scratch: Path, temporary: Path) -> None:
+        self.temporary = temporary
         self._scratch = scratch
         with (scratch / "output").open("wb") as output:
             self.process = subprocess.Popen(
@@ -45,8 +46,8 @@ class RunningDemo:
         assert result.stderr == ""
         return result.stdout
 
-    def walk(self, oid: str) -> str:
-        [command] = [command for command in self.commands() if command.endswith(oid)]
+    def ask(self, ending: str) -> str:
+        [command] = [command for command in self.commands() if command.endswith(ending)]
         return self.paste(command)
 
     def press_enter(self) -> None:
@@ -59,8 +60,16 @@ class RunningDemo:
 
 
 @pytest.fixture
-def demo(tmp_path: Path) -> Iterator[RunningDemo]:
-    running = RunningDemo(tmp_path)
+def temporary() -> Iterator[Path]:
+    # Under root snmpsim runs as another user, to whom tmp_path is closed.
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o711)
+        yield Path(folder)
+
+
+@pytest.fixture
+def demo(tmp_path: Path, temporary: Path) -> Iterator[RunningDemo]:
+    running = RunningDemo(tmp_path, temporary)
     with running.process:
         try:
             running.wait_ready()
@@ -80,16 +89,25 @@ def test_the_printed_lines_work(demo: RunningDemo) -> None:
             assert answer.startswith(f".{command.split()[-1]}.") and "No Such" not in answer
 
 
+def test_the_director_and_the_cables_show(demo: RunningDemo) -> None:
+    def count(path: str, key: str) -> int:
+        return len(json.loads(demo.ask(path)).get(key, []))
+
+    until(lambda: count("/Power", "PowerSupplies") == 6, "the director's supplies")
+    until(lambda: count("/Thermal", "Fans") == 12, "the director's fans")
+    until(lambda: count("/Cables", "Members") == len(Site().cables), "every cable")
+
+
 def test_traffic_moves(demo: RunningDemo) -> None:
-    first = demo.walk(IF_HC_IN_OCTETS)
+    first = demo.ask(IF_HC_IN_OCTETS)
     assert "Counter64" in first
-    until(lambda: demo.walk(IF_HC_IN_OCTETS) != first, "the counters to move")
+    until(lambda: demo.ask(IF_HC_IN_OCTETS) != first, "the counters to move")
 
 
 def test_enter_pulls_and_replugs_a_cable(demo: RunningDemo) -> None:
     for status in (2, 1):
         demo.press_enter()
-        until(lambda: f"{IF_OPER_STATUS}.{PORT} = INTEGER: {status}\n" in demo.walk(IF_OPER_STATUS),
+        until(lambda: f"{IF_OPER_STATUS}.{PORT} = INTEGER: {status}\n" in demo.ask(IF_OPER_STATUS),
               f"ifOperStatus to be {status}")
     until(lambda: re.search(r"^  \| .*\bcn02\b", demo.output(), re.MULTILINE), "ibmond's log")
 
@@ -97,7 +115,7 @@ def test_enter_pulls_and_replugs_a_cable(demo: RunningDemo) -> None:
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_it_leaves_nothing_behind(demo: RunningDemo, how: signal.Signals) -> None:
     children = demo.children()
-    assert len(children) == 3 and list(demo.temporary.iterdir())
+    assert len(children) == 4 and list(demo.temporary.iterdir())
     demo.process.send_signal(how)
     assert demo.process.wait(60) == 0, demo.output()
     assert [pid for pid in children if Path(f"/proc/{pid}").exists()] == []
