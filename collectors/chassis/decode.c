@@ -1,7 +1,5 @@
 #include "collectors/chassis/decode.h"
 
-#include <string.h>
-
 #define MSEC_PER_TICK 10
 
 static msec_t booted_at(const struct readout *readout, msec_t now)
@@ -56,19 +54,4 @@ struct equipment *decode_readout(const struct readout *readout, struct stamp sta
 		decode_efm(readout, equipment);
 	empty_absent_bays(equipment);
 	return equipment;
-}
-
-void decode_keep_bays(struct equipment *equipment, const struct equipment *earlier)
-{
-	for (size_t i = 0; i < earlier->part_count; i++) {
-		const struct part *old = &earlier->parts[i];
-		size_t count = equipment->part_count;
-		struct part *part = equipment_part(equipment, old->ref.kind, old->ref.number);
-
-		if (equipment->part_count == count)
-			continue;
-		memcpy(part->name, old->name, sizeof(part->name));
-		part->mounted_on = old->mounted_on;
-		part->state = PART_ABSENT;
-	}
 }

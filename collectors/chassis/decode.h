@@ -12,7 +12,4 @@ struct equipment *decode_readout(const struct readout *readout, struct stamp sta
 void decode_mlnxos(const struct readout *readout, struct equipment *equipment);
 void decode_efm(const struct readout *readout, struct equipment *equipment);
 
-/* A part that is pulled drops out of the tables. Adds those of earlier as absent. */
-void decode_keep_bays(struct equipment *equipment, const struct equipment *earlier);
-
 #endif

@@ -25,7 +25,7 @@ struct poller {
 	size_t address_count;
 	size_t current; /* between polls, the one that last had the data */
 	struct session *session;
-	const struct equipment *last; /* the last reading with data */
+	bool had_data;
 
 	enum phase phase;
 	msec_t phase_ends;
@@ -57,7 +57,6 @@ void poller_free(struct poller *poller)
 			close(poller->lookups[i]);
 	session_free(poller->session);
 	readout_clear(&poller->survey.readout);
-	shared_unref(poller->last);
 	shared_unref(poller->bare);
 	free(poller);
 }
@@ -164,10 +163,7 @@ static const struct equipment *take_readout(struct poller *poller, struct error 
 	struct equipment *equipment = decode_readout(&poller->survey.readout, stamp);
 
 	if (has_data(equipment)) {
-		if (poller->last)
-			decode_keep_bays(equipment, poller->last);
-		shared_unref(poller->last);
-		poller->last = shared_ref(equipment);
+		poller->had_data = true;
 		return equipment;
 	}
 	error_format(error, "it answers, but lists no supply and no fan");
@@ -183,7 +179,7 @@ static void end_poll(struct poller *poller, const struct equipment *equipment,
 		     struct management_news *news)
 {
 	/* A reading without data is the whole truth only if nothing suggests that there is more. */
-	if (!equipment && !poller->last && poller->answered == poller->address_count)
+	if (!equipment && !poller->had_data && poller->answered == poller->address_count)
 		equipment = shared_ref(poller->bare);
 	*news = (struct management_news){ .equipment = equipment, .polled = true };
 	if (!equipment)

@@ -263,20 +263,6 @@ TEST(efm_states_are_sentences)
 	assert_string_equal(part(PART_SUPPLY, 1)->product.serial, "");
 }
 
-TEST(a_part_that_drops_out_is_absent)
-{
-	struct equipment *earlier = equipment_new();
-
-	equipment_part(earlier, PART_SUPPLY, 1)->state = PART_FAILED;
-	equipment_part(earlier, PART_SUPPLY, 2)->state = PART_WORKING;
-	reading(2, "PS1/POWER", WATTS, 600, OK);
-	decode();
-	decode_keep_bays(equipment, earlier);
-	assert_int_equal(part(PART_SUPPLY, 1)->state, PART_WORKING);
-	assert_int_equal(part(PART_SUPPLY, 2)->state, PART_ABSENT);
-	shared_unref(earlier);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -287,7 +273,6 @@ int main(void)
 		cmocka_unit_test_teardown(an_unreadable_fan_is_not_a_stopped_one, forget),
 		cmocka_unit_test_teardown(odd_rows_cost_only_themselves, forget),
 		cmocka_unit_test_teardown(efm_states_are_sentences, forget),
-		cmocka_unit_test_teardown(a_part_that_drops_out_is_absent, forget),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
