@@ -11,11 +11,10 @@ void list_adapters(const struct target *target, struct page *page)
 json_t *build_adapter(const struct target *target)
 {
 	const struct chip *chip = target->chip;
-	json_t *adapter = device_resource(target);
+	json_t *adapter = device_resource(target, chip);
 	json_t *controller = json_object();
 
-	put(controller, "FirmwarePackageVersion",
-	    value_text(chip->inventory ? chip->inventory->firmware : NULL));
+	put(controller, "FirmwarePackageVersion", device_firmware(target->reader, chip));
 	put_path(controller, "ControllerCapabilities/NetworkPortCount",
 		 value_positive(chip->identity.port_count));
 	put(adapter, "Controllers", value_list(controller));

@@ -1,6 +1,7 @@
 #include "redfish/device.h"
 
 #include "redfish/links.h"
+#include "redfish/parts.h"
 #include "redfish/status.h"
 
 static const struct oem_property inventory_properties[] = {
@@ -20,6 +21,7 @@ static const struct oem_property device_properties[] = {
 	{ OEM(TEXT, "NodeDescription", "The node's own description, which no name map changes.") },
 	{ OEM(TEXT, "VendorId", "The vendor's IEEE company id, in hexadecimal.") },
 	{ OEM(TEXT, "DeviceId", "The vendor's id for the chip, in hexadecimal.") },
+	{ OEM(TEXT, "PSID", "The id of the board that its firmware was built for.") },
 	{ OEM(INTEGER, "PortCount", "The ports that the node says it has.") },
 	{ OEM(TEXT, "SNMPContext", "The SNMP context that serves this device.") },
 	{ OEM(TEXT, "Reachability", "Whether it answered in the last sweep."),
@@ -35,22 +37,39 @@ static const struct oem_property peer_properties[] = {
 	{ OEM(TEXT, "Name", "The name of the device.") },
 	{ OEM(GUID, "NodeGUID", "Its node GUID.") },
 	{ OEM(INTEGER, "PortNumber", "The number of its port.") },
-	{ OEM(LINK, "Port", "That port.") },
+	{ OEM(TEXT, "PortName", "The name of that port on its faceplate.") },
+	{ OEM(LINK, "Port", "That port; null for an aggregation node, which is not served.") },
 };
 
 const struct oem_type oem_peer = { OEM_TYPE("Peer", peer_properties) };
 
-json_t *device_resource(const struct target *target)
+const char *device_title(const struct chip *chip)
 {
-	const struct chip *chip = target->chip;
+	const struct chassis *chassis = chip->module->chassis;
+
+	return chassis->kind == CHASSIS_MODULAR ? chassis->name : chip->name;
+}
+
+json_t *device_resource(const struct target *target, const struct chip *chip)
+{
 	const struct adapter_inventory *inventory = chip->inventory;
 	json_t *resource = resource_new(target, "%s", chip->name);
 
 	put(resource, "Manufacturer", value_text(vendor_name(chip->identity.vendor_id)));
-	put(resource, "Model", value_text(inventory ? inventory->model : NULL));
-	put(resource, "SerialNumber", value_text(inventory ? inventory->serial : NULL));
+	put_nameplate(resource, reader_chip_product(target->reader, chip));
+	if (inventory && inventory->model[0])
+		put(resource, "Model", json_string(inventory->model));
+	if (inventory && inventory->serial[0])
+		put(resource, "SerialNumber", json_string(inventory->serial));
 	put(resource, "Status", status_of_chip(target->reader, chip));
 	return resource;
+}
+
+json_t *device_firmware(const struct reader *reader, const struct chip *chip)
+{
+	if (chip->inventory && chip->inventory->firmware[0])
+		return json_string(chip->inventory->firmware);
+	return value_text(reader_chip_product(reader, chip)->firmware);
 }
 
 static json_t *local_inventory(const struct adapter_inventory *inventory)
@@ -80,6 +99,7 @@ void device_attach_oem(json_t *resource, const struct target *target)
 		oem_set(oem, "VendorId", json_sprintf("0x%06x", identity->vendor_id));
 	if (identity->device_id)
 		oem_set(oem, "DeviceId", json_sprintf("0x%04x", identity->device_id));
+	oem_set(oem, "PSID", value_text(reader_chip_product(target->reader, chip)->psid));
 	oem_set(oem, "PortCount", value_positive(identity->port_count));
 	oem_set(oem, "SNMPContext", value_text(chip->module->chassis->context));
 	oem_set(oem, "Reachability",
@@ -101,6 +121,7 @@ json_t *device_peer(const struct reader *reader, const struct port *port)
 	oem_set(peer, "Name", json_string(far->chip->name));
 	oem_set(peer, "NodeGUID", value_guid(far->chip->identity.guid));
 	oem_set(peer, "PortNumber", json_integer(far->number));
+	oem_set(peer, "PortName", value_text(far->name));
 	oem_set(peer, "Port", link_port(reader, far));
 	return peer;
 }

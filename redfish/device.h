@@ -6,8 +6,16 @@
 
 extern const struct oem_type oem_device, oem_peer;
 
-/* The target's chip as a resource with a name, maker, model, serial number and Status. */
-json_t *device_resource(const struct target *target);
+/* For a format: a port as its faceplate has it, as in "core1 leaf 3, port 17". */
+#define PORT_TITLE_FORMAT "%s %s"
+#define PORT_TITLE(port) device_title((port)->chip), (port)->name
+
+/* The name of the director that a chip is in, or else its own. */
+const char *device_title(const struct chip *chip);
+
+/* A chip as a resource with a name, maker, model, part and serial numbers, and Status. */
+json_t *device_resource(const struct target *target, const struct chip *chip);
+json_t *device_firmware(const struct reader *reader, const struct chip *chip);
 
 /* Adds Oem.Ibmond of type oem_device. */
 void device_attach_oem(json_t *resource, const struct target *target);

@@ -21,7 +21,7 @@ void list_endpoints(const struct target *target, struct page *page)
 	const struct topology *topology = target->view->topology;
 
 	for (size_t i = 0; i < topology->port_count; i++)
-		if (!is_served_as_switch(topology->ports[i].chip))
+		if (is_served_as_adapter(topology->ports[i].chip))
 			PAGE_OFFER(page, link_endpoint(target->reader, &topology->ports[i]));
 }
 

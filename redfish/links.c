@@ -18,9 +18,46 @@ bool is_served_as_switch(const struct chip *chip)
 	return chip->source != HOST_SOURCE && chip->identity.kind != CHIP_ADAPTER;
 }
 
-json_t *link_chassis(const struct chip *chip)
+bool is_served_as_adapter(const struct chip *chip)
 {
-	return link_to("/redfish/v1/Chassis/%s", chip->id);
+	return !is_served_as_switch(chip) && !chip->is_aggregation_node;
+}
+
+json_t *link_housing(const struct housing *housing)
+{
+	char id[HOUSING_ID_SIZE];
+
+	return housing_is_served(housing)
+		       ? link_to("/redfish/v1/Chassis/%s", housing_id(housing, id))
+		       : NULL;
+}
+
+json_t *link_chassis(const struct reader *reader, const struct chip *chip)
+{
+	struct housing housing = housing_of_chip(reader, chip);
+
+	return link_housing(&housing);
+}
+
+json_t *link_part(const struct housing *housing, const struct part *part)
+{
+	static const char *const collections[PART_KIND_COUNT] = {
+		[PART_SUPPLY] = "PowerSubsystem/PowerSupplies",
+		[PART_FAN] = "ThermalSubsystem/Fans",
+	};
+	const char *collection = collections[part->ref.kind];
+	char id[HOUSING_ID_SIZE];
+
+	return collection ? link_to("/redfish/v1/Chassis/%s/%s/%u", housing_id(housing, id),
+				    collection, part->ref.number)
+			  : NULL;
+}
+
+json_t *link_sensor(const struct housing *housing, const struct sensor *sensor)
+{
+	char id[HOUSING_ID_SIZE];
+
+	return link_to("/redfish/v1/Chassis/%s/Sensors/%s", housing_id(housing, id), sensor->id);
 }
 
 json_t *link_device(const struct reader *reader, const struct chip *chip)
@@ -28,12 +65,18 @@ json_t *link_device(const struct reader *reader, const struct chip *chip)
 	if (is_served_as_switch(chip))
 		return link_to("/redfish/v1/Fabrics/%s/Switches/%s",
 			       reader_view_of(reader, chip)->name, chip->id);
+	if (!is_served_as_adapter(chip))
+		return NULL;
 	return link_to("/redfish/v1/Chassis/%s/NetworkAdapters/%s", chip->id, chip->id);
 }
 
 json_t *link_port(const struct reader *reader, const struct port *port)
 {
 	json_t *device = link_device(reader, port->chip);
+
+	if (!device)
+		return NULL;
+
 	json_t *link =
 		link_to("%s/Ports/%u", json_string_value(json_object_get(device, "@odata.id")),
 			port->number);
@@ -47,7 +90,7 @@ json_t *link_endpoint(const struct reader *reader, const struct port *port)
 	if (port->chip->source == HOST_SOURCE)
 		port = snapshot_fabric_port(reader->snapshot, port->chip->identity.guid,
 					    port->number);
-	if (!port || is_served_as_switch(port->chip))
+	if (!port || !is_served_as_adapter(port->chip))
 		return NULL;
 	return link_to("/redfish/v1/Fabrics/%s/Endpoints/%s-%u",
 		       reader_view_of(reader, port->chip)->name, port->chip->id, port->number);

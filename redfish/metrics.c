@@ -1,5 +1,7 @@
 /* Counters and rates. counter_descs says which have a standard property; the rest are Oem. */
+#include "redfish/device.h"
 #include "redfish/resources.h"
+#include "redfish/transceivers.h"
 
 static const char *lane_counter_name(size_t counter)
 {
@@ -31,6 +33,15 @@ static const struct oem_property rate_properties[] = {
 
 static const struct oem_type oem_rate = { OEM_TYPE("Rate", rate_properties) };
 
+/* In the order of enum error_rate. */
+static const struct oem_property error_rate_properties[ERROR_RATE_COUNT] = {
+	{ OEM(NUMBER, "Raw", "Errors per bit before error correction.") },
+	{ OEM(NUMBER, "Effective", "Errors per bit after it.") },
+	{ OEM(NUMBER, "Symbol", "Symbol errors per bit.") },
+};
+
+static const struct oem_type oem_error_rates = { OEM_TYPE("BitErrorRates", error_rate_properties) };
+
 static const struct oem_property port_properties[] = {
 	{ OEM(TEXT, "SaturatedCounters",
 	      "The counters whose hardware has stopped at its maximum. Their totals are too low."),
@@ -40,6 +51,8 @@ static const struct oem_property port_properties[] = {
 	{ OEM(TIME, "DiscontinuityTime", "When a total may have gone back, after a crash.") },
 	{ OEM(OBJECT, "TXRate", "The traffic that the port sends."), .type = &oem_rate },
 	{ OEM(OBJECT, "RXRate", "The traffic that it receives."), .type = &oem_rate },
+	{ OEM(OBJECT, "BitErrorRates", "By the firmware, since its counters were last cleared."),
+	  .type = &oem_error_rates },
 	{ OEM(OBJECT, "VirtualLanes", "Totals for each virtual lane in operation."),
 	  .type = &oem_lane, .is_list = true },
 	{ OEM(COUNTS, "HardwareCounters", "The driver's hw_counters for a local port, as read.") },
@@ -66,6 +79,18 @@ static json_t *rate_object(const struct traffic_rate *rate)
 		oem_set(object, "FramesPerSecond", value_decimal(rate->packets_per_second));
 		oem_set(object, "UtilizationPercent", value_decimal(rate->utilization));
 	}
+	return object;
+}
+
+/* Not rounded, as a good link's are below 1e-12. */
+static json_t *error_rates(const struct bit_error_rates *rates)
+{
+	json_t *object = rates ? oem_object(&oem_error_rates) : json_null();
+
+	for (enum error_rate rate = 0; rates && rate < ERROR_RATE_COUNT; rate++)
+		if (isfinite(rates->values[rate]) && rates->values[rate] >= 0)
+			oem_set(object, error_rate_properties[rate].name,
+				json_real(rates->values[rate]));
 	return object;
 }
 
@@ -134,12 +159,12 @@ json_t *build_port_metrics(const struct target *target)
 	const struct reader *reader = target->reader;
 	const struct port *port = target_fleet_port(target);
 	const struct port_status *status = reader_port_status(reader, port);
-	json_t *metrics =
-		resource_new(target, "Counters of %s port %u", port->chip->name, port->number);
+	json_t *metrics = resource_new(target, "Counters of " PORT_TITLE_FORMAT, PORT_TITLE(port));
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++)
 		if (counter_descs[c].redfish)
 			put_path(metrics, counter_descs[c].redfish, counter_value(reader, port, c));
+	put(metrics, "Transceivers", transceiver_metrics(reader, port));
 
 	json_t *oem = oem_attach(metrics, &oem_port_metrics);
 
@@ -152,6 +177,7 @@ json_t *build_port_metrics(const struct target *target)
 	oem_set(oem, "DiscontinuityTime", value_time(status->discontinuity_at));
 	oem_set(oem, "TXRate", rate_object(reader_rate(reader, port, DIRECTION_TX)));
 	oem_set(oem, "RXRate", rate_object(reader_rate(reader, port, DIRECTION_RX)));
+	oem_set(oem, "BitErrorRates", error_rates(reader_error_rates(reader, port)));
 	oem_set(oem, "VirtualLanes", lane_list(reader_lanes(reader, port)));
 	oem_set(oem, "HardwareCounters",
 		driver_counters(reader_port_driver_counters(reader, port)));

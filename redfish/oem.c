@@ -6,6 +6,7 @@ static const char *const kind_schemas[] = {
 	[OEM_BOOLEAN] = "{\"type\": \"boolean\"}",
 	[OEM_INTEGER] = "{\"type\": \"integer\", \"minimum\": 0}",
 	[OEM_NUMBER] = "{\"type\": \"number\", \"minimum\": 0}",
+	[OEM_READING] = "{\"type\": \"number\"}",
 	[OEM_TEXT] = "{\"type\": \"string\", \"minLength\": 1}",
 	[OEM_TIME] = "{\"type\": \"string\", \"format\": \"date-time\"}",
 	[OEM_GUID] = "{\"type\": \"string\", \"pattern\": \"^([0-9a-f]{4}:){3}[0-9a-f]{4}$\"}",

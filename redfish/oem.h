@@ -11,6 +11,7 @@ enum oem_kind {
 	OEM_BOOLEAN,
 	OEM_INTEGER, /* never negative */
 	OEM_NUMBER,  /* likewise */
+	OEM_READING, /* a number of either sign */
 	OEM_TEXT,
 	OEM_TIME,
 	OEM_GUID,

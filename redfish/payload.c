@@ -70,6 +70,22 @@ json_t *value_decimal(double number)
 					       : json_null();
 }
 
+json_t *value_reading(double number)
+{
+	return isfinite(number) ? json_real(round(number * 10000) / 10000) : json_null();
+}
+
+json_t *value_whole(double number)
+{
+	return fabs(number) < 0x1p62 ? json_integer(llround(number)) : json_null();
+}
+
+json_t *value_location(const char *label, const char *type, unsigned number)
+{
+	return json_pack("{s:{s:o, s:s, s:o}}", "PartLocation", "ServiceLabel", value_text(label),
+			 "LocationType", type, "LocationOrdinalValue", value_positive(number));
+}
+
 json_t *value_time(msec_t moment)
 {
 	char text[CLOCK_TEXT_SIZE];

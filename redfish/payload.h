@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "model/reader.h"
+#include "redfish/housing.h"
 #include "util/macros.h"
 
 #define URI_SIZE 192
@@ -25,7 +26,10 @@ struct target {
 	char uri[URI_SIZE];
 	const struct view *view;
 	const struct chip *chip;
-	const struct port *port;
+	const struct port *port; /* of a cable, its upstream end */
+	struct housing housing;
+	const struct part *part;
+	const struct sensor *sensor;
 };
 
 /* The fleet's copy of the target's port: the one whose readings every output serves. */
@@ -52,6 +56,13 @@ json_t *value_positive(uint64_t number);
 json_t *value_decimal(double number); /* to three places */
 json_t *value_time(msec_t moment);
 json_t *value_guid(uint64_t guid); /* also for a stand-in */
+
+/* A measurement, which may be negative; null for NAN. */
+json_t *value_reading(double number); /* to four places, as modules state light in 0.1 uW */
+json_t *value_whole(double number);   /* as an integer */
+
+/* A Location, by its label, its LocationType and its number there, which may be 0 for unknown. */
+json_t *value_location(const char *label, const char *type, unsigned number);
 
 /* A count, where 0 is a count too. From 2^63 up it is a real number, of 15 digits. */
 json_t *value_total(uint64_t total);

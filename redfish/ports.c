@@ -1,10 +1,12 @@
 /* The ports of switches and of adapters. */
 #include <stdio.h>
 
+#include "redfish/cables.h"
 #include "redfish/device.h"
 #include "redfish/links.h"
 #include "redfish/resources.h"
 #include "redfish/status.h"
+#include "redfish/transceivers.h"
 
 static const struct oem_property interface_properties[] = {
 	{ OEM(TEXT, "Name", "The kernel's name for the interface.") },
@@ -23,6 +25,9 @@ static const struct oem_property port_properties[] = {
 	{ OEM(TEXT, "LogicalState", "PortState."), OEM_CHOICES(port_state_names) },
 	{ OEM(TEXT, "PhysicalState", "PortPhysicalState."), OEM_CHOICES(phys_state_names) },
 	{ OEM(TIME, "LastChangeTime", "When the state last changed, if since ibmond started.") },
+	{ OEM(BOOLEAN, "Degraded",
+	      "Whether a link that is up is narrower or slower than it should be.") },
+	{ OEM(BOOLEAN, "Internal", "Whether it has no cage, as on a backplane.") },
 	{ OEM(TEXT, "LinkLayer", "The link layer."), OEM_CHOICES(link_layer_names) },
 	{ OEM(TEXT, "Speed", "The name of the active speed, such as EDR.") },
 	{ OEM(NUMBER, "DataRateGbps", "The rate in one direction, without line coding.") },
@@ -36,6 +41,7 @@ static const struct oem_property port_properties[] = {
 	{ OEM(TEXT, "SubnetPrefix", "The upper half of the port's GID, in hexadecimal.") },
 	{ OEM(OBJECT, "Peer", "The far end of the cable, remembered while the link is down."),
 	  .type = &oem_peer },
+	{ OEM(OBJECT, "Module", "The module in its cage."), .type = &oem_transceiver },
 	{ OEM(OBJECT, "IPoIBInterfaces", "Known for the host that ibmond runs on."),
 	  .type = &oem_interface, .is_list = true },
 };
@@ -125,7 +131,7 @@ static const char *port_type(const struct port *port)
 {
 	if (!is_served_as_switch(port->chip))
 		return "BidirectionalPort";
-	if (!port->peer)
+	if (!port->peer || port->peer->chip->is_aggregation_node)
 		return NULL;
 	return is_served_as_switch(port->peer->chip) ? "InterswitchPort" : "UpstreamPort";
 }
@@ -150,6 +156,12 @@ static json_t *port_links(const struct reader *reader, const struct port *port)
 	else if (known)
 		put(links, "AssociatedEndpoints",
 		    value_list(peer ? link_endpoint(reader, peer) : NULL));
+
+	/* An empty list would say that there is no cable, which only an empty cage shows. */
+	json_t *cable = link_cable(reader, port);
+
+	if (cable || reader_cable(reader, port))
+		put(links, "Cables", value_list(cable));
 	return links;
 }
 
@@ -241,7 +253,7 @@ json_t *build_port(const struct target *target)
 	const struct reader *reader = target->reader;
 	const struct port *port = target_fleet_port(target);
 	const struct link *link = reader_link(reader, port);
-	json_t *resource = resource_new(target, "%s port %u", port->chip->name, port->number);
+	json_t *resource = resource_new(target, PORT_TITLE_FORMAT, PORT_TITLE(port));
 
 	if (!link)
 		link = &unknown_link;
@@ -250,7 +262,14 @@ json_t *build_port(const struct target *target)
 	put(resource, "Status", status_of_port(reader, port));
 	put_link(resource, link);
 	put_identity(resource, port);
+	put(resource, "Location",
+	    value_location(port->name, port->is_internal ? "Backplane" : "Connector",
+			   port->faceplate));
 	put_subordinate(resource, target, "Metrics");
+	if (!port->is_internal) {
+		put(resource, "SFP", transceiver_sfp(reader, port));
+		put_subordinate(resource, target, "EnvironmentMetrics");
+	}
 	put(resource, "Links", port_links(reader, port));
 
 	json_t *oem = oem_attach(resource, &oem_port);
@@ -259,6 +278,10 @@ json_t *build_port(const struct target *target)
 		json_string(port_condition_names[reader_port_condition(reader, port)]));
 	oem_set(oem, "LastChangeTime",
 		value_time(reader_port_status(reader, port)->link_changed_at));
+	if (link_is_up(link))
+		oem_set(oem, "Degraded", json_boolean(reader_port_is_degraded(reader, port)));
+	oem_set(oem, "Internal", json_boolean(port->is_internal));
+	oem_set(oem, "Module", transceiver_oem(reader, port));
 	set_oem_link(oem, link);
 	set_oem_identity(oem, &port->identity);
 	oem_set(oem, "Peer", device_peer(reader, port));

@@ -33,6 +33,30 @@ extern const struct oem_type oem_endpoint;
 /* chassis.c */
 builder_fn build_chassis;
 lister_fn list_chassis;
+extern const struct oem_type oem_chassis;
+
+/* power.c */
+builder_fn build_power_subsystem, build_supply, build_supply_metrics;
+lister_fn list_supplies;
+
+/* thermal.c */
+builder_fn build_thermal_subsystem, build_fan, build_thermal_metrics;
+lister_fn list_fans;
+
+/* sensors.c */
+builder_fn build_sensor, build_chassis_environment;
+lister_fn list_sensors;
+
+/* legacy.c */
+builder_fn build_power, build_thermal;
+
+/* cables.c */
+builder_fn build_cable;
+lister_fn list_cables;
+extern const struct oem_type oem_cable;
+
+/* transceivers.c */
+builder_fn build_port_environment;
 
 /* adapters.c */
 builder_fn build_adapter;

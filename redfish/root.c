@@ -16,6 +16,7 @@ json_t *build_root(const struct target *target)
 	put(root, "RedfishVersion", json_string("1.6.0"));
 	put(root, "Product", json_string("ibmond"));
 	put(root, "UUID", value_text(target->service->uuid));
+	put_subordinate(root, target, "Cables");
 	put_subordinate(root, target, "Chassis");
 	put_subordinate(root, target, "Fabrics");
 	put_subordinate(root, target, "JsonSchemas");

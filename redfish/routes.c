@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "redfish/cables.h"
 #include "redfish/links.h"
 #include "util/text.h"
 
@@ -35,6 +36,8 @@ static const struct route routes[] = {
 	  "Port.v1_18_0", .build = build_port },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/Metrics",
 	  "PortMetrics.v1_8_1", .build = build_port_metrics },
+	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/EnvironmentMetrics",
+	  "EnvironmentMetrics.v1_5_0", .build = build_port_environment },
 	{ "/redfish/v1/Fabrics/{fabric}/Endpoints",
 	  "EndpointCollection", .list = list_endpoints },
 	{ "/redfish/v1/Fabrics/{fabric}/Endpoints/{endpoint}",
@@ -56,6 +59,40 @@ static const struct route routes[] = {
 	  "Port.v1_18_0", .build = build_port },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/Metrics",
 	  "PortMetrics.v1_8_1", .build = build_port_metrics },
+	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/EnvironmentMetrics",
+	  "EnvironmentMetrics.v1_5_0", .build = build_port_environment },
+
+	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem",
+	  "PowerSubsystem.v1_1_3", .build = build_power_subsystem },
+	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies",
+	  "PowerSupplyCollection", .list = list_supplies },
+	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies/{supply}",
+	  "PowerSupply.v1_6_0", .build = build_supply },
+	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies/{supply}/Metrics",
+	  "PowerSupplyMetrics.v1_2_0", .build = build_supply_metrics },
+	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem",
+	  "ThermalSubsystem.v1_5_0", .build = build_thermal_subsystem },
+	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/Fans",
+	  "FanCollection", .list = list_fans },
+	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/Fans/{fan}",
+	  "Fan.v1_6_0", .build = build_fan },
+	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/ThermalMetrics",
+	  "ThermalMetrics.v1_3_2", .build = build_thermal_metrics },
+	{ "/redfish/v1/Chassis/{chassis}/Sensors",
+	  "SensorCollection", .list = list_sensors },
+	{ "/redfish/v1/Chassis/{chassis}/Sensors/{sensor}",
+	  "Sensor.v1_12_0", .build = build_sensor },
+	{ "/redfish/v1/Chassis/{chassis}/EnvironmentMetrics",
+	  "EnvironmentMetrics.v1_5_0", .build = build_chassis_environment },
+	{ "/redfish/v1/Chassis/{chassis}/Power",
+	  "Power.v1_7_3", .build = build_power },
+	{ "/redfish/v1/Chassis/{chassis}/Thermal",
+	  "Thermal.v1_7_3", .build = build_thermal },
+
+	{ "/redfish/v1/Cables",
+	  "CableCollection", .list = list_cables },
+	{ "/redfish/v1/Cables/{cable}",
+	  "Cable.v1_2_4", .build = build_cable },
 };
 /* clang-format on */
 
@@ -97,13 +134,51 @@ static bool find_switch(const char *id, struct target *target)
 
 static bool find_chassis(const char *id, struct target *target)
 {
-	target->chip = fleet_chip(target->reader->snapshot->fleet, parse_guid(id));
-	return target->chip;
+	target->housing = housing_find(target->reader, id);
+	return target->housing.chassis;
 }
 
 static bool find_card(const char *id, struct target *target)
 {
-	return find_chassis(id, target) && !is_served_as_switch(target->chip);
+	target->chip = find_chassis(id, target) ? housing_adapter(&target->housing) : NULL;
+	return target->chip;
+}
+
+/* Boards and cards are fed by whatever they are in. */
+static bool find_powered(const char *id, struct target *target)
+{
+	return find_chassis(id, target) && !target->housing.board &&
+	       !housing_adapter(&target->housing);
+}
+
+static bool find_part(const char *id, struct target *target, enum part_kind kind)
+{
+	FOR_EACH_PART(part, &target->housing, kind) {
+		char written[sizeof("65535")];
+
+		snprintf(written, sizeof(written), "%u", part->ref.number);
+		if (!strcmp(written, id))
+			target->part = part;
+	}
+	return target->part;
+}
+
+static bool find_supply(const char *id, struct target *target)
+{
+	return find_part(id, target, PART_SUPPLY);
+}
+
+static bool find_fan(const char *id, struct target *target)
+{
+	return find_part(id, target, PART_FAN);
+}
+
+static bool find_sensor(const char *id, struct target *target)
+{
+	FOR_EACH_SENSOR(sensor, &target->housing)
+		if (!strcmp(sensor->id, id))
+			target->sensor = sensor;
+	return target->sensor;
 }
 
 static bool find_adapter(const char *id, struct target *target)
@@ -121,26 +196,43 @@ static bool find_port(const char *id, struct target *target)
 	return target->port;
 }
 
-/* GUID-PORT */
-static bool find_endpoint(const char *id, struct target *target)
+/* GUID-PORT, on the target's subnet if it has one. */
+static bool find_chip_and_port(const char *id, struct target *target)
 {
-	char guid[GUID_DIGITS + 1];
+	char digits[GUID_DIGITS + 1];
 
 	if (strcspn(id, "-") != GUID_DIGITS || !id[GUID_DIGITS])
 		return false;
-	snprintf(guid, sizeof(guid), "%.*s", GUID_DIGITS, id);
-	target->chip = topology_chip(target->view->topology, parse_guid(guid));
-	return target->chip && !is_served_as_switch(target->chip) &&
-	       find_port(id + GUID_DIGITS + 1, target);
+	snprintf(digits, sizeof(digits), "%.*s", GUID_DIGITS, id);
+
+	uint64_t guid = parse_guid(digits);
+
+	target->chip = target->view ? topology_chip(target->view->topology, guid)
+				    : fleet_chip(target->reader->snapshot->fleet, guid);
+	return target->chip && find_port(id + GUID_DIGITS + 1, target);
+}
+
+static bool find_endpoint(const char *id, struct target *target)
+{
+	return find_chip_and_port(id, target) && is_served_as_adapter(target->chip);
+}
+
+static bool find_cable(const char *id, struct target *target)
+{
+	return find_chip_and_port(id, target) &&
+	       cable_upstream_end(target->reader, target->port) == target->port;
 }
 
 static const struct {
 	const char *word;
 	bool (*find)(const char *id, struct target *target);
 } finders[] = {
-	{ "{fabric}", find_fabric },     { "{switch}", find_switch }, { "{chassis}", find_chassis },
-	{ "{adapter}", find_adapter },   { "{card}", find_card },     { "{port}", find_port },
-	{ "{endpoint}", find_endpoint },
+	{ "{fabric}", find_fabric },     { "{switch}", find_switch },
+	{ "{chassis}", find_chassis },   { "{adapter}", find_adapter },
+	{ "{card}", find_card },         { "{port}", find_port },
+	{ "{endpoint}", find_endpoint }, { "{powered}", find_powered },
+	{ "{supply}", find_supply },     { "{fan}", find_fan },
+	{ "{sensor}", find_sensor },     { "{cable}", find_cable },
 };
 
 static bool find_object(const char *word, const char *segment, size_t length, struct target *target)

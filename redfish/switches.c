@@ -23,7 +23,7 @@ static json_t *connected_endpoints(const struct reader *reader, const struct chi
 			continue;
 		if (!endpoints)
 			endpoints = json_array();
-		if (peer && !is_served_as_switch(peer->chip))
+		if (peer && is_served_as_adapter(peer->chip))
 			json_array_append_new(endpoints, link_endpoint(reader, peer));
 	}
 	return endpoints;
@@ -31,11 +31,12 @@ static json_t *connected_endpoints(const struct reader *reader, const struct chi
 
 json_t *build_switch(const struct target *target)
 {
-	json_t *resource = device_resource(target);
+	json_t *resource = device_resource(target, target->chip);
 
 	put(resource, "SwitchType", json_string("InfiniBand"));
+	put(resource, "FirmwareVersion", device_firmware(target->reader, target->chip));
 	put_subordinate(resource, target, "Ports");
-	put_path(resource, "Links/Chassis", link_chassis(target->chip));
+	put_path(resource, "Links/Chassis", link_chassis(target->reader, target->chip));
 	put_path(resource, "Links/Endpoints", connected_endpoints(target->reader, target->chip));
 	device_attach_oem(resource, target);
 	return resource;

@@ -7,6 +7,22 @@ import re
 from jsonschema import Draft7Validator, RefResolver
 
 ROOT = "/redfish/v1/"
+FABRIC = "/redfish/v1/Fabrics/IB"
+CHASSIS = "/redfish/v1/Chassis"
+
+
+def device_uri(node):
+    if node.is_switch:
+        return f"{FABRIC}/Switches/{node.context}"
+    return f"{CHASSIS}/{node.context}/NetworkAdapters/{node.context}"
+
+
+def port_uri(node, number):
+    return f"{device_uri(node)}/Ports/{number}"
+
+
+def links(*uris):
+    return [{"@odata.id": uri} for uri in uris]
 
 
 def objects_in(value):
@@ -22,13 +38,18 @@ def crawl(redfish):
     """Every resource that a chain of links reaches, by URI. A link that does not answer fails."""
     resources, waiting = {}, [ROOT]
     while waiting:
-        uri = waiting.pop()
+        link = waiting.pop()
+        uri, _, pointer = link.partition("#")
         if uri not in resources:
             resource = resources[uri] = redfish.get(uri)
             assert resource["@odata.id"] == uri
             if uri != ROOT and "Members" not in resource:
                 assert resource["Id"] == uri.rpartition("/")[2]
-            waiting += [each["@odata.id"] for each in objects_in(resource) if "@odata.id" in each]
+            waiting += [each[name] for each in objects_in(resource)
+                        for name in ("@odata.id", "DataSourceUri") if name in each]
+        if pointer:
+            _, array, position = pointer.split("/")
+            assert resources[uri][array][int(position)]["@odata.id"] == link
     return resources
 
 

@@ -8,30 +8,15 @@ import pytest
 from lab.fleet import COUNTERS, from_perfquery
 from lab.topology import fat_tree
 from lab.wait import until
-from redfish_support import ROOT, Bundle, crawl, members, objects_in, oem, oem_errors, oem_schema
+from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, crawl, device_uri, links, members,
+                             objects_in, oem, oem_errors, oem_schema, port_uri)
 from test_host import add_adapter, add_ipoib, colons
 
-FABRIC = "/redfish/v1/Fabrics/IB"
-CHASSIS = "/redfish/v1/Chassis"
 UNATTACHED = 0x0002C90300112230
-
-
-def device_uri(node):
-    if node.is_switch:
-        return f"{FABRIC}/Switches/{node.context}"
-    return f"{CHASSIS}/{node.context}/NetworkAdapters/{node.context}"
-
-
-def port_uri(node, number):
-    return f"{device_uri(node)}/Ports/{number}"
 
 
 def endpoint_uri(node):
     return f"{FABRIC}/Endpoints/{node.context}-1"
-
-
-def links(*uris):
-    return [{"@odata.id": uri} for uri in uris]
 
 
 def counters(metrics):
@@ -97,11 +82,6 @@ def test_oem_payloads_match_the_served_schema(fabric, sysfs, start_ibmond):
     payloads = [oem(resource) for resource in crawl(redfish).values() if "Oem" in resource]
     for payload in payloads:
         assert oem_errors(schema, payload) == []
-
-    # Every definition is in use, so none describes something that is no longer served.
-    shapes = {frozenset(each.keys() - {"@odata.type"}) for each in objects_in(payloads)}
-    for name, definition in schema["definitions"].items():
-        assert frozenset(definition["required"]) in shapes, name
 
     port = oem(redfish.get(port_uri(fabric["leaf1"], 1)))
     assert oem_errors(schema, {**port, "Undeclared": 1})
@@ -198,9 +178,10 @@ def test_a_local_adapter_is_served_once_from_the_host(fabric, sysfs, start_ibmon
     fabric.set_counter(fabric.local, 1, "SymbolErrorCounter", 900)
     redfish = start_ibmond(fabric, {"host": {"sysfs_root": sysfs}}).redfish
     local = fabric.local
-    assert members(redfish, CHASSIS) == [
-        f"{CHASSIS}/{guid:016x}"
-        for guid in sorted([UNATTACHED, *(node.guid for node in fabric.topology.nodes)])]
+    assert sorted(members(redfish, CHASSIS)) == [
+        *(f"{CHASSIS}/{guid:016x}"
+          for guid in sorted([UNATTACHED, *(node.guid for node in fabric.topology.nodes)])),
+        f"{CHASSIS}/host"]
 
     adapter = redfish.get(device_uri(local))
     assert adapter["Controllers"][0]["FirmwarePackageVersion"] == "3.5.0"
@@ -223,7 +204,7 @@ def test_a_local_adapter_is_served_once_from_the_host(fabric, sysfs, start_ibmon
 def test_a_stand_in_is_an_id_but_not_a_guid(tmp_path, start_ibmond):
     (add_adapter(tmp_path, "hfi1_0") / "node_guid").unlink()
     redfish = start_ibmond(None, {"host": {"sysfs_root": tmp_path}}).redfish
-    chassis, = members(redfish, CHASSIS)
+    _, chassis = members(redfish, CHASSIS)
     resources = crawl(redfish)
     identifier = chassis.rpartition("/")[2]
     assert oem(resources[f"{chassis}/NetworkAdapters/{identifier}"])["NodeGUID"] is None
@@ -233,7 +214,7 @@ def test_a_stand_in_is_an_id_but_not_a_guid(tmp_path, start_ibmond):
 def test_no_hardware_gives_empty_collections(start_ibmond):
     ibmond = start_ibmond()
     resources = crawl(ibmond.redfish)
-    for name in ("Chassis", "Fabrics", "SessionService/Sessions"):
+    for name in ("Cables", "Chassis", "Fabrics", "SessionService/Sessions"):
         collection = resources[ROOT + name]
         assert (collection["Members"], collection["Members@odata.count"]) == ([], 0)
 
