@@ -27,7 +27,7 @@ struct section {
 struct parser {
 	const char *path;
 	struct config *config;
-	struct section sections[SECTION_KIND_COUNT + MAX_FABRICS + SNMP_MAX_USERS];
+	struct section *sections;
 	size_t section_count;
 	struct section *current;
 };
@@ -46,16 +46,16 @@ static void *claim_values(struct config *config, enum section_kind kind, const c
 	case SECTION_REDFISH:
 		return &config->redfish;
 	case SECTION_FABRIC:
-		if (config->fabric_count == MAX_FABRICS)
-			return NULL;
 		text_copy(config->fabrics[config->fabric_count].name, ID_SIZE,
 			  *name ? name : DEFAULT_FABRIC_NAME);
 		/* Naming a subnet is asking for it. */
 		config->fabrics[config->fabric_count].enabled = *name;
 		return &config->fabrics[config->fabric_count++];
+	case SECTION_CHASSIS:
+	case SECTION_MODEL:
+		return *ARRAY_APPEND(config->chassis, config->chassis_count) =
+			       xcalloc(1, sizeof(struct chassis_config));
 	case SECTION_SNMP_USER:
-		if (snmp->user_count == SNMP_MAX_USERS)
-			return NULL;
 		snmp->users[snmp->user_count].name = config_keep(config, xstrdup(name));
 		return &snmp->users[snmp->user_count++];
 	case SECTION_KIND_COUNT:
@@ -68,18 +68,20 @@ static void *claim_values(struct config *config, enum section_kind kind, const c
 static struct section *open_section(struct parser *parser, enum section_kind kind, const char *name)
 {
 	const struct section_desc *desc = &section_descs[kind];
-	struct section *section = parser->sections;
+	unsigned of_its_kind = 0;
 	struct error unused;
 
-	for (; section < parser->sections + parser->section_count; section++)
-		if (section->kind == kind && !strcmp(section->name, name))
-			return section;
+	for (size_t i = 0; i < parser->section_count; i++) {
+		if (parser->sections[i].kind == kind && !strcmp(parser->sections[i].name, name))
+			return &parser->sections[i];
+		of_its_kind += parser->sections[i].kind == kind;
+	}
+	if (of_its_kind == desc->most)
+		return NULL;
 
+	struct section *section = ARRAY_APPEND(parser->sections, parser->section_count);
 	void *values = claim_values(parser->config, kind, name);
 
-	if (!values)
-		return NULL;
-	parser->section_count++;
 	section->kind = kind;
 	section->values = values;
 	text_copy(section->name, sizeof(section->name), name);
@@ -105,10 +107,10 @@ static int on_section(void *context, char *header, unsigned line, struct error *
 
 	if (strcasecmp(word, known) != 0)
 		return error_set(error, "unknown section [%s]; did you mean [%s]?", word, known);
-	if (header && kind != SECTION_FABRIC && kind != SECTION_SNMP_USER)
+	if (header && section_descs[kind].naming == UNNAMED)
 		return error_set(error, "[%s] takes no name", known);
 	/* It goes into URIs and log fields as it is. */
-	if ((header || kind == SECTION_SNMP_USER) &&
+	if ((header || section_descs[kind].naming == NAMED) &&
 	    (!*name || *name == '.' || name[strspn(name, NAME_CHARACTERS)] ||
 	     strlen(name) >= ID_SIZE))
 		return error_set(
@@ -117,8 +119,8 @@ static int on_section(void *context, char *header, unsigned line, struct error *
 			known);
 	parser->current = open_section(parser, kind, name);
 	if (!parser->current)
-		return error_set(error, "too many [%s] sections: the limit is %d", known,
-				 kind == SECTION_FABRIC ? MAX_FABRICS : SNMP_MAX_USERS);
+		return error_set(error, "too many [%s] sections: the limit is %u", known,
+				 section_descs[kind].most);
 	if (!parser->current->line)
 		parser->current->line = line;
 	return 0;
@@ -142,7 +144,7 @@ static int refuse_key(const struct section *section, const char *name, struct er
 	else
 		error_format(error, "unknown key \"%s\" in [%s]", name,
 			     section_descs[section->kind].name);
-	for (enum section_kind kind = 0; kind < SECTION_KIND_COUNT; kind++)
+	for (enum section_kind kind = SECTION_KIND_COUNT; kind-- > 0;)
 		if (!strcasecmp(name, nearest_key(kind, name)->name))
 			return error_set(error, "%s; did you mean to put it in [%s]?", error->text,
 					 section_descs[kind].name);
@@ -230,6 +232,48 @@ static int finish_fabric(struct parser *parser, const struct section *section, s
 	return 0;
 }
 
+static int finish_profile(struct parser *parser, const struct section *section, struct error *error)
+{
+	struct profile *profile = &((struct chassis_config *)section->values)->profile;
+
+	if (section->kind == SECTION_MODEL && !profile->match)
+		profile->match = config_keep(parser->config, xstrdup(section->name));
+	if (profile->supplies && profile->supplies_needed > profile->supplies)
+		return BLAME("supplies_needed", "more than the %u supplies that there are",
+			     profile->supplies);
+	if (profile->fans && profile->fans_needed > profile->fans)
+		return BLAME("fans_needed", "more than the %u fans that there are", profile->fans);
+	for (unsigned port = 1; port <= MAX_PORTS; port++)
+		if (port_set_rank(&profile->downlinks, port) &&
+		    port_set_rank(&profile->uplinks, port))
+			return BLAME("uplinks", "port %u is a downlink too", port);
+	return 0;
+}
+
+static int finish_chassis(struct parser *parser, const struct section *section, struct error *error)
+{
+	struct chassis_config *chassis = section->values;
+	struct management_settings *management = &chassis->management;
+
+	chassis->profile.name = management->name =
+		config_keep(parser->config, xstrdup(section->name));
+	if (!chassis->profile.guid)
+		return BLAME("guid", "missing from [chassis:%s]", section->name);
+	for (struct chassis_config **other = parser->config->chassis; *other != chassis; other++)
+		if ((*other)->profile.guid == chassis->profile.guid)
+			return BLAME("guid", "[chassis:%s] has the same", (*other)->profile.name);
+	if (!management->address && (management->community || management->user))
+		return BLAME("address", "missing from [chassis:%s]", section->name);
+	if (management->address && management_address_check(management->address, error) < 0)
+		return blame(parser, section, "address", error);
+	if (management->address && !management->community == !management->user)
+		return BLAME("community", "[chassis:%s] needs either a community or a user",
+			     section->name);
+	if (management->user && !management->auth_password)
+		return BLAME("auth_password", "missing from [chassis:%s]", section->name);
+	return finish_profile(parser, section, error);
+}
+
 static int finish_snmp(struct parser *parser, const struct section *section, struct error *error)
 {
 	struct snmp_config *snmp = section->values;
@@ -285,6 +329,10 @@ static int finish_redfish(struct parser *parser, const struct section *section, 
 	struct http_settings only_users = { .users_file = settings->users_file,
 					    .state_dir = settings->state_dir };
 
+	if (http_settings_check(&(struct http_settings){ .socket = settings->socket,
+							 .state_dir = settings->state_dir },
+				error) < 0)
+		return blame(parser, section, "socket", error);
 	if (http_settings_check(&only_users, error) < 0)
 		return blame(parser, section, "users_file", error);
 	if (http_settings_check(settings, error) < 0)
@@ -297,10 +345,9 @@ static int finish(struct parser *parser, struct error *error)
 {
 	static int (*const finishers[SECTION_KIND_COUNT])(struct parser *, const struct section *,
 							  struct error *) = {
-		[SECTION_FABRIC] = finish_fabric,
-		[SECTION_SNMP] = finish_snmp,
-		[SECTION_SNMP_USER] = finish_snmp_user,
-		[SECTION_REDFISH] = finish_redfish,
+		[SECTION_FABRIC] = finish_fabric,       [SECTION_CHASSIS] = finish_chassis,
+		[SECTION_MODEL] = finish_profile,       [SECTION_SNMP] = finish_snmp,
+		[SECTION_SNMP_USER] = finish_snmp_user, [SECTION_REDFISH] = finish_redfish,
 	};
 
 	for (size_t i = 0; i < parser->section_count; i++) {
@@ -321,6 +368,10 @@ static void release_config(void *block)
 		map_clear(&config->fabrics[i].names, free);
 	for (size_t i = 0; i < config->string_count; i++)
 		free(config->strings[i]);
+	for (size_t i = 0; i < config->chassis_count; i++)
+		free(config->chassis[i]);
+	free(config->chassis);
+	free(config->profiles);
 	free(config->strings);
 }
 
@@ -337,10 +388,18 @@ const struct config *config_load(const char *path, struct error *error)
 	config->snmp.settings.users = config->snmp_users;
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		open_section(&parser, always[i], "");
-	if ((path && ini_read(path, &events, &parser, error) < 0) || finish(&parser, error) < 0) {
+
+	bool failed =
+		(path && ini_read(path, &events, &parser, error) < 0) || finish(&parser, error) < 0;
+
+	free(parser.sections);
+	if (failed) {
 		shared_unref(config);
 		return NULL;
 	}
+	config->profiles = xcalloc(config->chassis_count, sizeof(*config->profiles));
+	for (size_t i = 0; i < config->chassis_count; i++)
+		config->profiles[i] = config->chassis[i]->profile;
 	return config;
 }
 

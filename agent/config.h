@@ -4,12 +4,14 @@
 
 #include <limits.h>
 
+#include "collectors/chassis/management.h"
 #include "collectors/fabric/fabric.h"
 #include "collectors/host/host.h"
 #include "http/server.h"
 #include "mibs/server.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/ibmond/ibmond.conf"
+#define MAX_CHASSIS_SECTIONS 1024
 #define DEFAULT_FABRIC_NAME "IB"
 
 enum log_target {
@@ -35,8 +37,15 @@ struct fabric_config {
 	char name[ID_SIZE];
 	bool enabled;
 	struct fabric_settings settings;
+	float cable_watts;
 	char *node_name_map;
 	struct map names; /* what that file holds */
+};
+
+/* A [chassis:NAME] section, or a [model:NAME] one, which has only a profile. */
+struct chassis_config {
+	struct profile profile;
+	struct management_settings management;
 };
 
 struct snmp_config {
@@ -54,6 +63,9 @@ struct config {
 	struct host_config host;
 	struct fabric_config fabrics[MAX_FABRICS];
 	size_t fabric_count;
+	struct chassis_config **chassis;
+	size_t chassis_count;
+	struct profile *profiles; /* of those, side by side */
 	struct snmp_config snmp;
 	struct snmp_user snmp_users[SNMP_MAX_USERS];
 	struct redfish_config redfish;

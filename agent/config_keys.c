@@ -29,6 +29,13 @@ static const struct choice facilities[] = {
 static const struct choice digests[] = {
 	{ "SHA-224", 0 }, { "SHA-256", 0 }, { "SHA-384", 0 }, { "SHA-512", 0 }, { 0 },
 };
+/* Older management modules have nothing better than SHA-1. */
+static const struct choice client_digests[] = {
+	{ "SHA", 0 }, { "SHA-224", 0 }, { "SHA-256", 0 }, { "SHA-384", 0 }, { "SHA-512", 0 }, { 0 },
+};
+static const struct choice power_modes[] = {
+	{ "combined", POWER_COMBINED }, { "N+N", POWER_N_PLUS_N }, { 0 },
+};
 static const struct choice ciphers[] = { { "AES", 0 }, { "AES-192", 0 }, { "AES-256", 0 }, { 0 } };
 static const struct choice time_units[] = {
 	{ "ms", 1 }, { "s", SECONDS(1) }, { "m", MINUTES(1) }, { "h", HOURS(1) }, { "d", DAYS(1) },
@@ -58,6 +65,10 @@ static const struct key host_keys[] = {
 	KEY("sysfs_root", PATH, settings.sysfs_root, "/sys"),
 	KEY("interval", DURATION, settings.interval, "5s", PACE),
 	KEY("exclude", TEXT, settings.exclude, NULL),
+	KEY("health_interval", DURATION, settings.inspection.health_interval, "30s", PACE),
+	KEY("cable_interval", DURATION, settings.inspection.cable_interval, "5m", PACE),
+	KEY("registers", FLAG, settings.inspection.enabled, "yes"),
+	KEY("ipathfs", PATH, settings.ipathfs, "/ipathfs"),
 };
 #undef SECTION
 
@@ -73,8 +84,10 @@ static const struct key fabric_keys[] = {
 	KEY("uncabled_interval", DURATION, settings.uncabled_interval, NULL, PACE),
 	KEY("detail_interval", DURATION, settings.detail_interval, "5m", PACE),
 	KEY("discovery_interval", DURATION, settings.discovery_interval, "5m", PACE),
-	KEY("health_interval", DURATION, settings.health_interval, "30s", PACE),
-	KEY("cable_interval", DURATION, settings.cable_interval, "5m", PACE),
+	KEY("health_interval", DURATION, settings.inspection.health_interval, "30s", PACE),
+	KEY("cable_interval", DURATION, settings.inspection.cable_interval, "5m", PACE),
+	KEY("registers", FLAG, settings.inspection.enabled, "yes"),
+	KEY("cable_watts", WATTS, cable_watts, NULL),
 	KEY("clear_counters", FLAG, settings.engine.may_clear, "no"),
 	KEY("timeout", DURATION, settings.engine.timeout, "200ms", RANGE(1, SECONDS(10))),
 	KEY("retries", NUMBER, settings.engine.retries, "3", RANGE(0, 10)),
@@ -82,6 +95,42 @@ static const struct key fabric_keys[] = {
 	KEY("mad_window", NUMBER, settings.engine.gmp_window, "64", RANGE(1, MAX_WINDOW)),
 	KEY("destination_window", NUMBER, settings.engine.destination_window, "2", RANGE(1, 64)),
 	KEY("max_mad_rate", NUMBER, settings.engine.max_rate, "0", RANGE(0, 1000000)),
+};
+#undef SECTION
+
+#define SECTION struct chassis_config
+#define PROFILE_KEYS \
+	KEY("supplies", NUMBER, profile.supplies, NULL, RANGE(1, 64)), \
+	KEY("supplies_needed", NUMBER, profile.supplies_needed, NULL, RANGE(1, 64)), \
+	KEY("supply_watts", NUMBER, profile.supply_watts, NULL, RANGE(1, 100000)), \
+	KEY("power_mode", CHOICE, profile.power_mode, NULL, .choices = power_modes), \
+	KEY("fans", NUMBER, profile.fans, NULL, RANGE(1, 255)), \
+	KEY("fans_needed", NUMBER, profile.fans_needed, NULL, RANGE(1, 255)), \
+	KEY("chip_warning", NUMBER, profile.chip_warning, NULL, RANGE(1, 200)), \
+	KEY("chip_critical", NUMBER, profile.chip_critical, NULL, RANGE(1, 200)), \
+	KEY("chip_shutdown", NUMBER, profile.chip_shutdown, NULL, RANGE(1, 200)), \
+	KEY("ambient_limit", NUMBER, profile.ambient_limit, NULL, RANGE(1, 200)), \
+	KEY("cable_watts", WATTS, profile.cable_watts, NULL), \
+	KEY("front_ports", NUMBER, profile.front_ports, NULL, RANGE(1, MAX_PORTS)), \
+	KEY("downlinks", PORTS, profile.downlinks, NULL), \
+	KEY("uplinks", PORTS, profile.uplinks, NULL)
+static const struct key model_keys[] = {
+	KEY("match", TEXT, profile.match, NULL),
+	PROFILE_KEYS,
+};
+static const struct key chassis_keys[] = {
+	KEY("guid", GUID, profile.guid, NULL),
+	KEY("model", TEXT, profile.model, NULL),
+	KEY("address", TEXT, management.address, NULL),
+	KEY("community", PHRASE, management.community, NULL, RANGE(1, 100)),
+	KEY("user", PHRASE, management.user, NULL, RANGE(1, 32)),
+	KEY("auth", WORD, management.auth, "SHA-256", .choices = client_digests),
+	KEY("auth_password", PHRASE, management.auth_password, NULL, RANGE(8, 255)),
+	KEY("privacy", WORD, management.privacy, "AES", .choices = ciphers),
+	KEY("privacy_password", PHRASE, management.privacy_password, NULL, RANGE(8, 255)),
+	KEY("interval", DURATION, management.interval, "30s", PACE),
+	KEY("timeout", DURATION, management.timeout, "2s", RANGE(10, MINUTES(1))),
+	PROFILE_KEYS,
 };
 #undef SECTION
 
@@ -117,15 +166,19 @@ static const struct key redfish_keys[] = {
 #undef SECTION
 /* clang-format on */
 
-_Static_assert(ARRAY_SIZE(fabric_keys) <= MAX_SECTION_KEYS, "the largest section must fit");
+_Static_assert(ARRAY_SIZE(chassis_keys) <= MAX_SECTION_KEYS, "the largest section must fit");
+
+#define KEYS(keys) keys, ARRAY_SIZE(keys)
 
 const struct section_desc section_descs[SECTION_KIND_COUNT] = {
-	[SECTION_AGENT] = { "agent", agent_keys, ARRAY_SIZE(agent_keys) },
-	[SECTION_HOST] = { "host", host_keys, ARRAY_SIZE(host_keys) },
-	[SECTION_FABRIC] = { "fabric", fabric_keys, ARRAY_SIZE(fabric_keys) },
-	[SECTION_SNMP] = { "snmp", snmp_keys, ARRAY_SIZE(snmp_keys) },
-	[SECTION_SNMP_USER] = { "snmp-user", snmp_user_keys, ARRAY_SIZE(snmp_user_keys) },
-	[SECTION_REDFISH] = { "redfish", redfish_keys, ARRAY_SIZE(redfish_keys) },
+	[SECTION_AGENT] = { "agent", UNNAMED, 1, KEYS(agent_keys) },
+	[SECTION_HOST] = { "host", UNNAMED, 1, KEYS(host_keys) },
+	[SECTION_FABRIC] = { "fabric", MAY_BE_NAMED, MAX_FABRICS, KEYS(fabric_keys) },
+	[SECTION_CHASSIS] = { "chassis", NAMED, MAX_CHASSIS_SECTIONS, KEYS(chassis_keys) },
+	[SECTION_MODEL] = { "model", NAMED, MAX_CHASSIS_SECTIONS, KEYS(model_keys) },
+	[SECTION_SNMP] = { "snmp", UNNAMED, 1, KEYS(snmp_keys) },
+	[SECTION_SNMP_USER] = { "snmp-user", NAMED, SNMP_MAX_USERS, KEYS(snmp_user_keys) },
+	[SECTION_REDFISH] = { "redfish", UNNAMED, 1, KEYS(redfish_keys) },
 };
 
 char *config_keep(struct config *config, char *text)
@@ -216,6 +269,36 @@ static int store_duration(const struct key *key, const char *text, msec_t *value
 	return 0;
 }
 
+static int store_watts(const char *text, float *value, struct error *error)
+{
+	char *end;
+
+	*value = strtof(text, &end);
+	end += strspn(end, " ");
+	if (!(*value > 0 && *value <= 100) || (*end && strcasecmp(end, "W") != 0))
+		return error_set(error, "\"%s\" is not a number of watts up to 100, such as 3.5",
+				 text);
+	return 0;
+}
+
+/* "1-16, 20" */
+static int store_ports(const char *text, struct port_set *ports, struct error *error)
+{
+	for (const char *next = text; *next; next += strspn(next, ", ")) {
+		char *end;
+		unsigned long first = strtoul(next, &end, 10);
+		unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+
+		if (!first || last < first || last > MAX_PORTS)
+			return error_set(error, "\"%s\" is not a list of ports such as 1-16, 20",
+					 text);
+		while (first <= last)
+			port_set_add(ports, first++);
+		next = end;
+	}
+	return 0;
+}
+
 static char *resolve_path(const char *path, const char *config_path)
 {
 	const char *slash = config_path ? strrchr(config_path, '/') : NULL;
@@ -240,6 +323,15 @@ int key_store(const struct key *key, const char *text, const char *config_path, 
 		return store_number(key, text, value, error);
 	case VALUE_DURATION:
 		return store_duration(key, text, value, error);
+	case VALUE_GUID:
+		return text_to_guid(text, value)
+			       ? 0
+			       : error_set(error, "\"%s\" is not a GUID such as 0x0002c90300a00020",
+					   text);
+	case VALUE_WATTS:
+		return store_watts(text, value, error);
+	case VALUE_PORTS:
+		return store_ports(text, value, error);
 	case VALUE_PATH:
 		*(char **)value = config_keep(config, resolve_path(text, config_path));
 		return 0;

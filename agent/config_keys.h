@@ -8,6 +8,9 @@ enum value_kind {
 	VALUE_FLAG,     /* bool */
 	VALUE_NUMBER,   /* unsigned */
 	VALUE_DURATION, /* msec_t */
+	VALUE_GUID,     /* uint64_t */
+	VALUE_WATTS,    /* float */
+	VALUE_PORTS,    /* struct port_set */
 	VALUE_CHOICE,   /* unsigned */
 	VALUE_WORD,     /* char *: one of the choices, spelled as there */
 	VALUE_PATH,     /* char *; relative to the configuration file */
@@ -33,6 +36,8 @@ enum section_kind {
 	SECTION_AGENT,
 	SECTION_HOST,
 	SECTION_FABRIC,
+	SECTION_CHASSIS,
+	SECTION_MODEL,
 	SECTION_SNMP,
 	SECTION_SNMP_USER,
 	SECTION_REDFISH,
@@ -41,8 +46,16 @@ enum section_kind {
 
 #define MAX_SECTION_KEYS 32
 
+enum naming {
+	UNNAMED,
+	MAY_BE_NAMED,
+	NAMED,
+};
+
 struct section_desc {
 	const char *name;
+	enum naming naming;
+	unsigned most; /* of its kind */
 	const struct key *keys;
 	size_t key_count;
 };

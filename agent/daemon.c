@@ -19,6 +19,8 @@
  * wait for the first sweeps. But not for ever, as one may hang. */
 #define FIRST_SWEEP_PATIENCE MINUTES(1)
 
+static const struct timespec a_moment = { .tv_nsec = 10000000 };
+
 struct daemon {
 	const char *config_path;
 	const struct config *config;
@@ -196,6 +198,9 @@ static void reload(struct daemon *daemon)
 			source_reconfigure(daemon->sources[number], config);
 	if (start_sources(daemon, &error) < 0)
 		log_error("agent", "%s", error.text);
+	if (managed_configure(&daemon->services.managed, config, &error) < 0)
+		log_error("agent", "%s", error.text);
+	managed_warn_of_strays(config, daemon->services.model);
 
 	const char *pending = config_needs_restart(daemon->first_config, config);
 
@@ -218,7 +223,6 @@ static bool all_have_swept(const struct daemon *daemon)
 /* False if it was told to stop meanwhile. SIGHUP stays pending. */
 static bool await_first_sweeps(const struct daemon *daemon, sigset_t signals)
 {
-	static const struct timespec a_moment = { .tv_nsec = 10000000 };
 	msec_t deadline = clock_now() + FIRST_SWEEP_PATIENCE;
 
 	sigdelset(&signals, SIGHUP);
@@ -233,10 +237,13 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
 	int signal_number;
 
 	daemon->services.store = store_open(daemon->config->agent.state_dir, error);
-	if (!daemon->services.store || start_sources(daemon, error) < 0)
+	if (!daemon->services.store ||
+	    managed_configure(&daemon->services.managed, daemon->config, error) < 0 ||
+	    start_sources(daemon, error) < 0)
 		return -1;
 	if (!await_first_sweeps(daemon, *signals))
 		return 0;
+	managed_warn_of_strays(daemon->config, daemon->services.model);
 	if (open_listeners(daemon, error) < 0)
 		return -1;
 	log_info("agent", "ibmond " IBMOND_VERSION " ready");
@@ -248,7 +255,8 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
 int daemon_run(const struct config *config, const char *config_path)
 {
 	/* Static, since a stuck thread may come back to it while the process exits. */
-	static struct daemon daemon = { .snmp_lock = PTHREAD_MUTEX_INITIALIZER };
+	static struct daemon daemon = { .services.managed = MANAGED_INITIALIZER,
+					.snmp_lock = PTHREAD_MUTEX_INITIALIZER };
 	struct error error;
 	sigset_t signals;
 
@@ -262,8 +270,9 @@ int daemon_run(const struct config *config, const char *config_path)
 	daemon.config_path = config_path;
 	daemon.config = shared_ref(config);
 	daemon.first_config = config;
-	daemon.services =
-		(struct source_services){ model_new(clock_now()), NULL, on_published, &daemon };
+	daemon.services.model = model_new(clock_now());
+	daemon.services.published = on_published;
+	daemon.services.context = &daemon;
 	set_up_log(&config->agent);
 
 	int rc = serve(&daemon, &signals, &error);
@@ -277,6 +286,7 @@ int daemon_run(const struct config *config, const char *config_path)
 		log_to_stderr(LOG_ERR, error.text);
 	close_listeners(&daemon);
 	stop_sources(&daemon, NULL);
+	managed_configure(&daemon.services.managed, NULL, &error);
 	if (!daemon.has_stuck_thread) {
 		store_close(daemon.services.store);
 		model_free(daemon.services.model);
@@ -290,7 +300,7 @@ int daemon_collect_once(const struct config *config)
 {
 	struct daemon daemon = {
 		.config = config,
-		.services = { .model = model_new(clock_now()) },
+		.services = { .model = model_new(clock_now()), .managed = MANAGED_INITIALIZER },
 		.snmp_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	bool added[MAX_SOURCES] = { 0 };
@@ -298,10 +308,20 @@ int daemon_collect_once(const struct config *config)
 	bool complete = true;
 
 	log_set_level((int)config->agent.log_level);
+	signal(SIGPIPE, SIG_IGN);
+	if (managed_configure(&daemon.services.managed, config, &error) < 0) {
+		log_error("agent", "%s", error.text);
+		complete = false;
+	}
+	for (msec_t deadline = clock_now() + FIRST_SWEEP_PATIENCE;
+	     !managed_all_polled(&daemon.services.managed) && clock_now() < deadline;)
+		nanosleep(&a_moment, NULL);
 	add_sources(&daemon, added, &error);
 	for (unsigned number = 0; number < MAX_SOURCES; number++)
 		if (added[number])
 			source_collect_once(daemon.sources[number]);
+	managed_warn_of_strays(config, daemon.services.model);
+	managed_configure(&daemon.services.managed, NULL, &error);
 
 	const struct snapshot *snapshot = model_acquire(daemon.services.model);
 

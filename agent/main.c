@@ -66,7 +66,10 @@ int main(int argc, char **argv)
 	};
 	enum mode mode = MODE_SERVE;
 	const char *path = NULL;
+	int worker_status = management_worker_main(argc, argv);
 
+	if (worker_status >= 0)
+		return worker_status;
 	for (int option; (option = getopt_long(argc, argv, "c:hV", options, NULL)) != -1;) {
 		if (option == 'h' || option == 'V') {
 			fputs(option == 'h' ? usage : "ibmond " IBMOND_VERSION "\n", stdout);

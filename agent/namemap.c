@@ -7,18 +7,6 @@
 #include "util/text.h"
 #include "util/textfile.h"
 
-/* 0x2c9..., or all 16 digits as other tools print them, with or without colons. */
-static bool parse_guid(char *text, uint64_t *guid)
-{
-	size_t length = 0;
-
-	for (const char *next = text; *next; next++)
-		if (*next != ':')
-			text[length++] = *next;
-	text[length] = '\0';
-	return text_to_u64(text, length == 16 ? 16 : 0, guid) && *guid;
-}
-
 /* Returns what is wrong with the line, or NULL. */
 static const char *read_entry(char *line, struct map *names)
 {
@@ -27,7 +15,7 @@ static const char *read_entry(char *line, struct map *names)
 
 	if (*name)
 		*name++ = '\0';
-	if (!parse_guid(line, &guid))
+	if (!text_to_guid(line, &guid))
 		return "it does not begin with a GUID";
 	name = text_trim(name);
 	if (*name == '"') {

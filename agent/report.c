@@ -1,29 +1,7 @@
 #include "agent/report.h"
 
-#include <jansson.h>
-
-#include "model/reader.h"
+#include "agent/report_json.h"
 #include "util/version.h"
-
-static json_t *count(uint64_t value)
-{
-	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
-}
-
-static json_t *nonzero(uint64_t value)
-{
-	return value ? count(value) : json_null();
-}
-
-static json_t *nonempty(const char *text)
-{
-	return text && *text ? json_string(text) : json_null();
-}
-
-static json_t *guid(uint64_t value)
-{
-	return value && !guid_is_stand_in(value) ? json_sprintf(GUID_FORMAT, value) : json_null();
-}
 
 static json_t *driver_counters_json(const struct driver_counters *counters)
 {
@@ -75,8 +53,6 @@ static json_t *interfaces_json(const struct port *port)
 	return array;
 }
 
-#define PUT(key, value) json_object_set_new(object, key, value)
-
 static void put_link(json_t *object, const struct link *link)
 {
 	PUT("state", nonempty(link->state ? port_state_names[link->state] : NULL));
@@ -115,6 +91,10 @@ static json_t *port_json(const struct reader *reader, const struct port *port)
 	PUT("peer", peer ? json_pack("{ss si ss}", "guid", peer->chip->id, "port", peer->number,
 				     "name", peer->chip->name)
 			 : json_null());
+	PUT("internal", json_boolean(port->is_internal));
+	PUT("degraded", json_boolean(reader_port_is_degraded(reader, port)));
+	PUT("cable", report_cable(reader, port));
+	PUT("bit_error_rates", report_error_rates(reader, port));
 	PUT("counters", counters);
 	PUT("saturated", saturated);
 	PUT("virtual_lanes", lanes_json(reader_lanes(reader, port)));
@@ -134,7 +114,8 @@ static json_t *chip_json(const struct reader *reader, const struct chip *chip)
 	PUT("id", json_string(chip->id));
 	PUT("guid", guid(chip->identity.guid));
 	PUT("system_guid", guid(chip->identity.system_guid));
-	PUT("kind", json_string(chip_kind_names[chip->identity.kind]));
+	PUT("kind", json_string(chip->is_aggregation_node ? "AggregationNode"
+							  : chip_kind_names[chip->identity.kind]));
 	PUT("name", json_string(chip->name));
 	PUT("description", nonempty(chip->identity.description));
 	PUT("vendor_id", nonzero(chip->identity.vendor_id));
@@ -203,6 +184,7 @@ static json_t *view_json(const struct snapshot *snapshot, const struct view *vie
 	const struct reader reader = { snapshot, view->swept_at };
 	json_t *object = json_object();
 	json_t *devices = json_array();
+	json_t *chassis = json_array();
 
 	PUT("name", json_string(view->name));
 	PUT("health", json_string(health_names[reader_view_health(&reader, view)]));
@@ -214,6 +196,10 @@ static json_t *view_json(const struct snapshot *snapshot, const struct view *vie
 	PUT("alarms", alarms_json(view));
 	for (size_t i = 0; i < view->topology->chip_count; i++)
 		json_array_append_new(devices, chip_json(&reader, &view->topology->chips[i]));
+	for (size_t i = 0; i < view->topology->chassis_count; i++)
+		json_array_append_new(chassis,
+				      report_chassis(&reader, &view->topology->chassis[i]));
+	PUT("chassis", chassis);
 	PUT("devices", devices);
 	return object;
 }
@@ -230,7 +216,7 @@ int report_write(const struct snapshot *snapshot, FILE *stream)
 	PUT("host", host ? view_json(snapshot, host) : json_null());
 	PUT("fabrics", fabrics);
 
-	int rc = json_dumpf(object, stream, JSON_INDENT(2));
+	int rc = json_dumpf(object, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 
 	json_decref(object);
 	return rc < 0 || fputc('\n', stream) == EOF || fflush(stream) ? -1 : 0;

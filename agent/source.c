@@ -14,7 +14,7 @@
 #define STOP_PATIENCE SECONDS(5)
 
 struct source {
-	const struct source_services *services;
+	struct source_services *services;
 	pthread_t thread;
 	bool has_thread;
 	char name[ID_SIZE];
@@ -39,7 +39,9 @@ struct source {
 static void adopt_config(struct source *source, const struct config *config)
 {
 	struct ledger_settings settings = { .forget_after = config->agent.forget_after,
-					    .host_name = config->host_name };
+					    .host_name = config->host_name,
+					    .profiles = { config->profiles,
+							  config->chassis_count } };
 	const struct fabric_config *fabric = config_fabric(config, source->name);
 
 	if (source->collector)
@@ -50,6 +52,7 @@ static void adopt_config(struct source *source, const struct config *config)
 			fabric_collector_new(&source->fabric, source->ledger, &source->interrupted);
 		settings.interval = fabric->settings.interval;
 		settings.names = &fabric->names;
+		settings.cable_watts = fabric->cable_watts;
 	} else {
 		source->collector = host_collector_new(&config->host.settings, source->ledger,
 						       &source->interrupted);
@@ -67,7 +70,7 @@ static void adopt_config(struct source *source, const struct config *config)
 
 static void publish(const struct source *source, const struct view *view)
 {
-	const struct source_services *services = source->services;
+	struct source_services *services = source->services;
 
 	model_publish(services->model, view);
 	if (services->published)
@@ -75,7 +78,7 @@ static void publish(const struct source *source, const struct view *view)
 }
 
 struct source *source_new(unsigned number, const char *name, const struct config *config,
-			  const struct source_services *services, struct error *error)
+			  struct source_services *services, struct error *error)
 {
 	struct source *source = xcalloc(1, sizeof(*source));
 
@@ -144,6 +147,7 @@ static void sweep(struct source *source, bool thorough)
 	const struct snapshot *others = model_acquire(source->services->model);
 
 	ledger_stats(source->ledger)->sweep_duration = now - start;
+	managed_enter(&source->services->managed, source->ledger);
 
 	const struct view *view = ledger_commit(source->ledger, others, now);
 	bool traffic_is_due = now - source->traffic_saved_at >= TRAFFIC_SAVE_INTERVAL;
@@ -215,7 +219,7 @@ static void *run(void *argument)
 		msec_t soonest = clock_now() + interval / 10;
 
 		turn = turn > soonest ? turn : soonest;
-		if (source->collector->work_until && !source->interrupted)
+		if (!source->interrupted)
 			source->collector->work_until(source->collector, turn);
 	}
 	save(source, SAVE_FINAL);

@@ -3,13 +3,14 @@
 #ifndef IBMOND_AGENT_SOURCE_H
 #define IBMOND_AGENT_SOURCE_H
 
-#include "agent/config.h"
+#include "agent/managed.h"
 #include "agent/store.h"
 
 /* What all sources share. It must outlive them. */
 struct source_services {
 	struct model *model;
-	struct store *store;              /* NULL: nothing is restored or saved */
+	struct store *store; /* NULL: nothing is restored or saved */
+	struct managed managed;
 	void (*published)(void *context); /* on the source's thread; may be NULL */
 	void *context;
 };
@@ -19,7 +20,7 @@ struct source;
 /* number is HOST_SOURCE or a free one; name is HOST_CONTEXT or a subnet's. Publishes what was
  * saved, with every reading unknown, and does nothing more yet. */
 struct source *source_new(unsigned number, const char *name, const struct config *config,
-			  const struct source_services *services, struct error *error);
+			  struct source_services *services, struct error *error);
 
 const char *source_name(const struct source *source);
 

@@ -12,7 +12,7 @@ struct collector {
 	 * spread over later rounds. After being told to stop it returns early, with a part. */
 	void (*sweep)(struct collector *collector, bool thorough);
 
-	/* Does slow work between sweeps, until that is done or the deadline comes. May be NULL. */
+	/* Does slow work between sweeps, until that is done or the deadline comes. */
 	void (*work_until)(struct collector *collector, msec_t deadline);
 
 	void (*destroy)(struct collector *collector);

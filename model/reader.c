@@ -132,15 +132,22 @@ const struct driver_counters *reader_port_driver_counters(const struct reader *r
 				     reader_port_status(reader, port)->driver_counters);
 }
 
+/* A subnet's copy of one of this host's ports knows things that sysfs does not. For any other port,
+ * and if there is no such copy, it is the port itself. */
+static const struct port *as_on_subnet(const struct reader *reader, const struct port *port)
+{
+	const struct port *twin =
+		port->chip->source != HOST_SOURCE
+			? NULL
+			: snapshot_fabric_port(reader->snapshot, port->chip->identity.guid,
+					       port->number);
+
+	return twin ? twin : port;
+}
+
 const struct port *reader_peer(const struct reader *reader, const struct port *port)
 {
-	if (port->chip->source != HOST_SOURCE)
-		return port->peer;
-
-	const struct port *twin =
-		snapshot_fabric_port(reader->snapshot, port->chip->identity.guid, port->number);
-
-	return twin ? twin->peer : NULL;
+	return as_on_subnet(reader, port)->peer;
 }
 
 const struct link *reader_link(const struct reader *reader, const struct port *port)
@@ -165,12 +172,19 @@ enum port_condition reader_port_condition(const struct reader *reader, const str
 
 enum health reader_port_health(const struct reader *reader, const struct port *port)
 {
-	return unless_blind(reader_port_status(reader, port)->health, reader_link(reader, port));
+	enum health health =
+		health_worse(reader_port_status(reader, port)->health,
+			     reader_port_status(reader, as_on_subnet(reader, port))->health);
+
+	return unless_blind(health, reader_link(reader, port));
 }
 
 bool reader_counter(const struct reader *reader, const struct port *port, enum counter counter,
 		    uint64_t *total)
 {
+	if (counter_descs[counter].group == COUNTERS_DETAIL)
+		port = as_on_subnet(reader, port);
+
 	const struct port_status *status = reader_port_status(reader, port);
 
 	if (!(status->known & COUNTER_BIT(counter)) ||
@@ -182,12 +196,18 @@ bool reader_counter(const struct reader *reader, const struct port *port, enum c
 
 counter_set reader_saturated(const struct reader *reader, const struct port *port)
 {
-	counter_set saturated = reader_port_status(reader, port)->saturated;
+	const counter_set by_group[COUNTER_GROUP_COUNT] = {
+		[COUNTERS_MAIN] = reader_port_status(reader, port)->saturated,
+		[COUNTERS_DETAIL] =
+			reader_port_status(reader, as_on_subnet(reader, port))->saturated,
+	};
+	counter_set saturated = 0;
 	uint64_t total;
 
-	for (enum counter c = 0; c < COUNTER_COUNT && saturated; c++)
-		if (!reader_counter(reader, port, c, &total))
-			saturated &= ~COUNTER_BIT(c);
+	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+		if ((by_group[counter_descs[c].group] & COUNTER_BIT(c)) &&
+		    reader_counter(reader, port, c, &total))
+			saturated |= COUNTER_BIT(c);
 	return saturated;
 }
 
@@ -203,13 +223,22 @@ const struct traffic_rate *reader_rate(const struct reader *reader, const struct
 
 const struct lane_totals *reader_lanes(const struct reader *reader, const struct port *port)
 {
+	port = as_on_subnet(reader, port);
+
 	const struct lane_totals *lanes = reader_port_status(reader, port)->lanes;
 
 	return lanes && port_is_fresh(reader, port, lanes->stamp) ? lanes : NULL;
 }
 
+static const struct port *cable_reader(const struct reader *reader, const struct port *port)
+{
+	return reader_port_status(reader, port)->cable ? port : as_on_subnet(reader, port);
+}
+
 const struct cable *reader_cable(const struct reader *reader, const struct port *port)
 {
+	port = cable_reader(reader, port);
+
 	const struct cable *cable = reader_port_status(reader, port)->cable;
 
 	return cable && cable->state != CAGE_UNKNOWN && port_is_fresh(reader, port, cable->stamp)
@@ -220,12 +249,16 @@ const struct cable *reader_cable(const struct reader *reader, const struct port 
 const struct cable_verdict *reader_cable_verdict(const struct reader *reader,
 						 const struct port *port)
 {
-	return reader_cable(reader, port) ? &reader_port_status(reader, port)->cable_verdict : NULL;
+	return reader_cable(reader, port)
+		       ? &reader_port_status(reader, cable_reader(reader, port))->cable_verdict
+		       : NULL;
 }
 
 const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 						 const struct port *port)
 {
+	port = cable_reader(reader, port);
+
 	const struct bit_error_rates *rates = &reader_port_status(reader, port)->error_rates;
 	const struct link *link = reader_link(reader, port);
 
@@ -234,6 +267,7 @@ const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 
 bool reader_port_is_degraded(const struct reader *reader, const struct port *port)
 {
+	port = as_on_subnet(reader, port);
 	return reader_link(reader, port) && reader_port_status(reader, port)->degraded;
 }
 

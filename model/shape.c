@@ -11,7 +11,6 @@
 /* Far above what the kernel gives its own interfaces, and still a valid InterfaceIndex. */
 #define COMPUTED_INDEX_BASE 0x40000000U
 #define COMPUTED_INDEX_CHIPS (1U << 22)
-#define AGGREGATION_NODE_DEVICE 0xcf09
 
 static const char *mapped_name(const struct ledger *ledger, uint64_t guid)
 {
@@ -75,13 +74,6 @@ static struct topology *allocate_topology(const struct ledger *ledger)
 	return topology;
 }
 
-static bool is_aggregation_node(const struct chip_identity *identity)
-{
-	return identity->kind == CHIP_ADAPTER &&
-	       (identity->device_id == AGGREGATION_NODE_DEVICE ||
-		strstr(identity->description, "Technologies Aggregation Node"));
-}
-
 static void copy_ports(struct topology *topology, struct chip_record *owner,
 		       struct ipoib_interface **spare_interfaces)
 {
@@ -115,7 +107,7 @@ static void copy_chips(struct topology *topology, const struct ledger *ledger)
 		chip->identity = record->identity;
 		chip->source = ledger->source;
 		chip->position = record->placement.position;
-		chip->is_aggregation_node = is_aggregation_node(&chip->identity);
+		chip->is_aggregation_node = chip_is_aggregation_node(&chip->identity);
 		snprintf(chip->id, sizeof(chip->id), GUID_FORMAT, record->identity.guid);
 		name_chip(record, chip);
 		if (ledger->kind == SOURCE_HOST) {

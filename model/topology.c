@@ -1,11 +1,13 @@
 #include "model/topology.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/text.h"
 
 /* All ones is the one company id that the IEEE never assigns. */
 #define STAND_IN_PREFIX 0xffffff0000000000
+#define AGGREGATION_NODE_DEVICE 0xcf09
 
 const char *const chip_kind_names[CHIP_ROUTER + 1] = { "Unknown", "Adapter", "Switch", "Router" };
 
@@ -42,6 +44,13 @@ uint64_t guid_stand_in(const char *device)
 bool guid_is_stand_in(uint64_t guid)
 {
 	return (guid & STAND_IN_PREFIX) == STAND_IN_PREFIX;
+}
+
+bool chip_is_aggregation_node(const struct chip_identity *identity)
+{
+	return identity->kind == CHIP_ADAPTER &&
+	       (identity->device_id == AGGREGATION_NODE_DEVICE ||
+		strstr(identity->description, "Technologies Aggregation Node"));
 }
 
 bool system_guid_is_placeholder(uint64_t guid)

@@ -175,6 +175,8 @@ const struct port *chip_port(const struct chip *chip, unsigned number);
 uint64_t guid_stand_in(const char *device);
 bool guid_is_stand_in(uint64_t guid);
 
+bool chip_is_aggregation_node(const struct chip_identity *identity);
+
 /* Zero, or the value that chips leave the factory with. */
 bool system_guid_is_placeholder(uint64_t guid);
 

@@ -122,6 +122,18 @@ bool text_to_u64(const char *text, int base, uint64_t *value)
 	return true;
 }
 
+bool text_to_guid(const char *text, uint64_t *guid)
+{
+	char digits[32];
+	size_t length = 0;
+
+	for (; *text && length < sizeof(digits) - 1; text++)
+		if (*text != ':')
+			digits[length++] = *text;
+	digits[length] = '\0';
+	return !*text && text_to_u64(digits, length == 16 ? 16 : 0, guid) && *guid;
+}
+
 size_t text_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b);

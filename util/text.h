@@ -25,6 +25,9 @@ char *text_trim(char *text);
  * by a leading 0x. No sign, no spaces, no overflow. */
 bool text_to_u64(const char *text, int base, uint64_t *value);
 
+/* 0x2c9..., or all 16 hex digits as other tools print them, with or without colons. Not 0. */
+bool text_to_guid(const char *text, uint64_t *guid);
+
 /* Edits that turn a into b, ignoring case. */
 size_t text_distance(const char *a, const char *b);
 

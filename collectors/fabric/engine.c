@@ -21,6 +21,7 @@ _Static_assert(MAX_WINDOW *WINDOW_COUNT <= 1 << SLOT_BITS, "a slot number must f
 struct pending {
 	struct request request;
 	struct pending *next;
+	uint16_t status;
 	uint8_t attempts;
 	uint8_t redirects;
 	bool cancelled;
@@ -47,6 +48,8 @@ struct engine {
 	size_t slot_count;
 	size_t foreground; /* requests that have not ended */
 	size_t background;
+	bool sweeping;
+	struct pending *parked; /* background requests that were made during a sweep */
 	uint32_t serial;
 	msec_t now;
 	msec_t next_deadline; /* no slot's is sooner */
@@ -125,14 +128,19 @@ void engine_submit(struct engine *engine, const struct request *request)
 
 	pending->request = *request;
 	++*tally_of(engine, request);
-	enqueue(engine, pending);
+	if (request->background && engine->sweeping) {
+		pending->next = engine->parked;
+		engine->parked = pending;
+	} else {
+		enqueue(engine, pending);
+	}
 }
 
 static void call_back(struct engine *engine, struct pending *pending, enum reply_kind kind,
 		      const uint8_t *data)
 {
 	const struct request *request = &pending->request;
-	struct reply reply = { kind, request->query.attribute, data, engine->now };
+	struct reply reply = { kind, request->query.attribute, pending->status, data, engine->now };
 
 	--*tally_of(engine, request);
 	request->done(request->context, &reply);
@@ -281,6 +289,7 @@ static void take_reply(struct engine *engine, struct slot *slot, const struct ar
 		finish(engine, slot, REPLY_DATA, data);
 		break;
 	case MAD_REFUSED:
+		pending->status = mad_status(arrival->mad);
 		finish(engine, slot, REPLY_REFUSED, NULL);
 		break;
 	case MAD_BUSY:
@@ -363,11 +372,19 @@ static void run(struct engine *engine, bool background_too, msec_t deadline)
 
 void engine_run(struct engine *engine)
 {
+	engine->sweeping = true;
 	run(engine, false, NEVER);
+	engine->sweeping = false;
 }
 
 void engine_run_until(struct engine *engine, msec_t deadline)
 {
+	while (engine->parked) {
+		struct pending *pending = engine->parked;
+
+		engine->parked = pending->next;
+		enqueue(engine, pending);
+	}
 	run(engine, true, deadline);
 }
 
@@ -398,6 +415,15 @@ void engine_cancel(struct engine *engine, struct mad_target *target)
 			--*tally_of(engine, &pending->request);
 			free(pending);
 		}
+	}
+	for (struct pending **link = &engine->parked, *pending; (pending = *link);) {
+		if (pending->request.target != target) {
+			link = &pending->next;
+			continue;
+		}
+		*link = pending->next;
+		engine->background--;
+		free(pending);
 	}
 	/* What is on the wire keeps its place in the window until it is answered or runs out. */
 	for (size_t i = 0; target->in_flight && i < engine->slot_count; i++) {

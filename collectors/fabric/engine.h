@@ -46,6 +46,7 @@ enum reply_kind {
 struct reply {
 	enum reply_kind kind;
 	uint16_t attribute;
+	uint16_t status;     /* for REPLY_REFUSED */
 	const uint8_t *data; /* for REPLY_DATA; valid during the callback */
 	msec_t at;
 };
@@ -55,7 +56,8 @@ struct request {
 	struct mad_target *target;
 	void (*done)(void *context, const struct reply *reply);
 	void *context;
-	bool background; /* no sweep waits for it, and its silence fails no other request */
+	bool background; /* it waits for sweeps, none waits for it, and its silence fails no other
+			  */
 };
 
 struct engine;

@@ -59,6 +59,8 @@ static void refresh_keys(struct subnet *subnet)
 	if (problem.text[0])
 		log_warning("fabric", "%s; devices that need these keys will seem silent",
 			    problem.text);
+	if (changed)
+		inspections_distrust(subnet);
 	/* The right key may be there now, so nothing should wait out its back-off. */
 	for (size_t i = 0; changed && i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
@@ -76,6 +78,8 @@ static int walk(struct subnet *subnet, struct error *error)
 
 	subnet->reread_all = subnet->addresses_moved;
 	subnet->addresses_moved = false;
+	if (subnet->reread_all)
+		inspections_distrust(subnet);
 	if ((subnet->reread_all ||
 	     subnet_turn_has_come(subnet, subnet->settings->discovery_interval, 0)) &&
 	    channel_read_partitions(subnet->channel, error) < 0)
@@ -127,6 +131,7 @@ static void sweep(struct collector *collector, bool thorough)
 	/* Slow work that is under way may finish, but no more begins. */
 	subnet->chores.nodes_to_probe = 0;
 	subnet->chores.nodes_to_detail = 0;
+	subnet->chores.nodes_to_inspect = 0;
 	refresh_keys(subnet);
 	if ((!subnet->channel && open_port(subnet, &error) < 0) ||
 	    read_subnet(subnet, &error) < 0) {
@@ -144,6 +149,7 @@ static void sweep(struct collector *collector, bool thorough)
 	}
 	if (thorough) {
 		details_start(subnet);
+		inspections_start(subnet);
 		engine_run_until(subnet->engine, INT64_MAX);
 		details_enter(subnet, true);
 	}
@@ -162,6 +168,7 @@ static void work_until(struct collector *collector, msec_t deadline)
 		return;
 	manager_ask(subnet, true);
 	probes_start(subnet);
+	inspections_start(subnet);
 	details_start(subnet);
 	engine_run_until(subnet->engine, deadline);
 }

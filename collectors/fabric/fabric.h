@@ -2,19 +2,17 @@
 #ifndef IBMOND_COLLECTORS_FABRIC_FABRIC_H
 #define IBMOND_COLLECTORS_FABRIC_FABRIC_H
 
-#include "collectors/fabric/engine.h"
-#include "model/ledger.h"
+#include "collectors/fabric/inspector.h"
 
 struct fabric_settings {
 	struct channel_settings channel;
 	struct engine_settings engine;
+	struct inspector_settings inspection;
 	char *key_dir;
 	msec_t interval;
 	msec_t uncabled_interval;  /* link state and counters of ports that never had a link */
 	msec_t detail_interval;    /* error breakdowns and per-VL counters */
 	msec_t discovery_interval; /* names, addresses and cabling that seem unchanged */
-	msec_t health_interval;
-	msec_t cable_interval;
 };
 
 /* All three must outlive it. */

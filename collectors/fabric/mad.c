@@ -43,6 +43,7 @@ enum attribute_flag {
 	SELECTS_PORT = 1,
 	SELECTS_OPCODE = 2,
 	MAY_CLEAR = 4,
+	SELECTS_CABLE_BYTES = 8,
 };
 
 static const struct allowed {
@@ -66,6 +67,9 @@ static const struct allowed {
 	{ CLASS_PERFORMANCE, PERF_VL_FLOW_ERRORS, SELECTS_PORT, NULL },
 	{ CLASS_PERFORMANCE, PERF_VL_XMIT_WAIT, SELECTS_PORT, NULL },
 	{ CLASS_VENDOR, ATTR_GENERAL_INFO, 0, NULL },
+	/* Of the three ways to reach a register, the only one that is a Get. */
+	{ CLASS_VENDOR, ATTR_ACCESS_REGISTER, 0, NULL },
+	{ CLASS_DIRECTED, ATTR_CABLE_INFO, SELECTS_CABLE_BYTES, NULL },
 };
 
 static const struct allowed *find_allowed(const struct mad_query *query)
@@ -79,7 +83,10 @@ static const struct allowed *find_allowed(const struct mad_query *query)
 
 static size_t data_offset(const struct mad_query *query)
 {
-	return query->class == CLASS_VENDOR ? 32 : 64;
+	if (query->class != CLASS_VENDOR)
+		return 64;
+	/* A register follows a block number, which stays 0. */
+	return query->attribute == ATTR_ACCESS_REGISTER ? 36 : 32;
 }
 
 static bool encode_route(const struct mad_query *query, uint8_t *mad)
@@ -123,12 +130,21 @@ bool mad_encode_query(const struct mad_query *query, uint32_t tid, uint8_t mad[M
 		put_be(data + COUNTER_SELECT, 2, query->clear_bits);
 		data[COUNTER_SELECT2] = query->clear_bits >> 16;
 	}
+	if (allowed->flags & SELECTS_CABLE_BYTES)
+		cable_smp_encode(&query->index, data);
+	if (query->class == CLASS_VENDOR && query->attribute == ATTR_ACCESS_REGISTER)
+		return register_encode(query->modifier, &query->index, data);
 	return query->class != CLASS_DIRECTED || encode_route(query, mad);
 }
 
 uint32_t mad_tid(const uint8_t *mad)
 {
 	return get_be(mad + TID_LOW, 4);
+}
+
+uint16_t mad_status(const uint8_t *mad)
+{
+	return get_be(mad + STATUS, 2) & ~(mad[CLASS] == CLASS_DIRECTED ? STATUS_DIRECTION : 0U);
 }
 
 /* A redirection to a GID alone would need a path from the subnet administrator, and one to queue
@@ -161,7 +177,7 @@ enum mad_verdict mad_check_reply(const struct mad_query *query, const uint8_t *m
 		return MAD_MALFORMED;
 
 	bool directed = query->class == CLASS_DIRECTED;
-	unsigned status = get_be(mad + STATUS, 2) & ~(directed ? STATUS_DIRECTION : 0U);
+	unsigned status = mad_status(mad);
 
 	*data = mad + data_offset(query);
 	if (status == STATUS_REDIRECT && !directed)

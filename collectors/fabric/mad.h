@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "collectors/fabric/registers.h"
+
 #define MAD_SIZE 256
 #define MAD_HEADER_SIZE 24
 #define MAX_HOPS 63
@@ -23,7 +25,9 @@ enum mad_class {
 #define ATTR_PORT_INFO 0x0015
 #define ATTR_SM_INFO 0x0020
 #define ATTR_MLNX_PORT_INFO 0xff90
+#define ATTR_CABLE_INFO 0xff60
 #define ATTR_GENERAL_INFO 0x0017
+#define ATTR_ACCESS_REGISTER 0x0051 /* the modifier is an enum register_id */
 
 /* The port to leave by at each hop, starting from the local port. */
 struct route {
@@ -48,7 +52,8 @@ struct mad_query {
 	uint32_t modifier;
 	uint32_t clear_bits; /* if not 0 this is a Set that zeroes the counters of these clear_bits
 			      */
-	uint64_t key;        /* M_Key, PM_Key or VS_Key */
+	struct register_index index; /* for a register or a cable */
+	uint64_t key;                /* M_Key, PM_Key or VS_Key */
 	union {
 		const struct route *route;     /* CLASS_DIRECTED */
 		struct agent_address *address; /* the others */
@@ -60,6 +65,8 @@ bool mad_encode_query(const struct mad_query *query, uint32_t tid, uint8_t mad[M
 
 /* The half of the transaction id that the kernel leaves alone. mad has at least a header. */
 uint32_t mad_tid(const uint8_t *mad);
+
+uint16_t mad_status(const uint8_t *mad);
 
 enum mad_verdict {
 	MAD_GOOD,

@@ -66,6 +66,8 @@ static void free_node(struct node *node)
 		subnet->chores.probes -= node->endports[i].counters_backoff.trying;
 		subnet->chores.detail_readers -= node->endports[i].details.port != NULL;
 	}
+	subnet->chores.inspectors -= node->inspector && inspector_is_busy(node->inspector);
+	inspector_free(node->inspector);
 	map_remove(&subnet->nodes_by_guid, node->identity.guid);
 	free(node->ports);
 	free(node->endports);

@@ -83,6 +83,7 @@ struct node {
 	struct subnet *subnet;
 	struct chip_identity identity;
 	struct chip_record *record;
+	struct inspector *inspector; /* NULL unless it is Mellanox's */
 	struct mad_target target;
 	struct route route;      /* switches and the local node; others go by their peers' */
 	struct node_port *ports; /* by number, from 0 to port_count */
@@ -123,10 +124,13 @@ struct subnet {
 	struct chores {
 		size_t next_node; /* where each kind of slow work goes on from */
 		size_t next_details;
+		size_t next_inspection;
 		unsigned probes; /* under way */
 		unsigned detail_readers;
+		unsigned inspectors;
 		size_t nodes_to_probe; /* left in this round */
 		size_t nodes_to_detail;
+		size_t nodes_to_inspect;
 	} chores;
 };
 
@@ -181,10 +185,14 @@ void counters_clear(struct subnet *subnet);
 /* Whether it can be asked for counters now. */
 bool counters_are_readable(const struct endport *endport);
 
-/* details.c, probes.c, manager.c: work that no sweep waits for. */
+/* details.c, inspections.c, probes.c, manager.c: work that no sweep waits for. */
 
 void details_start(struct subnet *subnet);
 void details_enter(struct subnet *subnet, bool trusted);
+void inspections_add_node(struct node *node);
+void inspections_port_changed(const struct node_port *port);
+void inspections_distrust(struct subnet *subnet);
+void inspections_start(struct subnet *subnet);
 void probes_start(struct subnet *subnet);
 void manager_ask(struct subnet *subnet, bool background);
 

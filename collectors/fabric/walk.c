@@ -62,6 +62,7 @@ static void enter_identity(struct node_port *port)
 static void enter_link(struct node_port *port, const struct link *link, msec_t at)
 {
 	const struct fabric_settings *settings = subnet_of(port)->settings;
+	bool changed = port->link.state != link->state;
 	bool cabled = link_is_up(link) || ledger_port_was_up(port->record);
 
 	port->period = settings->interval;
@@ -69,6 +70,8 @@ static void enter_link(struct node_port *port, const struct link *link, msec_t a
 		port->period = settings->uncabled_interval;
 	port->link = *link;
 	port->counters_due = true;
+	if (changed)
+		inspections_port_changed(port);
 	ledger_port_link(port->record, link, (struct stamp){ at, port->period });
 }
 
@@ -301,6 +304,7 @@ static struct node_port *admit(struct subnet *subnet, const struct node_info *in
 		node = subnet_add_node(subnet, &info->identity);
 		ledger_recall_description(subnet->ledger, &node->identity);
 		node->record = ledger_chip(subnet->ledger, &node->identity);
+		inspections_add_node(node);
 	}
 	/* A switch that was put in split mode comes back as another shape. Not reaching the old
 	 * one drops it, and the next walk finds the new. */
@@ -494,6 +498,7 @@ void walk_verify(struct node_port *port)
 {
 	struct endport *endport = port->endport;
 
+	inspections_port_changed(port);
 	if (port->peer)
 		(leads_on(port) ? port : port->peer)->in_doubt = true;
 	if (endport->in_doubt)

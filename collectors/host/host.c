@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collectors/host/health.h"
+#include "collectors/host/hwmon.h"
 #include "collectors/host/ipoib.h"
 #include "collectors/host/port.h"
 #include "util/alloc.h"
@@ -12,6 +14,7 @@
 #include "util/error.h"
 #include "util/log.h"
 #include "util/patterns.h"
+#include "util/shared.h"
 #include "util/text.h"
 
 #define NODE_TYPE_RNIC 4
@@ -21,8 +24,10 @@ struct device {
 	char name[NAME_MAX + 1];
 	uint64_t guid;
 	uint64_t first_port_guid;
+	struct adapter_health *health;
 	bool has_smi;
 	bool is_virtual;
+	bool is_known; /* its driver is one of those below */
 };
 
 struct host {
@@ -34,6 +39,9 @@ struct host {
 	struct sysfs_dir class_net;
 	struct device *devices; /* of the last sweep */
 	size_t device_count;
+	struct sysfs_dir class_hwmon;
+	struct equipment *equipment; /* of the host itself */
+	msec_t equipment_due;
 	bool said_empty;
 };
 
@@ -79,7 +87,8 @@ static void read_inventory(const struct sysfs_dir *dir, struct adapter_inventory
 }
 
 static void read_port(const struct host *host, const struct device *device,
-		      const struct sysfs_dir *dir, struct port_record *record)
+		      const struct sysfs_dir *dir, unsigned number, struct port_record *record,
+		      struct port_identity *identity)
 {
 	struct stamp stamp = { clock_now(), host->settings->interval };
 	struct counter_sample sample;
@@ -87,6 +96,11 @@ static void read_port(const struct host *host, const struct device *device,
 	struct link link;
 
 	host_port_link(dir, &link);
+	/* sysfs does not say what a port could do, but these drivers' cards have no 1X ports. */
+	if (link.lanes == 1 && identity->layer == LAYER_INFINIBAND && device->is_known)
+		identity->ability.widths_supported = identity->ability.widths_enabled =
+			1U << 1 | 1U << 4;
+	ledger_port_identity(record, identity);
 	ledger_port_link(record, &link, stamp);
 	/* A virtual function's error counters read 0 whatever happens on the link. */
 	host_port_counters(dir, device->is_virtual, &sample);
@@ -96,6 +110,8 @@ static void read_port(const struct host *host, const struct device *device,
 
 	ledger_port_driver_counters(record, counters, count, stamp);
 	free(counters);
+	adapter_health_port(device->health,
+			    &(struct health_port){ dir, record, identity, &link, number });
 }
 
 static unsigned port_number(const char *name)
@@ -105,7 +121,7 @@ static unsigned port_number(const char *name)
 	return text_to_u64(name, 10, &number) && number <= MAX_PORTS ? (unsigned)number : 0;
 }
 
-static void read_device(const struct host *host, const struct device *device,
+static void read_device(const struct host *host, struct device *device,
 			const struct ipoib_list *interfaces)
 {
 	struct sysfs_dir dir = sysfs_enter(&host->class_infiniband, device->name);
@@ -134,6 +150,11 @@ static void read_device(const struct host *host, const struct device *device,
 	struct chip_record *chip = ledger_chip(host->ledger, &identity);
 
 	ledger_chip_inventory(chip, &inventory);
+	device->is_known = driver.vendor_id;
+	if (!device->health)
+		device->health = adapter_health_new(
+			host->settings, device->name, chip, identity.port_count,
+			!strcmp(driver.name, "mlx5_core") && !device->is_virtual, host->stop);
 	for (size_t i = 0; i < numbers.count; i++) {
 		struct sysfs_dir port = sysfs_enter(&ports, sysfs_entry(&numbers, i));
 		unsigned number = port_number(sysfs_entry(&numbers, i));
@@ -145,11 +166,11 @@ static void read_device(const struct host *host, const struct device *device,
 		struct port_record *record = ledger_port(chip, number);
 
 		host_port_identity(&port, driver.layer, &port_identity);
-		ledger_port_identity(record, &port_identity);
 		ipoib_enter(interfaces, device->name, number, port_identity.guid, record);
-		read_port(host, device, &port, record);
+		read_port(host, device, &port, number, record, &port_identity);
 	}
 	sysfs_listing_free(&numbers);
+	adapter_health_read(device->health, &dir);
 
 	struct driver_counter *counters;
 	size_t count = host_driver_counters(&dir, &counters);
@@ -193,6 +214,23 @@ static bool is_smi_twin(const struct host *host, const struct device *device)
 	return false;
 }
 
+/* Frees the last sweep's devices, but for what those that are still there carry on with. */
+static void replace_devices(struct host *host, struct device *devices, size_t count)
+{
+	for (struct device *old = host->devices; old < host->devices + host->device_count; old++) {
+		for (size_t i = 0; i < count; i++) {
+			if (devices[i].guid == old->guid && !strcmp(devices[i].name, old->name)) {
+				devices[i].health = old->health;
+				old->health = NULL;
+			}
+		}
+		adapter_health_free(old->health);
+	}
+	free(host->devices);
+	host->devices = devices;
+	host->device_count = count;
+}
+
 static void list_devices(struct host *host, const struct sysfs_listing *names)
 {
 	struct device *devices = xcalloc(names->count, sizeof(*devices));
@@ -207,9 +245,7 @@ static void list_devices(struct host *host, const struct sysfs_listing *names)
 			ledger_forget(host->ledger, host->devices[i].guid);
 	for (size_t i = 0; i < count; i++)
 		ledger_forget(host->ledger, guid_stand_in(devices[i].name));
-	free(host->devices);
-	host->devices = devices;
-	host->device_count = count;
+	replace_devices(host, devices, count);
 }
 
 static bool is_excluded(void *host, const char *name)
@@ -227,18 +263,44 @@ static void read_devices(struct host *host)
 	for (size_t i = 0; i < host->device_count && !*host->stop; i++) {
 		struct device *device = &host->devices[i];
 
-		if (is_smi_twin(host, device))
-			continue;
+		bool is_twin = is_smi_twin(host, device);
+
 		/* Functions of one card can share its GUID, but not their counters. */
-		if (map_put(&taken, device->guid, device))
+		if (is_twin || map_put(&taken, device->guid, device)) {
+			adapter_health_free(device->health);
+			device->health = NULL;
 			device->guid = guid_stand_in(device->name);
-		read_device(host, device, &interfaces);
+		}
+		if (!is_twin)
+			read_device(host, device, &interfaces);
 	}
 	map_clear(&taken, NULL);
 	free(interfaces.items);
 }
 
-static void sweep(struct collector *collector, bool thorough UNUSED)
+static void read_own_equipment(struct host *host)
+{
+	struct stamp stamp = host_take_turn(
+		host->settings, host->settings->inspection.health_interval, &host->equipment_due);
+
+	if (stamp.at) {
+		shared_unref(host->equipment);
+		host->equipment = equipment_new();
+		host->equipment->stamp = stamp;
+		hwmon_read_host(&host->class_hwmon, host->equipment);
+	}
+	ledger_chassis_equipment(host->ledger, 0, host->equipment, NULL);
+}
+
+static void work_until(struct collector *collector, msec_t deadline)
+{
+	struct host *host = (struct host *)collector;
+
+	for (size_t i = 0; i < host->device_count; i++)
+		adapter_health_work(host->devices[i].health, deadline);
+}
+
+static void sweep(struct collector *collector, bool thorough)
 {
 	struct host *host = (struct host *)collector;
 	struct sysfs_listing names = sysfs_list(&host->class_infiniband);
@@ -262,13 +324,17 @@ static void sweep(struct collector *collector, bool thorough UNUSED)
 	host->said_empty = !host->device_count;
 	sysfs_listing_free(&names);
 	read_devices(host);
+	read_own_equipment(host);
+	if (thorough)
+		work_until(collector, INT64_MAX);
 }
 
 static void destroy(struct collector *collector)
 {
 	struct host *host = (struct host *)collector;
 
-	free(host->devices);
+	replace_devices(host, NULL, 0);
+	shared_unref(host->equipment);
 	free(host);
 }
 
@@ -279,11 +345,12 @@ struct collector *host_collector_new(const struct host_settings *settings, struc
 	struct sysfs_dir root = { .read_errors = &ledger_stats(ledger)->read_errors };
 
 	snprintf(root.path, sizeof(root.path), "%s", settings->sysfs_root);
-	host->collector = (struct collector){ .sweep = sweep, .destroy = destroy };
+	host->collector = (struct collector){ sweep, work_until, destroy };
 	host->settings = settings;
 	host->ledger = ledger;
 	host->stop = stop;
 	host->class_infiniband = sysfs_enter(&root, "class/infiniband");
 	host->class_net = sysfs_enter(&root, "class/net");
+	host->class_hwmon = sysfs_enter(&root, "class/hwmon");
 	return &host->collector;
 }

@@ -2,13 +2,14 @@
 #ifndef IBMOND_COLLECTORS_HOST_HOST_H
 #define IBMOND_COLLECTORS_HOST_HOST_H
 
-#include "collectors/collector.h"
-#include "model/ledger.h"
+#include "collectors/fabric/inspector.h"
 
 struct host_settings {
 	char *sysfs_root;
 	char *exclude; /* patterns of device names whose files are never opened, or NULL */
+	char *ipathfs;
 	msec_t interval;
+	struct inspector_settings inspection; /* its intervals are those of hwmon and qib too */
 	const char *host_name;
 };
 

@@ -1,0 +1,373 @@
+#include "collectors/eeprom.h"
+
+#include <string.h>
+
+#include "util/bytes.h"
+#include "util/shared.h"
+
+#define HALF 128
+#define RANGE_COUNT 8
+#define HEAD_RANGE 0
+#define IDENTITY_RANGES 0x06 /* the two after the head, which lie end to end in bytes */
+#define CONNECTOR_PIGTAIL 0x21
+#define CONNECTOR_NOT_SEPARABLE 0x23
+#define LAST_OPTICAL_TECHNOLOGY 0x9
+#define LAST_PASSIVE_TECHNOLOGY 0xb
+#define LAST_COPPER_TECHNOLOGY 0xf
+
+struct location {
+	uint8_t page;
+	uint8_t offset;
+};
+
+struct memory_map {
+	struct {
+		struct eeprom_range range;
+		bool changes; /* it holds readings */
+	} ranges[RANGE_COUNT];
+	uint8_t flat_bit; /* of byte 2: there is no page but 0 */
+	uint8_t lanes;
+	uint8_t vendor, oui, part, revision, serial, date, connector;
+	/* Each is the first byte that a checksum covers and the checksum's own. */
+	uint8_t base_sum[2], serial_sum[2];
+	struct location readings[MONITOR_COUNT], thresholds[MONITOR_COUNT];
+};
+
+static const struct memory_map sff_8636 = {
+	.ranges = { { { 0, 0, 3 } },
+		    { { 0, 128, 48 } },
+		    { { 0, 176, 48 } },
+		    { { 0, 107, 1 } },
+		    { { 0, 22, 36 }, true },
+		    { { 3, 128, 24 } },
+		    { { 3, 176, 24 } } },
+	.flat_bit = 0x04,
+	.lanes = 4,
+	.vendor = 148,
+	.oui = 165,
+	.part = 168,
+	.revision = 184,
+	.serial = 196,
+	.date = 212,
+	.connector = 130,
+	.base_sum = { 128, 191 },
+	.serial_sum = { 192, 223 },
+	.readings = { { 0, 22 }, { 0, 26 }, { 0, 34 }, { 0, 50 }, { 0, 42 } },
+	.thresholds = { { 3, 128 }, { 3, 144 }, { 3, 176 }, { 3, 192 }, { 3, 184 } },
+};
+
+static const struct memory_map cmis = {
+	.ranges = { { { 0, 0, 3 } },
+		    { { 0, 128, 48 } },
+		    { { 0, 176, 47 } },
+		    { { 0, 14, 4 }, true },
+		    { { 1, 160, 1 } },
+		    { { 2, 128, 16 } },
+		    { { 2, 176, 24 } },
+		    { { 0x11, 154, 48 }, true } },
+	.flat_bit = 0x80,
+	.lanes = 8,
+	.vendor = 129,
+	.oui = 145,
+	.part = 148,
+	.revision = 164,
+	.serial = 166,
+	.date = 182,
+	.connector = 203,
+	.base_sum = { 128, 222 },
+	.serial_sum = { 128, 222 },
+	.readings = { { 0, 14 }, { 0, 16 }, { 0x11, 186 }, { 0x11, 154 }, { 0x11, 170 } },
+	.thresholds = { { 2, 128 }, { 2, 136 }, { 2, 192 }, { 2, 176 }, { 2, 184 } },
+};
+
+static const struct memory_map only_head = { .ranges = { { { 0, 0, 3 } } } };
+
+static const struct module_kind {
+	const struct memory_map *map;
+	uint8_t identifier;
+	uint8_t form;
+} module_kinds[] = {
+	{ &sff_8636, 0x0c, FORM_QSFP },   { &sff_8636, 0x0d, FORM_QSFP_PLUS },
+	{ &sff_8636, 0x11, FORM_QSFP28 }, { &cmis, 0x18, FORM_QSFP_DD },
+	{ &cmis, 0x19, FORM_OSFP },       { &cmis, 0x1e, FORM_QSFP_CMIS },
+	{ &only_head, 0x0e, FORM_CXP },   { &only_head, 0x03, FORM_SFP },
+};
+
+/* One step of each monitor, in its unit. */
+static const float monitor_steps[MONITOR_COUNT] = { 1.0F / 256, 0.0001F, 0.0001F, 0.0001F, 0.002F };
+
+bool eeprom_is_readable(const struct eeprom *eeprom)
+{
+	return eeprom->known & 1U << HEAD_RANGE;
+}
+
+static struct module_kind kind_of(const struct eeprom *eeprom)
+{
+	for (size_t i = 0; eeprom_is_readable(eeprom) && i < ARRAY_SIZE(module_kinds); i++)
+		if (module_kinds[i].identifier == eeprom->bytes[0])
+			return module_kinds[i];
+	return (struct module_kind){ &only_head, 0, FORM_UNKNOWN };
+}
+
+/* NULL if that byte has not been read. */
+static const uint8_t *bytes_at(const struct eeprom *eeprom, unsigned page, unsigned offset)
+{
+	const struct memory_map *map = kind_of(eeprom).map;
+	const uint8_t *start = eeprom->bytes;
+
+	for (unsigned i = 0; i < RANGE_COUNT; start += map->ranges[i++].range.length) {
+		const struct eeprom_range *range = &map->ranges[i].range;
+
+		if (range->page == page && offset >= range->offset &&
+		    offset < range->offset + range->length)
+			return eeprom->known & 1U << i ? start + offset - range->offset : NULL;
+	}
+	return NULL;
+}
+
+/* The upper half of page 0, indexed from 128, if these bytes of it add up. */
+static const uint8_t *checked_identity(const struct eeprom *eeprom, const uint8_t sum[2])
+{
+	const uint8_t *upper = bytes_at(eeprom, 0, HALF);
+	uint8_t total = 0;
+
+	if (!upper || (eeprom->known & IDENTITY_RANGES) != IDENTITY_RANGES)
+		return NULL;
+	for (unsigned offset = sum[0]; offset < sum[1]; offset++)
+		total += upper[offset - HALF];
+	return total == upper[sum[1] - HALF] ? upper : NULL;
+}
+
+static bool has_bad_checksum(const struct eeprom *eeprom)
+{
+	const struct memory_map *map = kind_of(eeprom).map;
+
+	return (eeprom->known & IDENTITY_RANGES) == IDENTITY_RANGES &&
+	       (!checked_identity(eeprom, map->base_sum) ||
+		!checked_identity(eeprom, map->serial_sum));
+}
+
+static bool is_flat(const struct eeprom *eeprom)
+{
+	return eeprom->bytes[2] & kind_of(eeprom).map->flat_bit;
+}
+
+static int next_range(const struct eeprom *eeprom)
+{
+	const struct memory_map *map = kind_of(eeprom).map;
+
+	for (int i = 0; i < RANGE_COUNT && map->ranges[i].range.length; i++)
+		if (!(eeprom->tried & 1U << i) && !(map->ranges[i].range.page && is_flat(eeprom)))
+			return i;
+	return -1;
+}
+
+bool eeprom_next(const struct eeprom *eeprom, struct eeprom_range *range)
+{
+	int next = next_range(eeprom);
+
+	if (next >= 0)
+		*range = kind_of(eeprom).map->ranges[next].range;
+	return next >= 0;
+}
+
+void eeprom_store(struct eeprom *eeprom, const uint8_t *bytes)
+{
+	const struct memory_map *map = kind_of(eeprom).map;
+	int next = next_range(eeprom);
+	size_t start = 0;
+
+	if (next < 0)
+		return;
+	for (int i = 0; i < next; i++)
+		start += map->ranges[i].range.length;
+	eeprom->tried |= 1U << next;
+	if (bytes) {
+		memcpy(eeprom->bytes + start, bytes, map->ranges[next].range.length);
+		eeprom->known |= 1U << next;
+	}
+}
+
+void eeprom_refresh(struct eeprom *eeprom)
+{
+	const struct memory_map *map = kind_of(eeprom).map;
+
+	if (has_bad_checksum(eeprom))
+		eeprom->known &= ~IDENTITY_RANGES;
+	for (unsigned i = 0; i < RANGE_COUNT; i++)
+		if (map->ranges[i].changes)
+			eeprom->known &= ~(1U << i);
+	eeprom->tried = eeprom->known;
+}
+
+void eeprom_load(struct eeprom *eeprom, const uint8_t *dump, size_t size)
+{
+	*eeprom = (struct eeprom){ 0 };
+	for (struct eeprom_range range; eeprom_next(eeprom, &range);) {
+		size_t start = (size_t)range.page * HALF + range.offset;
+
+		eeprom_store(eeprom, start + range.length <= size ? dump + start : NULL);
+	}
+}
+
+#define UPPER(offset) (upper[(offset)-HALF])
+
+static void decode_medium(struct cable *cable, unsigned technology, unsigned connector)
+{
+	static const uint16_t wavelengths[] = { 850,  1310, 1550, 1310, 1310,
+						1550, 1310, 1550, 0,    1490 };
+	bool separable = connector < CONNECTOR_PIGTAIL || connector > CONNECTOR_NOT_SEPARABLE;
+
+	if (technology <= LAST_OPTICAL_TECHNOLOGY) {
+		cable->medium = separable ? MEDIUM_TRANSCEIVER : MEDIUM_ACTIVE_OPTICAL;
+		cable->wavelength_nm = wavelengths[technology];
+	} else if (technology <= LAST_COPPER_TECHNOLOGY) {
+		cable->medium = technology <= LAST_PASSIVE_TECHNOLOGY ? MEDIUM_PASSIVE_COPPER
+								      : MEDIUM_ACTIVE_COPPER;
+	}
+}
+
+static float unless_zero(float value)
+{
+	return value > 0 ? value : NAN;
+}
+
+static void decode_sff_ratings(const struct eeprom *eeprom, const uint8_t *upper,
+			       struct cable *cable)
+{
+	static const float class_watts[] = { 1.5F, 2.0F, 2.5F, 3.5F, 4.0F, 4.5F, 5.0F };
+	const uint8_t *own_maximum = bytes_at(eeprom, 0, 107);
+	unsigned high_class = UPPER(129) & 0x03;
+
+	decode_medium(cable, UPPER(147) >> 4, UPPER(sff_8636.connector));
+	cable->power_class = UPPER(129) & 0x20 ? 8
+			     : high_class      ? 4 + high_class
+					       : (UPPER(129) >> 6) + 1U;
+	if (cable->power_class < 8)
+		cable->max_watts = class_watts[cable->power_class - 1];
+	else if (own_maximum)
+		cable->max_watts = unless_zero((float)*own_maximum / 10);
+
+	unsigned reach = UPPER(142) ? UPPER(142) * 1000U : UPPER(143) * 2U;
+
+	cable->length_metres = unless_zero(
+		(float)(cable->medium == MEDIUM_TRANSCEIVER && reach ? reach : UPPER(146)));
+}
+
+static void decode_cmis_ratings(const uint8_t *upper, struct cable *cable)
+{
+	static const float class_watts[] = { 1.5F, 3.5F, 7, 8, 10, 12, 14, NAN };
+	static const float length_steps[] = { 0.1F, 1, 10, 100 };
+
+	decode_medium(cable, UPPER(212), UPPER(cmis.connector));
+	cable->power_class = (UPPER(200) >> 5) + 1;
+	cable->max_watts = unless_zero((float)UPPER(201) / 4);
+	/* It is not known which table of classes a QSFP with CMIS goes by. */
+	if (isnan(cable->max_watts) && cable->form != FORM_QSFP_CMIS)
+		cable->max_watts = class_watts[cable->power_class - 1];
+	cable->length_metres =
+		unless_zero((float)(UPPER(202) & 0x3f) * length_steps[UPPER(202) >> 6]);
+}
+
+static void decode_identity(const struct eeprom *eeprom, const struct memory_map *map,
+			    struct cable *cable)
+{
+	const uint8_t *upper = checked_identity(eeprom, map->base_sum);
+
+	cable->bad_checksum = has_bad_checksum(eeprom);
+	if (upper) {
+		PRODUCT_TEXT(cable->vendor, &UPPER(map->vendor), 16);
+		PRODUCT_TEXT(cable->part_number, &UPPER(map->part), 16);
+		PRODUCT_TEXT(cable->revision, &UPPER(map->revision), 2);
+		cable->oui = get_be(&UPPER(map->oui), 3);
+		if (map == &cmis)
+			decode_cmis_ratings(upper, cable);
+		else
+			decode_sff_ratings(eeprom, upper, cable);
+	}
+	upper = checked_identity(eeprom, map->serial_sum);
+	if (upper) {
+		PRODUCT_TEXT(cable->serial, &UPPER(map->serial), 16);
+		PRODUCT_TEXT(cable->date, &UPPER(map->date), 6);
+	}
+}
+
+/* What to multiply a monitor's steps by; 0 if the module does not have it. Real optics leave the
+ * bits for temperature and voltage clear and report both, so those go by their value instead. */
+static float monitor_scale(const struct eeprom *eeprom, const struct memory_map *map,
+			   enum monitor monitor)
+{
+	static const uint8_t cmis_bits[MONITOR_COUNT] = {
+		[MONITOR_RX_POWER] = 4, [MONITOR_TX_POWER] = 2, [MONITOR_BIAS] = 1
+	};
+	const uint8_t *flags = map == &cmis ? bytes_at(eeprom, 1, 160) : bytes_at(eeprom, 0, 220);
+
+	if (monitor < MONITOR_RX_POWER)
+		return 1;
+	if (map == &sff_8636)
+		return monitor != MONITOR_TX_POWER || (flags && (*flags & 0x04)) ? 1 : 0;
+	if (!flags || !(*flags & cmis_bits[monitor]))
+		return 0;
+	return monitor == MONITOR_BIAS ? (float)(1 << (*flags >> 3 & 3)) : 1;
+}
+
+static float word_at(const uint8_t *bytes, size_t index, enum monitor monitor, float scale)
+{
+	uint16_t word = get_be(bytes + 2 * index, 2);
+
+	return (monitor == MONITOR_TEMPERATURE ? (float)(int16_t)word : (float)word) *
+	       monitor_steps[monitor] * scale;
+}
+
+static void decode_monitor(const struct eeprom *eeprom, const struct memory_map *map,
+			   enum monitor monitor, struct cable_monitors *monitors)
+{
+	static const enum limit order[] = { LIMIT_HIGH_CRITICAL, LIMIT_LOW_CRITICAL,
+					    LIMIT_HIGH_WARNING, LIMIT_LOW_WARNING };
+	const uint8_t *readings =
+		bytes_at(eeprom, map->readings[monitor].page, map->readings[monitor].offset);
+	const uint8_t *limits =
+		bytes_at(eeprom, map->thresholds[monitor].page, map->thresholds[monitor].offset);
+	float scale = monitor_scale(eeprom, map, monitor);
+	size_t lanes = !readings || scale == 0       ? 0
+		       : monitor >= MONITOR_RX_POWER ? map->lanes
+						     : get_be(readings, 2) != 0;
+
+	for (size_t lane = 0; lane < CABLE_LANES; lane++)
+		monitors->values[monitor][lane] =
+			lane < lanes ? word_at(readings, lane, monitor, scale) : NAN;
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+		monitors->limits[monitor][limit] = NAN;
+	/* A pair that was never programmed is all zeroes, or all ones. */
+	for (size_t pair = 0; limits && pair < ARRAY_SIZE(order); pair += 2) {
+		float high = word_at(limits, pair, monitor, scale > 0 ? scale : 1);
+		float low = word_at(limits, pair + 1, monitor, scale > 0 ? scale : 1);
+
+		if (high > low) {
+			monitors->limits[monitor][order[pair]] = high;
+			monitors->limits[monitor][order[pair + 1]] = low;
+		}
+	}
+}
+
+void eeprom_decode(const struct eeprom *eeprom, struct cable *cable)
+{
+	struct module_kind kind = kind_of(eeprom);
+	struct cable_monitors monitors;
+
+	cable->form = kind.form;
+	cable->monitors = NULL;
+	if (!kind.map->lanes)
+		return;
+	decode_identity(eeprom, kind.map, cable);
+	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++)
+		decode_monitor(eeprom, kind.map, monitor, &monitors);
+	/* A module without monitors has zeroes there, which must not pass for darkness. */
+	for (enum monitor monitor = 0; monitor < MONITOR_COUNT && !cable->monitors; monitor++) {
+		for (size_t lane = 0; lane < CABLE_LANES && !cable->monitors; lane++) {
+			if (fabsf(monitors.values[monitor][lane]) > 0)
+				cable->monitors = memcpy(shared_new(sizeof(monitors), NULL),
+							 &monitors, sizeof(monitors));
+		}
+	}
+}

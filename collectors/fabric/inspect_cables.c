@@ -1,0 +1,262 @@
+/* The rounds that find each port's cage and read the module in it. A cage's number says nothing of
+ * its ports': one may hold two, and splitting doubles them. */
+#include "collectors/fabric/inspection.h"
+
+#include "util/alloc.h"
+#include "util/shared.h"
+
+#define MOST_LOCAL_PORTS 1023
+#define QSFP_LANES 0x0f
+
+static struct cage *cage_of_module(struct inspector *inspector, unsigned module)
+{
+	struct cage *cage = inspector->cages;
+
+	while (cage && cage->module != module)
+		cage = cage->next;
+	if (!cage) {
+		cage = xcalloc(1, sizeof(*cage));
+		*cage = (struct cage){ .next = inspector->cages, .module = module };
+		inspector->cages = cage;
+	}
+	cage->is_due = true;
+	return cage;
+}
+
+static void begin_mapping(struct inspector *inspector)
+{
+	inspector->needs_mapping = false;
+	for (unsigned number = 1;
+	     !inspector->wiring.is_switch && number <= inspector->wiring.port_count; number++) {
+		struct inspected_port *port = &inspector->ports[number];
+
+		port->local_port = number;
+		/* The older adapters' SMP goes by port, and each of theirs has a cage to itself. */
+		if (!inspector->inventory.chip.has_registers && port->record) {
+			port->cage = cage_of_module(inspector, number - 1);
+			port->lane_mask = QSFP_LANES;
+			port->is_mapped = true;
+		}
+	}
+}
+
+static bool next_local_port(struct inspector *inspector, struct register_index *index,
+			    unsigned times UNUSED)
+{
+	unsigned most = inspector->inventory.chip.local_ports;
+	bool any_missing = false;
+
+	for (unsigned number = 1; number <= inspector->wiring.port_count; number++)
+		any_missing |=
+			!inspector->ports[number].local_port && !inspector->ports[number].is_mapped;
+	return any_missing &&
+	       ++index->number <= (most < MOST_LOCAL_PORTS ? most : MOST_LOCAL_PORTS);
+}
+
+static void take_local_port(struct inspector *inspector, unsigned local_port, const uint8_t *data)
+{
+	unsigned number = data ? plib_decode(data) : 0;
+
+	inspector->mapping_has_gaps |= inspector->silences != 0;
+	if (number && number <= inspector->wiring.port_count &&
+	    !inspector->ports[number].local_port)
+		inspector->ports[number].local_port = local_port;
+}
+
+static bool next_lanes(struct inspector *inspector, struct register_index *index, unsigned times)
+{
+	for (inspector->port = times ? inspector->port + 1 : 1;
+	     inspector->port <= inspector->wiring.port_count; inspector->port++) {
+		const struct inspected_port *port = &inspector->ports[inspector->port];
+
+		if (port->record && port->local_port && !port->is_mapped) {
+			index->number = port->local_port;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void take_lanes(struct inspector *inspector, unsigned local_port UNUSED, const uint8_t *data)
+{
+	struct inspected_port *port = &inspector->ports[inspector->port];
+	unsigned module;
+
+	port->is_mapped = data || !inspector->silences;
+	if (data && pmlp_decode(data, &module, &port->lane_mask))
+		port->cage = cage_of_module(inspector, module);
+}
+
+/* A port that no local port leads to has no cage, unless an answer was lost on the way. */
+static void end_mapping(struct inspector *inspector, bool complete)
+{
+	bool searched =
+		complete && !inspector->mapping_has_gaps &&
+		(inspector->inventory.chip.local_ports || !inspector->inventory.chip.has_registers);
+
+	for (unsigned number = 1; searched && number <= inspector->wiring.port_count; number++)
+		inspector->ports[number].is_mapped |= !inspector->ports[number].local_port;
+	inspector->mapping_has_gaps = false;
+}
+
+static const struct stage mapping_stages[] = {
+	{ REG_PLIB, next_local_port, take_local_port },
+	{ REG_PMLP, next_lanes, take_lanes },
+};
+
+const struct round mapping_round = { mapping_stages, ARRAY_SIZE(mapping_stages), begin_mapping,
+				     end_mapping };
+
+/* The identity can be trusted only while a link through this very module has stayed up. */
+static bool has_kept_link(const struct inspector *inspector, const struct cage *cage)
+{
+	for (unsigned number = 1; !cage->in_doubt && number <= inspector->wiring.port_count;
+	     number++)
+		if (inspector->ports[number].cage == cage && inspector->ports[number].is_up)
+			return true;
+	return false;
+}
+
+static void begin_port(struct inspector *inspector)
+{
+	struct inspected_port *port = &inspector->ports[inspector->port];
+	struct cage *cage = port->cage;
+
+	port->is_due = false;
+	inspector->cage = cage && cage->is_due ? cage : NULL;
+	if (!inspector->cage)
+		return;
+	if (has_kept_link(inspector, cage))
+		eeprom_refresh(&cage->eeprom);
+	else
+		cage->eeprom = (struct eeprom){ 0 };
+
+	float budget = cage->asked_budget ? cage->cable.device_budget_watts : NAN;
+
+	cage->cable = cable_unknown();
+	cage->cable.device_budget_watts = budget;
+	cage->in_doubt = false;
+	cage->is_due = false;
+}
+
+static bool next_status(struct inspector *inspector, struct register_index *index, unsigned times)
+{
+	index->number = inspector->cage ? inspector->cage->module : 0;
+	return !times && inspector->cage;
+}
+
+static void take_status(struct inspector *inspector, unsigned module UNUSED, const uint8_t *data)
+{
+	if (data)
+		pmaos_decode(data, &inspector->cage->cable);
+}
+
+static bool next_budget(struct inspector *inspector, struct register_index *index, unsigned times)
+{
+	return next_status(inspector, index, times) && !inspector->cage->asked_budget;
+}
+
+static void take_budget(struct inspector *inspector, unsigned module UNUSED, const uint8_t *data)
+{
+	inspector->cage->asked_budget = data;
+	if (data)
+		inspector->cage->cable.device_budget_watts = mini_decode(data);
+}
+
+static bool next_range(struct inspector *inspector, struct register_index *index)
+{
+	const struct cage *cage = inspector->cage;
+
+	index->number = cage ? cage->module : 0;
+	return cage && cage->cable.state != CAGE_EMPTY && eeprom_next(&cage->eeprom, &index->range);
+}
+
+static void take_range(struct cage *cage, const uint8_t *bytes, bool absent)
+{
+	eeprom_store(&cage->eeprom, bytes);
+	if (absent)
+		cage->cable.state = CAGE_EMPTY;
+	else if (bytes && cage->cable.state == CAGE_UNKNOWN)
+		cage->cable.state = CAGE_PLUGGED;
+}
+
+static bool next_mcia(struct inspector *inspector, struct register_index *index,
+		      unsigned times UNUSED)
+{
+	return inspector->inventory.chip.has_registers && next_range(inspector, index);
+}
+
+static void take_mcia(struct inspector *inspector, unsigned module UNUSED, const uint8_t *data)
+{
+	bool absent = false;
+	const uint8_t *bytes = data ? mcia_decode(data, &absent) : NULL;
+
+	take_range(inspector->cage, bytes, absent);
+}
+
+static bool next_cable_smp(struct inspector *inspector, struct register_index *index,
+			   unsigned times UNUSED)
+{
+	return !inspector->inventory.chip.has_registers && next_range(inspector, index);
+}
+
+static void take_cable_smp(struct inspector *inspector, unsigned module UNUSED, const uint8_t *data)
+{
+	bool absent;
+	const uint8_t *bytes = cable_smp_decode(data, inspector->status, &absent);
+
+	take_range(inspector->cage, bytes, absent);
+}
+
+static bool next_error_rates(struct inspector *inspector, struct register_index *index,
+			     unsigned times)
+{
+	index->number = inspector->port;
+	return !times && inspector->ports[inspector->port].is_up;
+}
+
+static void take_error_rates(struct inspector *inspector, unsigned number, const uint8_t *data)
+{
+	struct bit_error_rates rates = { 0 };
+
+	if (data) {
+		ppcnt_decode(data, &rates);
+		rates.stamp =
+			inspector_stamp(inspector, inspector->wiring.settings->cable_interval);
+	}
+	ledger_port_error_rates(inspector->ports[number].record, &rates);
+}
+
+/* The module is read once, for all the ports that share it. */
+static void end_port(struct inspector *inspector, bool complete)
+{
+	struct cage *cage = inspector->cage;
+
+	if (!cage || !complete)
+		return;
+
+	struct cable cable = cage->cable;
+
+	cable.cage = cage->module + 1;
+	cable.stamp = inspector_stamp(inspector, inspector->wiring.settings->cable_interval);
+	if (cable.state == CAGE_PLUGGED)
+		eeprom_decode(&cage->eeprom, &cable);
+	for (unsigned number = 1; number <= inspector->wiring.port_count; number++) {
+		const struct inspected_port *port = &inspector->ports[number];
+
+		cable.lane_mask = port->lane_mask;
+		if (port->cage == cage && port->record)
+			ledger_port_cable(port->record, &cable);
+	}
+	shared_unref(cable.monitors);
+}
+
+static const struct stage port_stages[] = {
+	{ REG_PMAOS, next_status, take_status },
+	{ REG_MINI, next_budget, take_budget },
+	{ REG_MCIA, next_mcia, take_mcia },
+	{ CABLE_SMP, next_cable_smp, take_cable_smp },
+	{ REG_PPCNT, next_error_rates, take_error_rates },
+};
+
+const struct round port_round = { port_stages, ARRAY_SIZE(port_stages), begin_port, end_port };

@@ -1,0 +1,110 @@
+/* The inside of an inspector. A round is a list of stages, each of which reads one register, for as
+ * many indexes as it has use for. inspector.c runs them; inspect_*.c have the lists. */
+#ifndef IBMOND_COLLECTORS_FABRIC_INSPECTION_H
+#define IBMOND_COLLECTORS_FABRIC_INSPECTION_H
+
+#include "collectors/fabric/inspector.h"
+
+#define TACHOMETERS 16
+
+/* Stand in for a register's id in a stage. */
+#define GENERAL_INFO 1
+#define CABLE_SMP 2
+
+struct stage {
+	uint16_t id;
+	/* Sets the index of the next request, or returns false to end the stage. index->number is
+	 * that of the stage's last request, and times how many it has made. */
+	bool (*next)(struct inspector *inspector, struct register_index *index, unsigned times);
+	/* data is NULL if it was refused, now or earlier, or if no usable answer came. */
+	void (*take)(struct inspector *inspector, unsigned number, const uint8_t *data);
+};
+
+struct round {
+	const struct stage *stages;
+	size_t stage_count;
+	void (*begin)(struct inspector *inspector);
+	/* complete is false if the device stopped answering. */
+	void (*end)(struct inspector *inspector, bool complete);
+};
+
+/* Chip and sensors; which cage each port uses; one port's cable and bit error rates. */
+extern const struct round health_round, mapping_round, port_round;
+
+struct thermometer {
+	uint8_t number;
+	char name[MTMP_NAME_SIZE];
+};
+
+struct inspected_port {
+	struct port_record *record; /* NULL if it has not been introduced */
+	struct cage *cage;          /* NULL if it has none, or that is not known */
+	uint16_t local_port;        /* 0 if not known */
+	uint8_t lane_mask;
+	bool is_mapped;
+	bool is_up;
+	bool is_due;
+};
+
+struct cage {
+	struct cage *next;
+	struct eeprom eeprom;
+	struct cable cable; /* as last read, without its monitors */
+	uint16_t module;
+	bool asked_budget;
+	bool in_doubt; /* another module may have been plugged in */
+	bool is_due;
+};
+
+struct inspector {
+	struct inspector_wiring wiring;
+	struct agent_address address;
+	struct route route;
+
+	const struct round *round; /* NULL when idle */
+	size_t stage;
+	unsigned times;
+	struct register_index index;
+	uint16_t status; /* of the reply being taken */
+	uint8_t silences;
+	uint8_t failed_rounds;
+	bool distrusted;
+	/* So that a chip which is slower than its intervals still gets through its ports, and ends.
+	 */
+	bool was_on_port, may_begin_cables;
+	msec_t now;
+	msec_t health_due, cables_due;
+
+	uint32_t *refusals;
+	size_t refusal_count;
+	msec_t refusals_expire;
+
+	/* Read once, and again after the chip has restarted. */
+	struct inventory {
+		struct chip_info chip;
+		struct nameplate nameplate;
+		uint8_t register_mask[REGISTER_MASK_SIZE];
+		uint64_t sensors;
+		uint16_t fan_limits[TACHOMETERS][2];
+		uint16_t fans_with_limits;
+		bool has_general_info, has_register_mask, has_nameplate, has_sensors;
+	} inventory;
+	/* What has been seen keeps its row when it cannot be read. */
+	struct thermometer *thermometers;
+	size_t thermometer_count;
+	uint16_t fans, fans_ever, fans_out_of_range;
+	bool had_supplies;
+	struct equipment *equipment; /* being filled in */
+
+	struct inspected_port *ports; /* by number */
+	struct cage *cages;
+	unsigned port;     /* that port_round is about */
+	struct cage *cage; /* that port_round is reading, or NULL */
+	bool needs_mapping;
+	bool mapping_has_gaps;
+};
+
+/* How often something with this interval is in fact published. */
+struct stamp inspector_stamp(const struct inspector *inspector, msec_t interval);
+
+#endif

@@ -1,0 +1,100 @@
+/* Gives each Mellanox chip of a subnet an inspector, and lets a few of them work between sweeps. */
+#include "collectors/fabric/subnet.h"
+
+#define MAX_INSPECTORS 32
+
+static void start_inspectors(struct subnet *subnet);
+
+static struct endport *reachable_endport(struct node *node, unsigned port)
+{
+	for (size_t e = 0; e < node->endport_count; e++) {
+		struct endport *endport = &node->endports[e];
+
+		if ((!port || endport == node->ports[port].endport) &&
+		    counters_are_readable(endport) && !endport->in_doubt &&
+		    !endport->counters_suspended)
+			return endport;
+	}
+	return NULL;
+}
+
+static bool address(void *owner, unsigned port, struct mad_query *query, struct route *route,
+		    uint16_t *lid)
+{
+	struct node *node = owner;
+	struct endport *endport = reachable_endport(node, port);
+
+	if (!endport)
+		return false;
+
+	struct mad_query directed = smp_to(endport, 0, 0).query;
+
+	*route = *directed.route;
+	*lid = endport->info.lid;
+	query->last_exit = directed.last_exit;
+	query->key = keys_for(node->subnet->keys, query->class, endport->guid);
+	return true;
+}
+
+static void finished(void *owner)
+{
+	struct subnet *subnet = ((struct node *)owner)->subnet;
+
+	subnet->chores.inspectors--;
+	start_inspectors(subnet);
+}
+
+void inspections_add_node(struct node *node)
+{
+	struct subnet *subnet = node->subnet;
+	struct inspector_wiring wiring = {
+		.engine = subnet->engine,
+		.target = &node->target,
+		.settings = &subnet->settings->inspection,
+		.sweep_interval = subnet->settings->interval,
+		.chip = node->record,
+		.is_switch = node_is_switch(node),
+		.port_count = node->identity.port_count,
+		.address = address,
+		.finished = finished,
+		.owner = node,
+	};
+
+	if (wiring.settings->enabled && inspector_knows_vendor(node->identity.vendor_id) &&
+	    !chip_is_aggregation_node(&node->identity))
+		node->inspector = inspector_new(&wiring);
+}
+
+void inspections_port_changed(const struct node_port *port)
+{
+	if (port->node->inspector)
+		inspector_port_changed(port->node->inspector, port->number, port->record,
+				       link_is_up(&port->link));
+}
+
+void inspections_distrust(struct subnet *subnet)
+{
+	for (size_t i = 0; i < subnet->node_count; i++)
+		if (subnet->nodes[i]->inspector)
+			inspector_distrust(subnet->nodes[i]->inspector);
+}
+
+static void start_inspectors(struct subnet *subnet)
+{
+	struct chores *chores = &subnet->chores;
+	msec_t now = clock_now();
+
+	for (; chores->nodes_to_inspect && chores->inspectors < MAX_INSPECTORS;
+	     chores->nodes_to_inspect--) {
+		struct node *node = subnet->nodes[chores->next_inspection++ % subnet->node_count];
+
+		if (node->inspector && reachable_endport(node, 0))
+			chores->inspectors += inspector_start(node->inspector, now);
+	}
+}
+
+void inspections_start(struct subnet *subnet)
+{
+	subnet->chores.nodes_to_inspect = subnet->node_count;
+	start_inspectors(subnet);
+}

@@ -1,0 +1,310 @@
+/* Decides which round is due, and runs its stages. */
+#include "collectors/fabric/inspection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/shared.h"
+
+#define SILENCES_TO_END_ROUND 3
+#define LONGEST_BACKOFF_SHIFT 6
+/* A refusal is remembered for this long, in case it was the device's passing mood. */
+#define REFUSAL_MEMORY HOURS(1)
+#define EVERY_INDEX 0xffff
+#define STATUS_CODE(status) ((status)&0x1c)
+#define STATUS_BAD_PARAMETER 0x1c
+
+static void go_on(struct inspector *inspector);
+
+bool inspector_knows_vendor(uint32_t vendor_id)
+{
+	const char *vendor = vendor_name(vendor_id);
+
+	/* Vendor classes are shared, so to anybody else's chip these requests could mean anything.
+	 */
+	return vendor && (!strcmp(vendor, "Mellanox") || !strcmp(vendor, "Bull") ||
+			  !strcmp(vendor, "Voltaire"));
+}
+
+struct inspector *inspector_new(const struct inspector_wiring *wiring)
+{
+	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
+
+	inspector->wiring = *wiring;
+	inspector->ports = xcalloc(wiring->port_count + 1, sizeof(*inspector->ports));
+	return inspector;
+}
+
+void inspector_free(struct inspector *inspector)
+{
+	if (!inspector)
+		return;
+	while (inspector->cages) {
+		struct cage *cage = inspector->cages;
+
+		inspector->cages = cage->next;
+		free(cage);
+	}
+	shared_unref(inspector->equipment);
+	free(inspector->refusals);
+	free(inspector->thermometers);
+	free(inspector->ports);
+	free(inspector);
+}
+
+static void make_due(struct inspected_port *port)
+{
+	port->is_due = port->record != NULL;
+	if (port->cage)
+		port->cage->is_due = true;
+}
+
+void inspector_port_changed(struct inspector *inspector, unsigned number,
+			    struct port_record *record, bool is_up)
+{
+	struct inspected_port *port = &inspector->ports[number];
+
+	inspector->needs_mapping |= !port->is_mapped;
+	port->record = record;
+	port->is_up = is_up;
+	make_due(port);
+	if (port->cage)
+		port->cage->in_doubt = true;
+}
+
+void inspector_distrust(struct inspector *inspector)
+{
+	inspector->distrusted = true;
+}
+
+bool inspector_is_busy(const struct inspector *inspector)
+{
+	return inspector->round;
+}
+
+bool inspector_reads_registers(const struct inspector *inspector)
+{
+	return inspector->inventory.chip.has_registers && !inspector->failed_rounds;
+}
+
+struct stamp inspector_stamp(const struct inspector *inspector, msec_t interval)
+{
+	return (struct stamp){ inspector->now, interval + inspector->wiring.sweep_interval };
+}
+
+static void start_afresh(struct inspector *inspector)
+{
+	inspector->distrusted = false;
+	inspector->inventory = (struct inventory){ 0 };
+	inspector->refusal_count = 0;
+	inspector->failed_rounds = 0;
+	inspector->health_due = 0;
+	inspector->cables_due = 0;
+	for (unsigned number = 1; number <= inspector->wiring.port_count; number++) {
+		struct inspected_port *port = &inspector->ports[number];
+
+		if (port->cage)
+			*port->cage = (struct cage){ .next = port->cage->next,
+						     .module = port->cage->module };
+		*port = (struct inspected_port){ .record = port->record, .is_up = port->is_up };
+	}
+}
+
+static bool is_remembered(const struct inspector *inspector, uint16_t id, uint16_t number)
+{
+	for (size_t i = 0; i < inspector->refusal_count; i++)
+		if (inspector->refusals[i] == ((uint32_t)id << 16 | number) ||
+		    inspector->refusals[i] == ((uint32_t)id << 16 | EVERY_INDEX))
+			return true;
+	return false;
+}
+
+static void on_reply(void *context, const struct reply *reply)
+{
+	struct inspector *inspector = context;
+	const struct stage *stage = &inspector->round->stages[inspector->stage];
+
+	inspector->now = reply->at;
+	inspector->status = reply->status;
+	inspector->silences = reply->kind == REPLY_NONE ? inspector->silences + 1 : 0;
+	/* A status with none of these bits is about the module, which may be changed at any time.
+	 */
+	if (reply->kind == REPLY_REFUSED && STATUS_CODE(reply->status))
+		*ARRAY_APPEND(inspector->refusals, inspector->refusal_count) =
+			(uint32_t)stage->id << 16 |
+			(STATUS_CODE(reply->status) == STATUS_BAD_PARAMETER
+				 ? inspector->index.number
+				 : EVERY_INDEX);
+	stage->take(inspector, inspector->index.number, reply->data);
+	go_on(inspector);
+	if (!inspector->round)
+		inspector->wiring.finished(inspector->wiring.owner);
+}
+
+static bool send_request(struct inspector *inspector, uint16_t id)
+{
+	const struct inspector_wiring *wiring = &inspector->wiring;
+	struct request request = {
+		.query = { .class = CLASS_VENDOR,
+			   .attribute = ATTR_ACCESS_REGISTER,
+			   .modifier = id,
+			   .index = inspector->index },
+		.target = wiring->target,
+		.done = on_reply,
+		.context = inspector,
+		.background = true,
+	};
+	struct mad_query *query = &request.query;
+	uint16_t lid = 0;
+
+	if (id == GENERAL_INFO)
+		*query =
+			(struct mad_query){ .class = CLASS_VENDOR, .attribute = ATTR_GENERAL_INFO };
+	else if (id == CABLE_SMP)
+		*query = (struct mad_query){ .class = CLASS_DIRECTED,
+					     .attribute = ATTR_CABLE_INFO,
+					     .modifier = inspector->port,
+					     .index = inspector->index };
+	if (!wiring->address(wiring->owner, id == CABLE_SMP ? inspector->port : 0, query,
+			     &inspector->route, &lid))
+		return false;
+	if (id == CABLE_SMP) {
+		query->route = &inspector->route;
+	} else {
+		if (inspector->address.lid != lid)
+			inspector->address = (struct agent_address){ .lid = lid };
+		query->address = &inspector->address;
+	}
+	engine_submit(wiring->engine, &request);
+	return true;
+}
+
+static bool is_worth_asking(const struct inspector *inspector, uint16_t id)
+{
+	if (is_remembered(inspector, id, inspector->index.number))
+		return false;
+	return id <= CABLE_SMP || (inspector->inventory.chip.has_registers &&
+				   !mcam_denies(inspector->inventory.register_mask, id));
+}
+
+enum progress {
+	WAITING,
+	COMPLETE,
+	BROKEN_OFF,
+};
+
+static enum progress run_round(struct inspector *inspector)
+{
+	const struct round *round = inspector->round;
+
+	for (; inspector->stage < round->stage_count; inspector->stage++, inspector->times = 0) {
+		const struct stage *stage = &round->stages[inspector->stage];
+
+		while (inspector->silences < SILENCES_TO_END_ROUND && !inspector->distrusted) {
+			if (!inspector->times)
+				inspector->index = (struct register_index){ 0 };
+			if (!stage->next(inspector, &inspector->index, inspector->times++))
+				break;
+			if (is_worth_asking(inspector, stage->id))
+				return send_request(inspector, stage->id) ? WAITING : BROKEN_OFF;
+			inspector->status = 0;
+			stage->take(inspector, inspector->index.number, NULL);
+		}
+	}
+	/* A silence that no answer has followed is only known to be an accident if it was alone. */
+	return inspector->distrusted || inspector->silences >= SILENCES_TO_END_ROUND ||
+			       (inspector->silences && !inspector->inventory.has_general_info)
+		       ? BROKEN_OFF
+		       : COMPLETE;
+}
+
+/* Rounds begin only after sweeps, so one that falls due soon after this sweep is taken now. */
+static msec_t next_turn(const struct inspector *inspector, msec_t interval)
+{
+	msec_t early = inspector->wiring.sweep_interval / 2;
+
+	return inspector->now + (interval > early ? interval - early : interval);
+}
+
+/* Health comes first, also between one port and the next. */
+static const struct round *choose_round(struct inspector *inspector, bool may_repeat)
+{
+	const struct inspector_settings *settings = inspector->wiring.settings;
+	unsigned port_count = inspector->wiring.port_count;
+	bool has_due_port = false;
+
+	if (inspector->distrusted)
+		start_afresh(inspector);
+	for (unsigned number = 1; number <= port_count; number++)
+		has_due_port |= inspector->ports[number].is_due;
+	if (inspector->now >= inspector->health_due &&
+	    (may_repeat || (has_due_port && inspector->was_on_port))) {
+		if (inspector->now >= inspector->refusals_expire) {
+			inspector->refusal_count = 0;
+			inspector->refusals_expire = inspector->now + REFUSAL_MEMORY;
+		}
+		return &health_round;
+	}
+	if (inspector->failed_rounds || !inspector->inventory.has_general_info)
+		return NULL;
+	if (inspector->now >= inspector->cables_due && inspector->may_begin_cables) {
+		inspector->may_begin_cables = false;
+		inspector->cables_due = next_turn(inspector, settings->cable_interval);
+		for (unsigned number = 1; number <= port_count; number++) {
+			make_due(&inspector->ports[number]);
+			inspector->needs_mapping |= !inspector->ports[number].is_mapped;
+		}
+	}
+	if (inspector->needs_mapping)
+		return &mapping_round;
+	for (inspector->port = 1; inspector->port <= port_count; inspector->port++)
+		if (inspector->ports[inspector->port].is_due)
+			return &port_round;
+	return NULL;
+}
+
+static void begin_round(struct inspector *inspector, bool may_repeat)
+{
+	inspector->round = choose_round(inspector, may_repeat);
+	inspector->was_on_port = inspector->round == &port_round;
+	inspector->stage = 0;
+	inspector->times = 0;
+	inspector->silences = 0;
+	if (inspector->round)
+		inspector->round->begin(inspector);
+}
+
+static void go_on(struct inspector *inspector)
+{
+	while (inspector->round) {
+		enum progress progress = run_round(inspector);
+
+		if (progress == WAITING)
+			return;
+		inspector->round->end(inspector, progress == COMPLETE);
+		if (progress == BROKEN_OFF && inspector->failed_rounds < LONGEST_BACKOFF_SHIFT)
+			inspector->failed_rounds++;
+		else if (progress == COMPLETE && inspector->round == &health_round)
+			inspector->failed_rounds = 0;
+		/* One failure may be bad luck; after more, the device is asked ever more seldom. */
+		if (inspector->round == &health_round)
+			inspector->health_due = next_turn(
+				inspector,
+				inspector->wiring.settings->health_interval
+					<< (inspector->failed_rounds ? inspector->failed_rounds - 1
+								     : 0));
+		begin_round(inspector, false);
+	}
+}
+
+bool inspector_start(struct inspector *inspector, msec_t now)
+{
+	if (inspector->round)
+		return false;
+	inspector->now = now;
+	inspector->may_begin_cables = true;
+	begin_round(inspector, true);
+	go_on(inspector);
+	return inspector->round;
+}
