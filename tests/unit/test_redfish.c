@@ -1,11 +1,17 @@
 #include "tests/unit/unit.h"
 
+#include <stdlib.h>
+
 #include "redfish/collection.h"
 #include "redfish/service.h"
 #include "tests/unit/fixture.h"
+#include "util/shared.h"
+#include "util/text.h"
 
 #define FABRIC "/redfish/v1/Fabrics/IB"
 #define LEAF FABRIC "/Switches/0002c90300000200"
+#define LEAF_CHASSIS "/redfish/v1/Chassis/0002c90300000200"
+#define CABLES "/redfish/v1/Cables"
 #define CARD "/redfish/v1/Chassis/0002c90300000310"
 
 static struct fixture fixture;
@@ -54,20 +60,27 @@ static unsigned get(const char *path)
 	return ask((struct http_request){ .path = path });
 }
 
-/* The member of the last reply at a path such as "Status/Health", or NULL. */
+/* The member of the last reply at a path such as "Fans/0/Status/Health", or NULL. */
 static json_t *member(const char *path)
 {
 	json_t *value = body;
 
 	for (size_t length; *path; path += length + (path[length] == '/')) {
 		length = strcspn(path, "/");
-		value = json_object_getn(value, path, length);
+		value = json_is_array(value) ? json_array_get(value, strtoul(path, NULL, 10))
+					     : json_object_getn(value, path, length);
 	}
 	return value;
 }
 
 #define assert_null_member(path) assert_true(json_is_null(member(path)))
 #define assert_text_member(path, text) assert_string_equal(json_string_value(member(path)), text)
+
+static void assert_number_member(const char *path, double number)
+{
+	if (!json_is_number(member(path)) || json_number_value(member(path)) != number)
+		fail_msg("%s is not %g", path, number);
+}
 
 static void count(enum counter counter, uint64_t raw, bool wide)
 {
@@ -114,6 +127,16 @@ TEST(an_id_has_one_spelling)
 		LEAF "/Ports/1/Metrics/x",
 		CARD "/NetworkAdapters/0002c90300000320",
 		CARD "/NetworkAdapters/0002c90300000310/Metrics",
+		"/redfish/v1/Chassis/host",
+		"/redfish/v1/Chassis/0000000000000000",
+		"/redfish/v1/Chassis/2c90300000200",
+		"/redfish/v1/Chassis/0002C90300000200",
+		LEAF_CHASSIS "-",
+		LEAF_CHASSIS "-L01",
+		LEAF_CHASSIS "/Sensors/Temperature_asic",
+		LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/1",
+		CARD "/PowerSubsystem",
+		CABLES "/0002c90300000200-1",
 		LEAF LEAF LEAF LEAF LEAF,
 	};
 
@@ -271,6 +294,182 @@ TEST(json_must_be_acceptable)
 	}
 }
 
+/* A supply that works, an empty bay, a fan and a thermometer below zero. */
+static void fit_leaf(void)
+{
+	struct equipment *equipment = equipment_new();
+
+	fixture_sweep(&fixture, NULL);
+	equipment->stamp = fixture_stamp(&fixture);
+	equipment->booted_at = fixture.now - HOURS(1);
+	*equipment_part(equipment, PART_SUPPLY, 1) = (struct part){ .ref = { PART_SUPPLY, 1 },
+								    .state = PART_WORKING,
+								    .has_raw = true,
+								    .raw = { 0x50000010 } };
+	equipment_part(equipment, PART_SUPPLY, 2)->state = PART_ABSENT;
+	equipment_part(equipment, PART_FAN, 1)->state = PART_WORKING;
+
+	struct sensor *sensor = equipment_add_sensor(equipment, SENSOR_FAN, "fan 1");
+
+	sensor->part_ref = (struct part_ref){ PART_FAN, 1 };
+	sensor->value = 8100.4F;
+	sensor->limits[LIMIT_LOW_WARNING] = 4000;
+	sensor = equipment_add_sensor(equipment, SENSOR_TEMPERATURE, "inlet");
+	sensor->role = ROLE_AMBIENT;
+	sensor->value = -2.5F;
+	sensor->limits[LIMIT_HIGH_WARNING] = 40;
+	ledger_chip_equipment(fixture.leaf, equipment);
+	shared_unref(equipment);
+	fixture_commit(&fixture);
+}
+
+static void plug(struct chip_record *chip, unsigned number, const char *serial, float budget)
+{
+	struct cable cable = cable_unknown();
+
+	fixture_sweep(&fixture, NULL);
+	cable.stamp = fixture_stamp(&fixture);
+	cable.state = CAGE_PLUGGED;
+	cable.cage = number;
+	cable.medium = MEDIUM_ACTIVE_OPTICAL;
+	cable.max_watts = 3.5F;
+	cable.device_budget_watts = budget;
+	text_copy(cable.serial, sizeof(cable.serial), serial);
+	ledger_port_cable(ledger_port(chip, number), &cable);
+	fixture_commit(&fixture);
+}
+
+TEST(a_chassis_without_sensors_has_empty_arrays_and_no_verdict)
+{
+	assert_int_equal(get(LEAF_CHASSIS "/Thermal"), 200);
+	assert_true(json_is_array(member("Fans")) && json_is_array(member("Temperatures")));
+	assert_null_member("Status/Health");
+	assert_int_equal(get(LEAF_CHASSIS "/Power"), 200);
+	assert_true(json_is_array(member("PowerSupplies")));
+	assert_null_member("PowerControl/0/PowerConsumedWatts");
+	assert_int_equal(get(LEAF_CHASSIS), 200);
+	assert_text_member("Status/Health", "OK");
+	assert_null_member("Oem/Ibmond/CablePower");
+}
+
+TEST(an_empty_bay_is_no_fault)
+{
+	fit_leaf();
+	assert_int_equal(get(LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/2"), 200);
+	assert_text_member("Status/State", "Absent");
+	assert_null_member("Status/Health");
+	assert_int_equal(get(LEAF_CHASSIS "/PowerSubsystem"), 200);
+	assert_text_member("Status/HealthRollup", "OK");
+	assert_text_member("PowerSupplyRedundancy/0/RedundancyType", "NotRedundant");
+	assert_int_equal(get(LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/1"), 200);
+	assert_text_member("Oem/Ibmond/RawWords/0", "0x50000010");
+	assert_int_equal(get(LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/01"), 404);
+}
+
+TEST(fans_are_integers_and_temperatures_have_a_sign)
+{
+	fit_leaf();
+	assert_int_equal(get(LEAF_CHASSIS "/Thermal"), 200);
+	assert_int_equal(json_integer_value(member("Fans/0/Reading")), 8100);
+	assert_int_equal(json_integer_value(member("Fans/0/LowerThresholdNonCritical")), 4000);
+	assert_null_member("Fans/0/UpperThresholdCritical");
+	assert_number_member("Temperatures/0/ReadingCelsius", -2.5);
+	assert_int_equal(get(LEAF_CHASSIS "/Sensors/Temperature_inlet"), 200);
+	assert_number_member("Thresholds/UpperCaution/Reading", 40);
+	assert_null(member("Thresholds/UpperCritical"));
+}
+
+TEST(stale_hardware_stays_listed_without_its_readings)
+{
+	static const char *const resources[] = {
+		LEAF_CHASSIS "/PowerSubsystem",
+		LEAF_CHASSIS "/ThermalSubsystem",
+		LEAF_CHASSIS "/ThermalSubsystem/Fans/1",
+		LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/1",
+		LEAF_CHASSIS "/Sensors/Temperature_inlet",
+		CABLES "/0002c90300000200-1",
+	};
+
+	fixture.now = clock_now() - MINUTES(10);
+	fit_leaf();
+	plug(fixture.leaf, 1, "A", 5);
+	for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
+		assert_int_equal(get(resources[i]), 200);
+		assert_null_member("Status/State");
+		assert_null_member("Status/Health");
+		assert_false(json_is_number(member("Reading")));
+		assert_false(json_is_number(member("SpeedPercent/SpeedRPM")));
+		assert_false(json_is_array(member("Oem/Ibmond/RawWords")));
+	}
+	assert_null(member("CableStatus"));
+	assert_int_equal(get(LEAF_CHASSIS), 200);
+	assert_null_member("Oem/Ibmond/UptimeSeconds");
+}
+
+TEST(a_cable_has_one_id_whichever_end_is_read)
+{
+	plug(fixture.cn01, 1, "host end", NAN);
+	assert_int_equal(get(CABLES "/0002c90300000200-1"), 200);
+	assert_text_member("SerialNumber", "host end");
+	assert_null_member("Oem/Ibmond/UpstreamModule");
+	assert_null_member("Oem/Ibmond/DownstreamModule/OverBudget");
+	assert_int_equal(get(CABLES "/0002c90300000310-1"), 404);
+
+	plug(fixture.leaf, 1, "switch end", 2.5F);
+	assert_int_equal(get(CABLES "/0002c90300000200-1"), 200);
+	assert_true(json_is_true(member("Oem/Ibmond/UpstreamModule/OverBudget")));
+	assert_text_member("CableStatus", "Degraded");
+
+	plug(fixture.leaf, 3, "loose", 5);
+	plug(fixture.leaf, 4, "to the spine", 5);
+	assert_int_equal(get(CABLES), 200);
+	assert_number_member("Members@odata.count", 3);
+	assert_text_member("Members/0/@odata.id", CABLES "/0002c90300000100-1");
+	assert_int_equal(get(CABLES "/0002c90300000200-3"), 200);
+	assert_null(member("Links/DownstreamPorts"));
+}
+
+TEST(a_local_card_has_its_own_sensors_and_the_host_the_rest)
+{
+	struct ledger *host = ledger_new(SOURCE_HOST, "host", HOST_SOURCE);
+	struct equipment *own = equipment_new();
+	struct equipment *box = equipment_new();
+
+	ledger_configure(host, &(struct ledger_settings){ .interval = FIXTURE_INTERVAL,
+							  .host_name = "cn01" });
+
+	struct chip_record *chip = ledger_chip(
+		host, &(struct chip_identity){ .guid = CN01_GUID, .kind = CHIP_ADAPTER });
+
+	own->stamp = box->stamp = fixture_stamp(&fixture);
+	equipment_add_sensor(own, SENSOR_TEMPERATURE, "asic")->value = 61;
+	equipment_part(box, PART_SUPPLY, 1)->state = PART_FAILED;
+	ledger_chip_inventory(chip, &(struct adapter_inventory){ .device = "mlx5_0" });
+	ledger_chip_seen(chip, fixture.now);
+	ledger_chip_equipment(chip, own);
+	assert_true(ledger_chassis_equipment(host, 0, box, NULL));
+
+	const struct view *view = ledger_commit(host, NULL, fixture.now);
+
+	model_publish(fixture.model, view);
+	shared_unref(view);
+	shared_unref(own);
+	shared_unref(box);
+	ledger_free(host);
+
+	assert_int_equal(get(CARD), 200);
+	assert_text_member("Links/ContainedBy/@odata.id", "/redfish/v1/Chassis/host");
+	assert_text_member("Status/Health", "OK");
+	assert_int_equal(get(CARD "/Thermal"), 200);
+	assert_number_member("Temperatures/0/ReadingCelsius", 61);
+	assert_int_equal(get(CARD "/Power"), 200);
+	assert_null(member("PowerSupplies/0"));
+	assert_int_equal(get("/redfish/v1/Chassis/host/Thermal"), 200);
+	assert_null(member("Temperatures/0"));
+	assert_int_equal(get("/redfish/v1/Chassis/host/Power"), 200);
+	assert_text_member("PowerSupplies/0/Status/Health", "Critical");
+}
+
 #define WITH_SERVICE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -284,6 +483,12 @@ int main(void)
 		WITH_SERVICE(link_states_have_their_redfish_names),
 		WITH_SERVICE(a_large_collection_is_paged),
 		WITH_SERVICE(json_must_be_acceptable),
+		WITH_SERVICE(a_chassis_without_sensors_has_empty_arrays_and_no_verdict),
+		WITH_SERVICE(an_empty_bay_is_no_fault),
+		WITH_SERVICE(fans_are_integers_and_temperatures_have_a_sign),
+		WITH_SERVICE(stale_hardware_stays_listed_without_its_readings),
+		WITH_SERVICE(a_cable_has_one_id_whichever_end_is_read),
+		WITH_SERVICE(a_local_card_has_its_own_sensors_and_the_host_the_rest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
