@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from lab import paths, wait
+from lab.eeprom import sff8636
 from lab.process import run
 
 OURS = paths.ROOT / "mibs"
@@ -162,11 +163,23 @@ def add_adapter(sysfs):
 def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond):
     mibs = Mibs([OURS, theirs])
     promised = mibs.objects("IBMOND-MIB", "IB-IF-MIB")
-    objects = promised | mibs.objects("SNMPv2-MIB", "IF-MIB", "SNMP-FRAMEWORK-MIB")
+    objects = promised | mibs.objects("SNMPv2-MIB", "IF-MIB", "SNMP-FRAMEWORK-MIB",
+                                      "ENTITY-MIB", "ENTITY-SENSOR-MIB", "ENTITY-STATE-MIB")
+    # The one object of HOST-RESOURCES-MIB, whose text is not among the others.
+    objects["1.3.6.1.2.1.25.1.1"] = ("hrSystemUptime", *objects["1.3.6.1.2.1.1.3"][1:])
     expected = {name for name, _, _ in promised.values()} - {"ibIfVLOutOctets", "ibIfVLOutPkts"}
+    expected |= {"hrSystemUptime", "entPhysicalIsFRU", "entAliasMappingIdentifier",
+                 "entPhysicalChildIndex", "entPhySensorValue", "entStateOper", "entStateAlarm"}
 
     fabric.set_agent(None, "extended", qp1_dropped=True)
-    daemon = make_ibmond(fabric)
+    hardware = fabric.hardware("leaf2")
+    hardware.plug(1, sff8636())
+    hardware.set_cage_budget(1, 3.5)
+    hardware.set_bit_error_rates(1, raw=(2, 8), effective=(3, 14), symbol=(1, 15))
+    for supply in (1, 2):
+        hardware.set_supply(supply, watts=100)
+    daemon = make_ibmond(fabric, {"fabric": {"health_interval": "200ms",
+                                             "cable_interval": "200ms"}})
     add_adapter(daemon.scratch / "sys")
     daemon.start()
     daemon.wait_sweep()
