@@ -54,7 +54,7 @@ def test_snmpd_keeps_its_own_objects(start_snmpd, start_ibmond):
     # A walk passes through our registrations and on into snmpd's.
     assert snmpd.snmp.get_next("1.3.6.1.3.117.2")[0].startswith("1.3.6.1.4.1.2021.")
     assert snmpd.snmp.get_next(IBMOND)[0] == VERSION
-    assert snmpd.snmp.get_next(f"{IBMOND}.1.9")[0].startswith("1.3.6.1.6.")
+    assert snmpd.snmp.get_next(f"{IBMOND}.1.15")[0].startswith("1.3.6.1.6.")
 
 
 def test_set_is_refused_even_if_snmpd_allows_it(new_dir, cleanup, start_ibmond):

@@ -106,7 +106,8 @@ def test_a_link_and_its_loss(fabric, start_ibmond):
     assert list(snmp.walk(f"{IF}.8", leaf.context).values()) == [1, 1, 6, 6, 6, 6, 6, 1]
     port = row(snmp, 4, index(leaf, 2))
     assert [port[column] for column in (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 21, 22)] == [
-        "leaf1", "port 2", 2, 2, 2, 5, 6, 2, 2, 8, 100000, fabric.lid(leaf), 1, "cn02"]
+        "leaf1", "port 2", 2, 2, 3, 5, 6, 2, 2, 8, 100000, fabric.lid(leaf), 1, "cn02"]
+    assert port[30] == 1, "half its lanes make it degraded"
     assert port[20].raw == host.guid.to_bytes(8, "big")
     subnet = row(snmp, 2, "2.73.66")
     assert [subnet[column] for column in (3, 5, 6, 10, 11, 14, 21, 23, 25)] == [
@@ -129,7 +130,7 @@ def test_no_hardware_gives_empty_tables(start_ibmond):
     snmp = start_ibmond().snmp
     assert snmp.get(f"{OBJECTS}.1.4.0") == 0
     assert snmp.walk(IB_IF) == {}
-    for table in range(3, 10):
+    for table in (*range(3, 10), *range(11, 16)):
         assert snmp.walk(f"{OBJECTS}.{table}") == {}
     assert snmp.walk("1.3.6.1.2.1.2", "host") == {"1.3.6.1.2.1.2.1.0": 0}
 
