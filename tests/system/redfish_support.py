@@ -1,8 +1,12 @@
 """Crawls a Redfish service, and judges its payloads by DMTF's schemas and by its own."""
 
+import base64
+import contextlib
 import functools
+import http.client
 import json
 import re
+import ssl
 
 from jsonschema import Draft7Validator, RefResolver
 
@@ -36,12 +40,28 @@ def objects_in(value):
 
 def crawl(redfish):
     """Every resource that a chain of links reaches, by URI. A link that does not answer fails."""
+    # On one connection, as a director has thousands of resources.
+    context = ssl.create_default_context(cafile=redfish.certificate)
+    login = base64.b64encode(f"{redfish.user}:{redfish.password}".encode()).decode()
+    connection = http.client.HTTPSConnection("127.0.0.1", redfish.port, context=context, timeout=30)
+
+    def get(uri):
+        connection.request("GET", uri, headers={"Authorization": f"Basic {login}"})
+        response = connection.getresponse()
+        assert response.status == 200, uri
+        return json.load(response)
+
+    with contextlib.closing(connection):
+        return _follow_links(get)
+
+
+def _follow_links(get):
     resources, waiting = {}, [ROOT]
     while waiting:
         link = waiting.pop()
         uri, _, pointer = link.partition("#")
         if uri not in resources:
-            resource = resources[uri] = redfish.get(uri)
+            resource = resources[uri] = get(uri)
             assert resource["@odata.id"] == uri
             if uri != ROOT and "Members" not in resource:
                 assert resource["Id"] == uri.rpartition("/")[2]
@@ -80,6 +100,7 @@ class Bundle:
     def __init__(self, folder):
         self._folder = folder
         self._load = functools.cache(self._read)
+        self._validator = functools.cache(self._make_validator)
 
     def errors(self, payload, file=None):
         """By the schema that the payload's @odata.type names, or by a whole `file`."""
@@ -88,16 +109,19 @@ class Bundle:
         else:
             namespace, _, name = payload["@odata.type"][1:].rpartition(".")
             reference = f"{namespace}.json#/definitions/{name}"
-        schema = {"$ref": f"http://redfish.dmtf.org/schemas/v1/{reference}"}
-        resolver = RefResolver("", schema, handlers={"http": self._load, "https": self._load})
         return [f"{'/'.join(map(str, error.path))}: {error.message}"
-                for error in Draft7Validator(schema, resolver=resolver).iter_errors(payload)]
+                for error in self._validator(reference).iter_errors(payload)]
 
     def allows_uri(self, resource):
         name = resource["@odata.type"].rpartition(".")[2]
         patterns = self._load(f"{name}.json")["definitions"][name]["uris"]
         return any(re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), resource["@odata.id"])
                    for pattern in patterns)
+
+    def _make_validator(self, reference):
+        schema = {"$ref": f"http://redfish.dmtf.org/schemas/v1/{reference}"}
+        resolver = RefResolver("", schema, handlers={"http": self._load, "https": self._load})
+        return Draft7Validator(schema, resolver=resolver)
 
     def _path(self, url):
         return self._folder / url.partition("#")[0].rpartition("/")[2]
