@@ -304,8 +304,14 @@ static float monitor_scale(const struct eeprom *eeprom, const struct memory_map 
 
 	if (monitor < MONITOR_RX_POWER)
 		return 1;
-	if (map == &sff_8636)
-		return monitor != MONITOR_TX_POWER || (flags && (*flags & 0x04)) ? 1 : 0;
+	if (map == &sff_8636) {
+		const uint8_t *technology = bytes_at(eeprom, 0, 147);
+		bool is_copper = technology && *technology >> 4 > LAST_OPTICAL_TECHNOLOGY;
+
+		/* The bit is about a laser's monitor, and copper's light is never judged. */
+		return monitor != MONITOR_TX_POWER || is_copper || (flags && (*flags & 0x04)) ? 1
+											      : 0;
+	}
 	if (!flags || !(*flags & cmis_bits[monitor]))
 		return 0;
 	return monitor == MONITOR_BIAS ? (float)(1 << (*flags >> 3 & 3)) : 1;

@@ -105,7 +105,7 @@ struct sensor {
 	uint8_t kind; /* enum sensor_kind */
 	uint8_t role; /* enum sensor_role */
 	/* Its identity: the same at every reading, and unique among those of its kind in one
-	 * equipment. Settled, it is unique in the chassis. */
+	 * equipment. */
 	char name[ITEM_NAME_SIZE];
 	struct part_ref part_ref; /* what it measures or sits on */
 	bool in_alarm;            /* the device itself says that the reading is bad */

@@ -165,6 +165,14 @@ static void add_module(struct assembly *assembly, const struct module *module, u
 		fill_nameplate(&part->product, &own->product);
 }
 
+static bool has_sensor_on(const struct hardware *hardware, struct part_ref ref)
+{
+	for (size_t i = 0; i < hardware->sensor_count; i++)
+		if (part_index(hardware->sensors[i].part_ref) == part_index(ref))
+			return true;
+	return false;
+}
+
 /* A management module lists no row for an empty bay. */
 static void add_empty_bays(const struct assembly *assembly, const struct equipment *managed,
 			   unsigned kinds)
@@ -185,6 +193,23 @@ static void add_empty_bays(const struct assembly *assembly, const struct equipme
 		if ((kinds & KIND_BIT(gone.ref.kind)) && before->parts[i].was_present &&
 		    before->parts[i].stamp.at)
 			add_part(assembly->hardware, &gone, managed->stamp);
+	}
+	/* A monitoring system finds a pulled fan's alarm where its speed used to be. */
+	for (size_t i = 0; before && i < before->part_count; i++) {
+		const struct part *now = find_part(assembly->hardware, before->parts[i].ref);
+		const struct sensor *speed = before->parts[i].speed;
+
+		if (!speed || speed->chip || !now || now->state != PART_ABSENT ||
+		    has_sensor_on(assembly->hardware, now->ref))
+			continue;
+
+		struct sensor *kept =
+			ARRAY_APPEND(assembly->hardware->sensors, assembly->hardware->sensor_count);
+
+		*kept = *speed;
+		kept->value = NAN;
+		kept->in_alarm = false;
+		kept->stamp = managed->stamp;
 	}
 }
 

@@ -374,6 +374,8 @@ float reader_chassis_cable_watts(const struct reader *reader, const struct chass
 {
 	const struct hardware *hardware = reader_hardware(reader, chassis);
 
+	if (hardware->cable_count && hardware->unrated_cable_count == hardware->cable_count)
+		return NAN;
 	return chassis_is_fresh(reader, chassis, hardware->cable_stamp) ? hardware->cable_watts
 									: NAN;
 }

@@ -149,6 +149,7 @@ def test_default_configuration_sends_only_gets(fabric, start_ibmond):
     assert {mad.method for mad in mads} == {GET}
     assert {(mad.mgmt_class, mad.attribute) for mad in mads} == {
         *((0x81, each) for each in (0x10, 0x11, 0x15, 0x20, 0xFF90)),
+        (0x0A, 0x17),
         *((0x04, each) for each in (0x01, 0x12, 0x15, 0x16, 0x19, 0x1A, 0x1B, 0x1C, 0x1D))}
 
 

@@ -8,47 +8,12 @@ import threading
 import pytest
 
 from lab.fleet import Fleet
+from lab.report import pick
+from lab.sysfs import GUID, add_adapter, add_ipoib, write
 from lab.topology import Topology
 from lab.wait import until
 
-GUID = 0x0002C90300112230
 ADAPTER = Topology().host("node7 HCA-1", guid=GUID)
-
-
-def colons(value, digits=16):
-    text = f"{value:0{digits}x}"
-    return ":".join(text[start:start + 4] for start in range(0, digits, 4))
-
-
-def write(folder, files):
-    """Each file appears whole, as in sysfs."""
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_name(".next").write_text(f"{content}\n")
-        path.with_name(".next").rename(path)
-
-
-def add_adapter(root, name="mthca0", guid=GUID, driver="ib_mthca", ports=1, files=None):
-    folder = root / "staging"
-    write(folder, {"node_guid": colons(guid), "node_type": "1: CA", "node_desc": "node7 HCA-1",
-                   "hca_type": "MT23108", "fw_ver": "3.5.0", "device/device": "0x5a44"})
-    (folder / "device/driver").symlink_to(f"../../bus/pci/drivers/{driver}")
-    for port in range(1, ports + 1):
-        write(folder / f"ports/{port}", {
-            "state": "4: ACTIVE", "phys_state": "5: LinkUp", "rate": "10 Gb/sec (4X SDR)",
-            "lid": hex(port), "link_layer": "InfiniBand", "cap_mask": "0x02510868",
-            "gids/0": colons(0xFE80 << 112 | guid + port, 32),
-            "counters/port_xmit_data": 100, "counters/symbol_error": 5, "counters/VL15_dropped": 1})
-    write(folder, files or {})
-    (root / "class/infiniband").mkdir(parents=True, exist_ok=True)
-    return folder.rename(root / "class/infiniband" / name)
-
-
-def add_ipoib(root, name, index, port_guid, **files):
-    address = bytes.fromhex(f"80000048fe80000000000000{port_guid:016x}")
-    write(root / "class/net" / name, {"type": 32, "ifindex": index, "iflink": index,
-                                      "address": address.hex(":"), "pkey": "0xffff", **files})
 
 
 @pytest.fixture
@@ -73,10 +38,6 @@ def read_sample(test_data, root, read_host):
         return read_host()
 
     return read
-
-
-def pick(mapping, *keys):
-    return tuple(mapping[key] for key in keys)
 
 
 def test_sample_qib(read_sample):

@@ -10,7 +10,7 @@ from lab.topology import fat_tree
 from lab.wait import until
 from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, crawl, device_uri, links, members,
                              objects_in, oem, oem_errors, oem_schema, port_uri)
-from test_host import add_adapter, add_ipoib, colons
+from lab.sysfs import add_adapter, add_ipoib, colons
 
 UNATTACHED = 0x0002C90300112230
 

@@ -9,7 +9,7 @@ from lab.topology import Topology
 from lab.wait import until
 from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, crawl, device_uri, links, members,
                              objects_in, oem, oem_errors, oem_schema, port_uri)
-from test_host import add_adapter, add_ipoib
+from lab.sysfs import add_adapter, add_ipoib
 
 OFTEN = {"fabric": {"health_interval": "200ms", "cable_interval": "200ms"}}
 WORKING = {"State": "Enabled", "Health": "OK"}

@@ -1,0 +1,43 @@
+"""Made-up sysfs trees, for the kinds of adapter of which there is no capture."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+GUID = 0x0002C90300112230
+
+
+def colons(value: int, digits: int = 16) -> str:
+    text = f"{value:0{digits}x}"
+    return ":".join(text[start:start + 4] for start in range(0, digits, 4))
+
+
+def write(folder: Path, files: Mapping[str, object]) -> None:
+    """Each file appears whole, as in sysfs."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_name(".next").write_text(f"{content}\n")
+        path.with_name(".next").rename(path)
+
+
+def add_adapter(root: Path, name: str = "mthca0", guid: int = GUID, driver: str = "ib_mthca",
+                ports: int = 1, files: Mapping[str, object] | None = None) -> Path:
+    folder = root / "staging"
+    write(folder, {"node_guid": colons(guid), "node_type": "1: CA", "node_desc": "node7 HCA-1",
+                   "hca_type": "MT23108", "fw_ver": "3.5.0", "device/device": "0x5a44"})
+    (folder / "device/driver").symlink_to(f"../../bus/pci/drivers/{driver}")
+    for port in range(1, ports + 1):
+        write(folder / f"ports/{port}", {
+            "state": "4: ACTIVE", "phys_state": "5: LinkUp", "rate": "10 Gb/sec (4X SDR)",
+            "lid": hex(port), "link_layer": "InfiniBand", "cap_mask": "0x02510868",
+            "gids/0": colons(0xFE80 << 112 | guid + port, 32),
+            "counters/port_xmit_data": 100, "counters/symbol_error": 5, "counters/VL15_dropped": 1})
+    write(folder, files or {})
+    (root / "class/infiniband").mkdir(parents=True, exist_ok=True)
+    return folder.rename(root / "class/infiniband" / name)
+
+
+def add_ipoib(root: Path, name: str, index: int, port_guid: int, **files: object) -> None:
+    address = bytes.fromhex(f"80000048fe80000000000000{port_guid:016x}")
+    write(root / "class/net" / name, {"type": 32, "ifindex": index, "iflink": index,
+                                      "address": address.hex(":"), "pkey": "0xffff", **files})
