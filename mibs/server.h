@@ -17,6 +17,17 @@ struct snmp_user {
 	char *privacy_password; /* likewise */
 };
 
+#define SNMP_MAX_RECEIVERS 16
+
+/* Where notifications go from an agent on its own port. A subagent's go wherever snmpd's do. */
+struct snmp_receiver {
+	char *name;      /* of its section, for the log */
+	char *address;   /* udp:ADDR:PORT or udp6:[ADDR]:PORT */
+	char *community; /* for v2c; else user.name is set, for v3 */
+	struct snmp_user user;
+	bool inform;
+};
+
 /* NULL means unset. Exactly one of agentx and listen is set. */
 struct snmp_settings {
 	char *agentx; /* where snmpd waits for subagents */
@@ -27,6 +38,9 @@ struct snmp_settings {
 	const char *state_dir;
 	struct snmp_user *users;
 	size_t user_count;
+	bool notify;
+	struct snmp_receiver *receivers;
+	size_t receiver_count;
 };
 
 struct snmp_server;

@@ -1,110 +1,248 @@
 #include "model/alarm.h"
 
+#include <string.h>
+
 const char *const health_names[HEALTH_COUNT] = { "Unknown", "OK", "Warning", "Critical" };
 
+/* clang-format off */
 const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 	[ALARM_LINK_DOWN] = {
-		"link_down", "link_up", HEALTH_WARNING,
-		"Check that both ends have power, then reseat or replace the cable.",
+		.name = "link_down", .clear_name = "link_up",
+		.severity = HEALTH_WARNING, .notice_for_hosts = true,
+		.remedy = "Check that both ends have power, then reseat or replace the cable.",
 	},
 	[ALARM_DEVICE_UNREACHABLE] = {
-		"device_unreachable", "device_reachable", HEALTH_CRITICAL,
-		"If its links are down, check its power and cables. If they are up, check the keys "
-		"in key_dir, then restart the device.",
+		.name = "device_unreachable", .clear_name = "device_reachable",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "If its links are down, check its power and cables. If they are up, "
+			  "check the keys in key_dir, then restart the device.",
 	},
 	[ALARM_NEIGHBOR_SILENT] = {
-		"neighbor_silent", "neighbor_answers", HEALTH_WARNING,
-		"Check that guid2mkey and neighbors in key_dir are readable and come from the "
-		"current subnet manager.",
+		.name = "neighbor_silent", .clear_name = "neighbor_answers",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check that guid2mkey and neighbors in key_dir are readable and come "
+			  "from the current subnet manager.",
 	},
 	[ALARM_COUNTERS_UNAVAILABLE] = {
-		"counters_unavailable", "counters_available", HEALTH_WARNING,
-		"Check that this host is a full member of the partition given by pkey, that "
-		"guid2pmkey in key_dir is current, and that the subnet manager routes to the device.",
+		.name = "counters_unavailable", .clear_name = "counters_available",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check that this host is a full member of the partition given by pkey, "
+			  "that guid2pmkey in key_dir is current, and that the subnet manager "
+			  "routes to the device.",
 	},
 	[ALARM_COUNTER_SATURATED] = {
-		"counter_saturated", "counter_counting", HEALTH_WARNING,
-		"Clear the counter with perfquery -R, or set clear_counters = yes.",
+		.name = "counter_saturated", .clear_name = "counter_counting",
+		.severity = HEALTH_WARNING,
+		.remedy = "Clear the counter with perfquery -R, or set clear_counters = yes.",
 	},
 	[ALARM_FOUND_SATURATED] = {
-		"counters_found_saturated", "counters_counting", HEALTH_WARNING,
-		"Clear the counters with perfquery -R, or set clear_counters = yes.",
+		.name = "counters_found_saturated", .clear_name = "counters_counting",
+		.severity = HEALTH_WARNING,
+		.remedy = "Clear the counters with perfquery -R, or set clear_counters = yes.",
 	},
 	[ALARM_COLLECTOR_BLOCKED] = {
-		"collector_blocked", "collector_running", HEALTH_CRITICAL,
-		"Check that the adapter's driver and ib_umad are loaded, and that ibmond's user may "
-		"open the device.",
+		.name = "collector_blocked", .clear_name = "collector_running",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "Check that the adapter's driver and ib_umad are loaded, and that "
+			  "ibmond's user may open the device.",
 	},
 	[ALARM_LINK_DEGRADED] = {
-		"link_degraded", "link_restored", HEALTH_WARNING,
-		"Reseat the cable at both ends, and check that it is rated for this speed.",
+		.name = "link_degraded", .clear_name = "link_restored",
+		.severity = HEALTH_WARNING,
+		.remedy = "Reseat the cable at both ends, and check that it is rated for this "
+			  "speed.",
 	},
 	[ALARM_MANAGEMENT_UNREACHABLE] = {
-		"management_unreachable", "management_reachable", HEALTH_WARNING,
-		"Check the address and the credentials in its [chassis] section, and the management network.",
+		.name = "management_unreachable", .clear_name = "management_reachable",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check the address and the credentials in its [chassis] section, and "
+			  "the management network.",
 	},
 	[ALARM_MIXED_BOARDS] = {
-		"mixed_boards", "boards_match", HEALTH_WARNING,
-		"Fit boards of one speed; the slower ones hold back the backplane.",
+		.name = "mixed_boards", .clear_name = "boards_match",
+		.severity = HEALTH_WARNING,
+		.remedy = "Fit boards of one speed; the slower ones hold back the backplane.",
 	},
 	[ALARM_SUPPLY_FAILED] = {
-		"supply_failed", "supply_working", HEALTH_WARNING,
-		"Check its cord and its feed, then replace the supply.",
+		.name = "supply_failed", .clear_name = "supply_working",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check its cord and its feed, then replace the supply.",
 	},
 	[ALARM_SUPPLY_UNPOWERED] = {
-		"supply_unpowered", "supply_powered", HEALTH_WARNING,
-		"Check its cord, its socket and the breaker.",
+		.name = "supply_unpowered", .clear_name = "supply_powered",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check its cord, its socket and the breaker.",
 	},
 	[ALARM_FAN_FAILED] = {
-		"fan_failed", "fan_working", HEALTH_WARNING,
-		"Replace the fan unit.",
+		.name = "fan_failed", .clear_name = "fan_working",
+		.severity = HEALTH_WARNING,
+		.remedy = "Replace the fan unit.",
 	},
 	[ALARM_FAN_OUT_OF_RANGE] = {
-		"fan_out_of_range", "fan_in_range", HEALTH_WARNING,
-		"Check for blocked airflow, then replace the fan unit.",
+		.name = "fan_out_of_range", .clear_name = "fan_in_range",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check for blocked airflow, then replace the fan unit.",
 	},
 	[ALARM_MODULE_FAILED] = {
-		"module_failed", "module_working", HEALTH_WARNING,
-		"Reseat the module, then replace it.",
+		.name = "module_failed", .clear_name = "module_working",
+		.severity = HEALTH_WARNING,
+		.remedy = "Reseat the module, then replace it.",
 	},
 	[ALARM_PART_REMOVED] = {
-		"part_removed", "part_inserted", HEALTH_WARNING,
-		"Put it back, or push it fully home.",
+		.name = "part_removed", .clear_name = "part_inserted",
+		.severity = HEALTH_WARNING,
+		.remedy = "Put it back, or push it fully home.",
 	},
 	[ALARM_REDUNDANCY_LOST] = {
-		"redundancy_lost", "redundancy_restored", HEALTH_WARNING,
-		"Mend what has failed before the next fault takes the chassis down.",
+		.name = "redundancy_lost", .clear_name = "redundancy_restored",
+		.severity = HEALTH_WARNING,
+		.remedy = "Mend what has failed before the next fault takes the chassis down.",
 	},
 	[ALARM_INSUFFICIENT] = {
-		"capacity_insufficient", "capacity_sufficient", HEALTH_CRITICAL,
-		"Restore supplies or fans at once; the chassis may shut boards down.",
+		.name = "capacity_insufficient", .clear_name = "capacity_sufficient",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "Restore supplies or fans at once; the chassis may shut boards down.",
 	},
 	[ALARM_TEMPERATURE_WARNING] = {
-		"temperature_warning", "temperature_normal", HEALTH_WARNING,
-		"Check the fans, the direction of airflow and the air at the intake.",
+		.name = "temperature_warning", .clear_name = "temperature_normal",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check the fans, the direction of airflow and the air at the intake.",
 	},
 	[ALARM_TEMPERATURE_CRITICAL] = {
-		"temperature_critical", "temperature_safe", HEALTH_CRITICAL,
-		"Restore cooling at once; the firmware may shut the device down.",
+		.name = "temperature_critical", .clear_name = "temperature_safe",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "Restore cooling at once; the firmware may shut the device down.",
 	},
 	[ALARM_SENSOR_OUT_OF_RANGE] = {
-		"sensor_out_of_range", "sensor_in_range", HEALTH_WARNING,
-		"Check the supply that it belongs to, and its feed.",
+		.name = "sensor_out_of_range", .clear_name = "sensor_in_range",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check the supply that it belongs to, and its feed.",
 	},
 	[ALARM_CABLE_OVER_BUDGET] = {
-		"cable_over_budget", "cable_within_budget", HEALTH_WARNING,
-		"Move the cable to a port that can power it, or use one of a lower power class.",
+		.name = "cable_over_budget", .clear_name = "cable_within_budget",
+		.severity = HEALTH_WARNING,
+		.remedy = "Move the cable to a port that can power it, or use one of a lower "
+			  "power class.",
 	},
 	[ALARM_CABLE_FAULT] = {
-		"cable_fault", "cable_accepted", HEALTH_CRITICAL,
-		"Reseat the cable, then replace it with a supported one.",
+		.name = "cable_fault", .clear_name = "cable_accepted",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "Reseat the cable, then replace it with a supported one.",
 	},
 	[ALARM_CABLE_ENVIRONMENT] = {
-		"cable_environment", "cable_environment_normal", HEALTH_WARNING,
-		"Check the airflow at the cages, then replace the module.",
+		.name = "cable_environment", .clear_name = "cable_environment_normal",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check the airflow at the cages, then replace the module.",
 	},
 	[ALARM_CABLE_LIGHT] = {
-		"cable_light", "cable_light_normal", HEALTH_WARNING,
-		"Clean the connectors and look for a tight bend, then replace the cable.",
+		.name = "cable_light", .clear_name = "cable_light_normal",
+		.severity = HEALTH_WARNING,
+		.remedy = "Clean the connectors and look for a tight bend, then replace the "
+			  "cable.",
+	},
+	[ALARM_HOST_LINKS_DOWN] = {
+		.name = "host_links_down", .clear_name = "host_links_up",
+		.severity = HEALTH_OK, .threshold = 5,
+		.remedy = "If they were not shut down on purpose, check the power to their rack.",
+	},
+	[ALARM_LINK_STUCK] = {
+		.name = "link_stuck_in_init", .clear_name = "link_active",
+		.severity = HEALTH_WARNING, .hold = MINUTES(2),
+		.remedy = "Look in the subnet manager's log for why it does not activate this "
+			  "link.",
+	},
+	[ALARM_LINK_FLAPPING] = {
+		.name = "link_flapping", .clear_name = "link_steady",
+		.severity = HEALTH_WARNING, .threshold = 5, .window = MINUTES(10),
+		.remedy = "Reseat the cable at both ends, then replace it.",
+	},
+	[ALARM_LINK_ERRORS] = {
+		.name = "link_errors", .clear_name = "link_errors_ended",
+		.severity = HEALTH_WARNING, .window = MINUTES(10),
+		.remedy = "For symbol, integrity and receive errors, reseat or replace the cable."
+			  " For discards, look for congestion or a wrong route.",
+	},
+	[ALARM_BIT_ERROR_RATE] = {
+		.name = "bit_error_rate", .clear_name = "bit_error_rate_normal",
+		.severity = HEALTH_WARNING, .threshold = 1e-12,
+		.remedy = "Clean the connectors and reseat the cable, then replace it.",
+	},
+	[ALARM_CONGESTION] = {
+		.name = "congestion", .clear_name = "congestion_ended",
+		.severity = HEALTH_WARNING, .threshold = 50, .hold = MINUTES(5),
+		.remedy = "Look for a slow receiver or a degraded link downstream, and for uneven"
+			  " routes.",
+	},
+	[ALARM_DEVICE_RESTARTED] = {
+		.name = "device_restarted", .clear_name = "device_steady",
+		.severity = HEALTH_WARNING, .window = MINUTES(10),
+		.remedy = "If nobody restarted it, check its supplies and its temperature.",
+	},
+	[ALARM_NO_MASTER_SM] = {
+		.name = "no_master_sm", .clear_name = "master_sm_found",
+		.severity = HEALTH_CRITICAL, .hold = SECONDS(30),
+		.remedy = "Start the subnet manager. Running traffic goes on, but no link can "
+			  "come up.",
+	},
+	[ALARM_SM_CHANGED] = {
+		.name = "sm_changed", .clear_name = "sm_steady",
+		.severity = HEALTH_WARNING, .window = MINUTES(10),
+		.remedy = "Find out why the earlier master stopped, or who has started another.",
+	},
+	[ALARM_MIXED_FIRMWARE] = {
+		.name = "mixed_firmware", .clear_name = "firmware_matches",
+		.severity = HEALTH_WARNING,
+		.remedy = "Bring all devices of this model to one firmware.",
+	},
+	[ALARM_PEER_CHANGED] = {
+		.name = "peer_changed", .clear_name = "peer_restored",
+		.severity = HEALTH_WARNING, .window = DAYS(1), .notice_for_hosts = true,
+		.remedy = "Move the cable back, or accept the change.",
+	},
+	[ALARM_LINK_MISSING] = {
+		.name = "link_missing", .clear_name = "link_present",
+		.severity = HEALTH_WARNING, .notice_for_hosts = true,
+		.remedy = "Plug the cable in and power the far end, or correct expected_topology.",
+	},
+	[ALARM_LINK_MISWIRED] = {
+		.name = "link_miswired", .clear_name = "link_wired_right",
+		.severity = HEALTH_WARNING,
+		.remedy = "Move the cable, or correct expected_topology.",
+	},
+	[ALARM_LOCAL_PORT_DOWN] = {
+		.name = "local_port_down", .clear_name = "local_port_up",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "Check this host's cable, and the switch at its far end.",
+	},
+	[ALARM_COLLECTOR_STALE] = {
+		.name = "collector_stale", .clear_name = "collector_fresh",
+		.severity = HEALTH_CRITICAL, .hold = SECONDS(10),
+		.remedy = "Look in the kernel's log for a hung driver, and check this host's "
+			  "load.",
+	},
+	[ALARM_STATE_UNSAVED] = {
+		.name = "state_unsaved", .clear_name = "state_saved",
+		.severity = HEALTH_WARNING,
+		.remedy = "Free some space in state_dir. Until then a restart may set totals "
+			  "back.",
 	},
 };
+/* clang-format on */
+
+const char *event_name(const struct event *event)
+{
+	const struct alarm_desc *desc = &alarm_descs[event->alarm.kind];
+
+	if (event->kind == EVENT_WITHDRAWN)
+		return "alarm_withdrawn";
+	return event->kind == EVENT_RAISED ? desc->name : desc->clear_name;
+}
+
+enum alarm_kind alarm_kind_named(const char *name)
+{
+	enum alarm_kind kind = 0;
+
+	while (kind < ALARM_KIND_COUNT && strcmp(alarm_descs[kind].name, name) != 0)
+		kind++;
+	return kind;
+}

@@ -9,8 +9,6 @@
 #include "model/alarm.h"
 #include "model/stamp.h"
 
-#define ITEM_NAME_SIZE 65
-
 struct nameplate {
 	char name[65]; /* what the maker calls it */
 	char part_number[33];

@@ -81,7 +81,8 @@ static void describe(const struct subject *subject, const struct rule *rule, boo
 
 static void announce(struct ledger *ledger, enum event_kind kind, const struct alarm *alarm)
 {
-	*ARRAY_APPEND(ledger->events, ledger->event_count) = (struct event){ kind, *alarm };
+	*ARRAY_APPEND(ledger->events, ledger->event_count) =
+		(struct event){ .kind = kind, .alarm = *alarm };
 }
 
 static void raise_alarm(const struct subject *subject, const struct rule *rule)
@@ -92,6 +93,7 @@ static void raise_alarm(const struct subject *subject, const struct rule *rule)
 	alarm->item = item_of(subject);
 	alarm->id = alarm_id(subject, rule->kind, alarm->item);
 	alarm->kind = rule->kind;
+	alarm->severity = alarm_descs[rule->kind].severity;
 	alarm->raised_at = subject->now;
 	memcpy(alarm->source, ledger->name, sizeof(alarm->source));
 	describe(subject, rule, true, alarm);

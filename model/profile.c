@@ -30,6 +30,11 @@ void port_set_add(struct port_set *set, unsigned number)
 	set->bits[number / 64] |= (uint64_t)1 << number % 64;
 }
 
+bool port_set_is_empty(const struct port_set *set)
+{
+	return !memcmp(set, &(struct port_set){ 0 }, sizeof(*set));
+}
+
 unsigned port_set_rank(const struct port_set *set, unsigned number)
 {
 	uint64_t bit = (uint64_t)1 << number % 64;
@@ -58,7 +63,7 @@ bool chassis_has_guid(const struct chassis *chassis, uint64_t guid)
 
 static void overlay_ports(struct port_set *below, const struct port_set *above)
 {
-	if (memcmp(above, &(struct port_set){ 0 }, sizeof(*above)) != 0)
+	if (!port_set_is_empty(above))
 		*below = *above;
 }
 

@@ -11,6 +11,8 @@ struct port_set {
 
 void port_set_add(struct port_set *set, unsigned number);
 
+bool port_set_is_empty(const struct port_set *set);
+
 /* The place of a port in the set, from 1, or 0 if it is not in it. */
 unsigned port_set_rank(const struct port_set *set, unsigned number);
 

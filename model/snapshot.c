@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "model/control.h"
+#include "model/journal.h"
 #include "util/shared.h"
 
 struct model {
@@ -11,6 +13,8 @@ struct model {
 	/* Held only to swap the pointer or take a reference. */
 	pthread_mutex_t swapping;
 	const struct snapshot *current;
+	struct journal *journal;
+	struct control *control;
 };
 
 const struct port *snapshot_fabric_port(const struct snapshot *snapshot, uint64_t guid,
@@ -46,15 +50,29 @@ struct model *model_new(msec_t now)
 	pthread_mutex_init(&model->publishing, NULL);
 	pthread_mutex_init(&model->swapping, NULL);
 	model->current = empty;
+	model->journal = journal_new();
+	model->control = control_new();
 	return model;
 }
 
 void model_free(struct model *model)
 {
 	shared_unref(model->current);
+	journal_free(model->journal);
+	control_free(model->control);
 	pthread_mutex_destroy(&model->publishing);
 	pthread_mutex_destroy(&model->swapping);
 	free(model);
+}
+
+struct journal *model_journal(struct model *model)
+{
+	return model->journal;
+}
+
+struct control *model_control(struct model *model)
+{
+	return model->control;
 }
 
 static int compare_alarm_ids(const void *a, const void *b)

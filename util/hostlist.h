@@ -1,0 +1,19 @@
+/* Host lists, as Slurm and pdsh write them: "cn[001-500,600],login?". Besides numbers in brackets,
+ * '*' and '?' match as in the shell. */
+#ifndef IBMOND_UTIL_HOSTLIST_H
+#define IBMOND_UTIL_HOSTLIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "util/error.h"
+
+int hostlist_check(const char *list, struct error *error);
+
+/* Without expanding the list, in any letter case. */
+bool hostlist_match(const char *list, const char *name);
+
+/* Sorts names, and writes them as a list, which ends in "..." if it does not fit. */
+void hostlist_format(char *text, size_t size, const char **names, size_t count);
+
+#endif
