@@ -12,6 +12,11 @@ struct fields {
 	size_t count;
 };
 
+struct body {
+	char *bytes;
+	size_t length;
+};
+
 static enum MHD_Result add_field(void *list, enum MHD_ValueKind kind UNUSED, const char *name,
 				 const char *value)
 {
@@ -80,7 +85,7 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
 }
 
 static enum MHD_Result answer(const struct exchange_site *site, struct MHD_Connection *connection,
-			      const char *method, const char *path)
+			      const char *method, const char *path, const struct body *body)
 {
 	const struct http_route *route = exchange_route(site, path);
 
@@ -89,6 +94,7 @@ static enum MHD_Result answer(const struct exchange_site *site, struct MHD_Conne
 
 	struct fields query = gather(connection, MHD_GET_ARGUMENT_KIND);
 	struct fields headers = gather(connection, MHD_HEADER_KIND);
+	char user[HTTP_USER_SIZE] = "";
 	struct http_request request = {
 		.method = method,
 		.path = path,
@@ -96,7 +102,10 @@ static enum MHD_Result answer(const struct exchange_site *site, struct MHD_Conne
 		.query_count = query.count,
 		.headers = headers.items,
 		.header_count = headers.count,
-		.role = site->identify(site->context, connection),
+		.body = body->bytes,
+		.body_length = body->length,
+		.role = site->identify(site->context, connection, user),
+		.user = user,
 	};
 	struct http_reply reply = { 0 };
 
@@ -116,31 +125,39 @@ static bool announces_too_much(struct MHD_Connection *connection)
 }
 
 /* Called for the headers, for each piece of the body, and once more. A reply before that last call
- * closes the connection. No handler takes a body, so it is only measured. */
+ * closes the connection. */
 enum MHD_Result exchange_step(void *site, struct MHD_Connection *connection, const char *path,
-			      const char *method, const char *version UNUSED,
-			      const char *upload UNUSED, size_t *upload_size, void **state)
+			      const char *method, const char *version UNUSED, const char *upload,
+			      size_t *upload_size, void **state)
 {
-	size_t *received = *state;
+	struct body *body = *state;
 
-	if (!received) {
-		*state = xcalloc(1, sizeof(*received));
+	if (!body) {
+		*state = xcalloc(1, sizeof(*body));
 		return announces_too_much(connection)
 			       ? refuse(connection, MHD_HTTP_CONTENT_TOO_LARGE)
 			       : MHD_YES;
 	}
 	if (*upload_size) {
-		*received += *upload_size;
-		*upload_size = 0;
 		/* The library cannot reply in the middle of a body; it can only hang up. */
-		return *received > EXCHANGE_MAX_BODY ? MHD_NO : MHD_YES;
+		if (*upload_size > EXCHANGE_MAX_BODY - body->length)
+			return MHD_NO;
+		body->bytes = xreallocarray(body->bytes, body->length + *upload_size, 1);
+		memcpy(body->bytes + body->length, upload, *upload_size);
+		body->length += *upload_size;
+		*upload_size = 0;
+		return MHD_YES;
 	}
-	return answer(site, connection, method, path);
+	return answer(site, connection, method, path, body);
 }
 
 void exchange_end(void *unused UNUSED, struct MHD_Connection *connection UNUSED, void **state,
 		  enum MHD_RequestTerminationCode reason UNUSED)
 {
-	free(*state);
+	struct body *body = *state;
+
+	if (body)
+		free(body->bytes);
+	free(body);
 	*state = NULL;
 }

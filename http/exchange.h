@@ -12,7 +12,8 @@
 struct exchange_site {
 	const struct http_route *routes;
 	size_t route_count;
-	enum http_role (*identify)(void *context, struct MHD_Connection *connection);
+	enum http_role (*identify)(void *context, struct MHD_Connection *connection,
+				   char user[HTTP_USER_SIZE]);
 	void *context;
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/log.h"
+#include "util/text.h"
 
 #define SCHEME "Basic "
 #define MAX_CREDENTIALS 512
@@ -57,7 +58,7 @@ static const char *decode(const char *authorization, char text[MAX_CREDENTIALS +
 }
 
 enum http_role login_basic(const struct users *users, const char *authorization, const char *client,
-			   msec_t now)
+			   msec_t now, char user[HTTP_USER_SIZE])
 {
 	char name[MAX_CREDENTIALS + 1];
 	const char *password = decode(authorization, name);
@@ -72,6 +73,8 @@ enum http_role login_basic(const struct users *users, const char *authorization,
 			log_warning("http", "login from %s failed: %s", client,
 				    password ? "no such user" : "not valid Basic credentials");
 	}
+	if (role != ROLE_NONE)
+		text_copy(user, HTTP_USER_SIZE, name);
 	explicit_bzero(name, sizeof(name));
 	return role;
 }

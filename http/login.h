@@ -6,8 +6,9 @@
 
 #define LOGIN_CHALLENGE "Basic realm=\"ibmond\", charset=\"UTF-8\""
 
-/* Any thread. authorization is the header's value; a refusal is logged, naming client. */
+/* Any thread. authorization is the header's value; a refusal is logged, naming client. user is
+ * set only on success. */
 enum http_role login_basic(const struct users *users, const char *authorization, const char *client,
-			   msec_t now);
+			   msec_t now, char user[HTTP_USER_SIZE]);
 
 #endif

@@ -17,6 +17,8 @@ enum http_role {
 
 extern const char *const http_role_names[ROLE_COUNT];
 
+#define HTTP_USER_SIZE 129
+
 struct http_field {
 	const char *name;
 	const char *value; /* NULL for a query parameter without '=' */
@@ -30,7 +32,10 @@ struct http_request {
 	size_t query_count;
 	const struct http_field *headers;
 	size_t header_count;
+	const char *body; /* NULL if there is none; it has no terminator */
+	size_t body_length;
 	enum http_role role;
+	const char *user; /* for the log: the account, or "uid 1000"; "" with ROLE_NONE */
 };
 
 /* The first header of that name, in any letter case, or NULL. */

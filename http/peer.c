@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "util/alloc.h"
+#include "util/text.h"
 
 static gid_t find_group(const char *name)
 {
@@ -44,7 +45,8 @@ enum http_role peer_role(const struct peer_policy *policy, uid_t user, const gid
 	return role;
 }
 
-enum http_role peer_role_of_socket(const struct peer_policy *policy, int fd)
+enum http_role peer_role_of_socket(const struct peer_policy *policy, int fd,
+				   char user[HTTP_USER_SIZE])
 {
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
@@ -64,6 +66,8 @@ enum http_role peer_role_of_socket(const struct peer_policy *policy, int fd)
 
 	enum http_role role = peer_role(policy, peer.uid, groups, 1 + size / sizeof(gid_t));
 
+	if (role != ROLE_NONE)
+		text_format(user, HTTP_USER_SIZE, "uid %u", peer.uid);
 	free(groups);
 	return role;
 }

@@ -22,7 +22,9 @@ struct peer_policy peer_policy_of_process(void);
 enum http_role peer_role(const struct peer_policy *policy, uid_t user, const gid_t *groups,
 			 size_t count);
 
-/* Of the process that connected fd, as it was then. */
-enum http_role peer_role_of_socket(const struct peer_policy *policy, int fd);
+/* Of the process that connected fd, as it was then. user gets its uid, since asking the name
+ * service could block. */
+enum http_role peer_role_of_socket(const struct peer_policy *policy, int fd,
+				   char user[HTTP_USER_SIZE]);
 
 #endif

@@ -40,7 +40,8 @@ struct http_server {
 	const struct certificate *certificate;
 };
 
-static enum http_role identify_by_password(void *context, struct MHD_Connection *connection)
+static enum http_role identify_by_password(void *context, struct MHD_Connection *connection,
+					   char user[HTTP_USER_SIZE])
 {
 	struct http_server *server = context;
 	const char *header =
@@ -58,19 +59,21 @@ static enum http_role identify_by_password(void *context, struct MHD_Connection 
 
 	pthread_mutex_unlock(&server->lock);
 
-	enum http_role role = login_basic(users, header, client, clock_now());
+	enum http_role role = login_basic(users, header, client, clock_now(), user);
 
 	shared_unref(users);
 	return role;
 }
 
-static enum http_role identify_by_peer(void *context, struct MHD_Connection *connection)
+static enum http_role identify_by_peer(void *context, struct MHD_Connection *connection,
+				       char user[HTTP_USER_SIZE])
 {
 	const struct http_server *server = context;
 
 	return peer_role_of_socket(
 		&server->peers,
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+		user);
 }
 
 /* A connection gets the certificate of the moment, and keeps it through any reload. */

@@ -97,16 +97,20 @@ TEST(basic_credentials_are_decoded_and_refusals_logged_sparingly)
 	};
 	struct error error;
 	const struct users *users = load(&error, "a:" HASH ":Operator\n");
+	char user[HTTP_USER_SIZE] = "";
 
 	log_set_sink(count_line);
-	assert_int_equal(login_basic(users, "Basic YTpzZWNyZXQ=", "::1", NOW), ROLE_OPERATOR);
-	assert_int_equal(login_basic(users, "basic  YTpzZWNyZXQ=", "::1", NOW), ROLE_OPERATOR);
+	assert_int_equal(login_basic(users, "Basic YTpzZWNyZXQ=", "::1", NOW, user), ROLE_OPERATOR);
+	assert_int_equal(login_basic(users, "basic  YTpzZWNyZXQ=", "::1", NOW, user),
+			 ROLE_OPERATOR);
+	assert_string_equal(user, "a");
 	assert_int_equal(lines_logged, 0);
 	for (size_t i = 0; i < 5 * ARRAY_SIZE(refused); i++)
-		assert_int_equal(login_basic(users, refused[i % ARRAY_SIZE(refused)], "::1", NOW),
-				 ROLE_NONE);
+		assert_int_equal(
+			login_basic(users, refused[i % ARRAY_SIZE(refused)], "::1", NOW, user),
+			ROLE_NONE);
 	assert_int_equal(lines_logged, 10 + 1);
-	login_basic(users, "", "::1", NOW + MINUTES(1));
+	login_basic(users, "", "::1", NOW + MINUTES(1), user);
 	assert_int_equal(lines_logged, 10 + 2);
 	log_set_sink(NULL);
 	shared_unref(users);
