@@ -35,6 +35,8 @@ static const struct oem_property fabric_properties[] = {
 	{ OEM(INTEGER, "AdapterCount", "Adapters, including unreachable ones.") },
 	{ OEM(INTEGER, "LinkCount", "Links that are up and have both ends identified.") },
 	{ OEM(INTEGER, "UnreachableCount", "Devices that have stopped answering.") },
+	{ OEM(INTEGER, "AlarmCount",
+	      "Active alarms, of which Conditions may hold only the worst.") },
 	{ OEM(OBJECT, "SubnetManager", "The subnet manager that the local port obeys."),
 	  .type = &oem_manager },
 	{ OEM(OBJECT, "Collector", "The work of ibmond on this subnet."), .type = &oem_collector },
@@ -116,6 +118,7 @@ json_t *build_fabric(const struct target *target)
 
 	oem_set(oem, "SwitchCount", value_total(view->topology->switch_count));
 	oem_set(oem, "AdapterCount", value_total(view->topology->adapter_count));
+	oem_set(oem, "AlarmCount", value_total(view->alarm_count));
 	if (collecting) {
 		oem_set(oem, "LinkCount", value_total(view->link_count));
 		oem_set(oem, "UnreachableCount", value_total(view->unreachable_count));

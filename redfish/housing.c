@@ -62,6 +62,19 @@ struct housing housing_of_chip(const struct reader *reader, const struct chip *c
 	return housing;
 }
 
+struct housing housing_of_part(const struct housing *within, const struct part *part)
+{
+	return (struct housing){ within->chassis, within->hardware, board_of(within, part), NULL };
+}
+
+struct housing housing_of_sensor(const struct housing *within, const struct sensor *sensor)
+{
+	if (sensor->part)
+		return housing_of_part(within, sensor->part);
+	return (struct housing){ within->chassis, within->hardware, NULL,
+				 within->chassis->kind == CHASSIS_HOST ? sensor->chip : NULL };
+}
+
 /* The whole chassis in which the one with this id would be. */
 static const struct chassis *chassis_named(const struct fleet *fleet, const char *id)
 {
@@ -177,15 +190,13 @@ const struct sensor *housing_next_sensor(const struct housing *housing,
 					 const struct sensor *previous)
 {
 	const struct hardware *hardware = housing->hardware;
-	bool is_host = housing->chassis->kind == CHASSIS_HOST;
 
 	for (size_t i = previous ? previous - hardware->sensors + 1 : 0; i < hardware->sensor_count;
 	     i++) {
 		const struct sensor *sensor = &hardware->sensors[i];
-		const struct part *board = sensor->part ? board_of(housing, sensor->part) : NULL;
-		const struct chip *card = is_host && !sensor->part ? sensor->chip : NULL;
+		struct housing its = housing_of_sensor(housing, sensor);
 
-		if (board == housing->board && card == housing->card)
+		if (its.board == housing->board && its.card == housing->card)
 			return sensor;
 	}
 	return NULL;

@@ -24,6 +24,8 @@ struct housing {
 
 struct housing housing_of_chassis(const struct reader *reader, const struct chassis *chassis);
 struct housing housing_of_chip(const struct reader *reader, const struct chip *chip);
+struct housing housing_of_part(const struct housing *within, const struct part *part);
+struct housing housing_of_sensor(const struct housing *within, const struct sensor *sensor);
 struct housing housing_find(const struct reader *reader, const char *id);
 
 /* False for an aggregation node, and for this host while nothing is known to be in it. */

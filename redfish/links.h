@@ -4,6 +4,9 @@
 
 #include "redfish/payload.h"
 
+#define MANAGER_ID "ibmond"
+#define MANAGER_URI "/redfish/v1/Managers/" MANAGER_ID
+
 json_t *link_to(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* A chip is served either as a switch of a fabric, as routers are too, or as a network adapter. */

@@ -55,6 +55,16 @@ static json_t *raw_words(const struct part *part)
 	return words;
 }
 
+/* Words that could not be decoded are the ones most worth showing, and then the state is unknown
+ * whether it is stale or not. So the reader is asked about the same reading with a known state. */
+static bool is_fresh(const struct target *target, const struct part *part)
+{
+	struct part known = *part;
+
+	known.state = PART_WORKING;
+	return reader_part_state(target->reader, target->housing.chassis, &known) == PART_WORKING;
+}
+
 json_t *part_resource(const struct target *target)
 {
 	const struct part *part = target->part;
@@ -66,9 +76,7 @@ json_t *part_resource(const struct target *target)
 	json_t *oem = oem_attach(resource, &oem_part);
 
 	oem_set(oem, "Condition", json_string(part_state_names[state]));
-	/* The reader changes a state only when it is stale. Words that could not be decoded are
-	 * the ones most worth showing, so an unknown state alone does not withhold them. */
-	if (part->has_raw && state == part->state)
+	if (part->has_raw && is_fresh(target, part))
 		oem_set(oem, "RawWords", raw_words(part));
 	return resource;
 }

@@ -30,6 +30,9 @@ struct target {
 	struct housing housing;
 	const struct part *part;
 	const struct sensor *sensor;
+	const struct alarm *alarm;
+	uint64_t sequence; /* of an event, which may have been dropped */
+	const struct action *action;
 };
 
 /* The fleet's copy of the target's port: the one whose readings every output serves. */

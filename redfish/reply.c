@@ -1,5 +1,7 @@
 #include "redfish/reply.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +9,7 @@
 #include "util/text.h"
 
 #define BASE_REGISTRY "Base.1.22."
+#define QUOTE_SIZE 512
 
 static const struct {
 	unsigned status;
@@ -30,7 +33,37 @@ static const struct {
 				"$skip and $top apply only to collections." },
 	[REFUSE_QUERY_VALUE] = { 400, "QueryParameterValueFormatError", "Warning",
 				 "$skip and $top take a whole number, 0 or more." },
+	[REFUSE_ROLE] = { 403, "InsufficientPrivilege", "Critical",
+			  "Actions need the Operator role." },
+	[REFUSE_CONTENT_TYPE] = { 415, "HeaderInvalid", "Critical",
+				  "The body must be application/json." },
+	[REFUSE_BODY] = { 400, "UnrecognizedRequestBody", "Warning",
+			  "The body must be a JSON object." },
+	[REFUSE_JSON] = { 400, "MalformedJSON", "Critical", NULL },
+	[REFUSE_MISSING] = { 400, "ActionParameterMissing", "Critical", NULL },
+	[REFUSE_UNKNOWN] = { 400, "ActionParameterUnknown", "Warning", NULL },
+	[REFUSE_TYPE] = { 400, "ActionParameterValueTypeError", "Warning", NULL },
+	[REFUSE_FORMAT] = { 400, "ActionParameterValueFormatError", "Warning", NULL },
+	[REFUSE_CHOICE] = { 400, "ActionParameterValueNotInList", "Warning", NULL },
+	[REFUSE_RANGE] = { 400, "ActionParameterValueOutOfRange", "Warning", NULL },
+	[REFUSE_LENGTH] = { 400, "StringValueTooLong", "Warning", NULL },
+	[REFUSE_AMBIGUOUS] = { 400, "ActionParameterValueConflict", "Warning", NULL },
+	[REFUSE_NOT_FOUND] = { 404, "ResourceNotFound", "Critical", NULL },
+	[REFUSE_IN_USE] = { 409, "ResourceInUse", "Warning", NULL },
+	[REFUSE_FULL] = { 409, "CreateLimitReachedForResource", "Critical", NULL },
 };
+
+static void add_common_headers(struct http_reply *reply)
+{
+	http_reply_header(reply, "OData-Version", "4.0");
+	http_reply_header(reply, "Cache-Control", "no-store");
+}
+
+void reply_done(struct http_reply *reply)
+{
+	reply->status = 204;
+	add_common_headers(reply);
+}
 
 void reply_json(struct http_reply *reply, unsigned status, json_t *body)
 {
@@ -46,35 +79,45 @@ void reply_json(struct http_reply *reply, unsigned status, json_t *body)
 	memcpy(text + length, "\n", sizeof("\n"));
 	json_decref(body);
 	http_reply_text(reply, status, "application/json", text);
-	http_reply_header(reply, "OData-Version", "4.0");
-	http_reply_header(reply, "Cache-Control", "no-store");
+	add_common_headers(reply);
 }
 
-static void add_argument(json_t *arguments, const char *bytes)
+/* As clean text, and not without end. */
+static json_t *quoted(const char *bytes)
 {
-	char text[256];
+	char text[QUOTE_SIZE];
 
-	if (bytes) {
-		text_copy(text, sizeof(text), bytes);
-		json_array_append_new(arguments, json_string(text));
-	}
+	text_copy(text, sizeof(text), bytes);
+	return json_string(text);
+}
+
+int reply_explained(struct http_reply *reply, enum refusal refusal, const char *const *arguments,
+		    const char *format, ...)
+{
+	json_t *id = json_sprintf(BASE_REGISTRY "%s", refusals[refusal].key);
+	json_t *list = json_array();
+	char advice[QUOTE_SIZE];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(advice, sizeof(advice), format, args);
+	va_end(args);
+	for (; *arguments; arguments++)
+		json_array_append_new(list, quoted(*arguments));
+
+	json_t *message = json_pack("{s:s, s:O, s:o, s:s}", "@odata.type",
+				    "#Message.v1_3_0.Message", "MessageId", id, "MessageArgs", list,
+				    "MessageSeverity", refusals[refusal].severity);
+
+	reply_json(reply, refusals[refusal].status,
+		   json_pack("{s:{s:o, s:o, s:[o]}}", "error", "code", id, "message",
+			     quoted(advice), "@Message.ExtendedInfo", message));
+	return -1;
 }
 
 int reply_refusal(struct http_reply *reply, enum refusal refusal, const char *first,
 		  const char *second)
 {
-	json_t *id = json_sprintf(BASE_REGISTRY "%s", refusals[refusal].key);
-	json_t *arguments = json_array();
-
-	add_argument(arguments, first);
-	add_argument(arguments, second);
-
-	json_t *message = json_pack("{s:s, s:O, s:o, s:s}", "@odata.type",
-				    "#Message.v1_3_0.Message", "MessageId", id, "MessageArgs",
-				    arguments, "MessageSeverity", refusals[refusal].severity);
-
-	reply_json(reply, refusals[refusal].status,
-		   json_pack("{s:{s:o, s:s, s:[o]}}", "error", "code", id, "message",
-			     refusals[refusal].advice, "@Message.ExtendedInfo", message));
-	return -1;
+	return reply_explained(reply, refusal, REFUSAL_ARGUMENTS(first, second), "%s",
+			       refusals[refusal].advice);
 }

@@ -45,6 +45,19 @@ int request_check_headers(const struct http_request *request, struct http_reply 
 	return 0;
 }
 
+/* Any web page can make a browser post a form here with a login that it remembers, but not one that
+ * is labelled as JSON. Only browsers send Origin, so "curl -d" need not label its body. */
+int request_check_body_type(const struct http_request *request, struct http_reply *reply)
+{
+	static const char json[] = "application/json";
+	const char *type = http_request_header(request, "Content-Type");
+
+	if (!http_request_header(request, "Origin") ||
+	    (type && strcspn(type, "; ") == strlen(json) && !strncasecmp(type, json, strlen(json))))
+		return 0;
+	return refuse_header(reply, REFUSE_CONTENT_TYPE, "Content-Type", type ? type : "");
+}
+
 int request_read_query(const struct http_request *request, bool is_collection,
 		       struct window *window, struct http_reply *reply)
 {

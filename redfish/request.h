@@ -7,6 +7,8 @@
 
 int request_check_headers(const struct http_request *request, struct http_reply *reply);
 
+int request_check_body_type(const struct http_request *request, struct http_reply *reply);
+
 int request_read_query(const struct http_request *request, bool is_collection,
 		       struct window *window, struct http_reply *reply);
 

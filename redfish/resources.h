@@ -16,6 +16,19 @@ lister_fn list_sessions;
 builder_fn build_schema_file, build_schema;
 lister_fn list_schemas;
 
+/* registries.c */
+builder_fn build_registry_file, build_registry;
+lister_fn list_registries;
+
+/* managers.c */
+builder_fn build_manager;
+lister_fn list_managers;
+extern const struct oem_type oem_daemon;
+
+/* logs.c */
+builder_fn build_event_log, build_event_entry, build_alarm_log, build_alarm_entry;
+lister_fn list_logs, list_event_entries, list_alarm_entries;
+
 /* fabrics.c */
 builder_fn build_fabric;
 lister_fn list_fabrics;

@@ -20,6 +20,9 @@ json_t *build_root(const struct target *target)
 	put_subordinate(root, target, "Chassis");
 	put_subordinate(root, target, "Fabrics");
 	put_subordinate(root, target, "JsonSchemas");
+	put_subordinate(root, target, "Managers");
+	put_subordinate(root, target, "Registries");
+	put_path(root, "Links/ManagerProvidingService", link_to(MANAGER_URI));
 	put_path(root, "Links/Sessions", link_to("/redfish/v1/SessionService/Sessions"));
 	put_path(root, "ProtocolFeaturesSupported/TopSkipQuery", json_true());
 	return root;

@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "redfish/actions.h"
 #include "redfish/cables.h"
 #include "redfish/links.h"
+#include "redfish/logs.h"
+#include "redfish/messages.h"
 #include "util/text.h"
 
 /* clang-format off */
@@ -21,19 +24,46 @@ static const struct route routes[] = {
 	  "JsonSchemaFile.v1_1_5", .build = build_schema_file },
 	{ "/redfish/v1/JsonSchemas/Ibmond/" OEM_SCHEMA ".json",
 	  NULL, .build = build_schema },
+	{ "/redfish/v1/Registries",
+	  "MessageRegistryFileCollection", .list = list_registries },
+	{ "/redfish/v1/Registries/" REGISTRY_PREFIX,
+	  "MessageRegistryFile.v1_1_5", .build = build_registry_file },
+	{ "/redfish/v1/Registries/" REGISTRY_PREFIX "/" REGISTRY_ID ".json",
+	  NULL, .build = build_registry },
+
+	{ "/redfish/v1/Managers",
+	  "ManagerCollection", .list = list_managers },
+	{ MANAGER_URI,
+	  "Manager.v1_24_0", .build = build_manager, .concerns = concerns_manager },
+	{ ACTIONS_URI "/{action}",
+	  .type = NULL },
+	{ MANAGER_URI "/LogServices",
+	  "LogServiceCollection", .list = list_logs },
+	{ EVENTS_URI,
+	  "LogService.v1_9_0", .build = build_event_log },
+	{ EVENTS_URI "/Entries",
+	  "LogEntryCollection", .list = list_event_entries },
+	{ EVENTS_URI "/Entries/{event}",
+	  LOG_ENTRY_TYPE, .build = build_event_entry },
+	{ ALARMS_URI,
+	  "LogService.v1_9_0", .build = build_alarm_log },
+	{ ALARMS_URI "/Entries",
+	  "LogEntryCollection", .list = list_alarm_entries },
+	{ ALARMS_URI "/Entries/{alarm}",
+	  LOG_ENTRY_TYPE, .build = build_alarm_entry },
 
 	{ "/redfish/v1/Fabrics",
 	  "FabricCollection", .list = list_fabrics },
 	{ "/redfish/v1/Fabrics/{fabric}",
-	  "Fabric.v1_4_0", .build = build_fabric },
+	  "Fabric.v1_4_0", .build = build_fabric, .concerns = concerns_fabric },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches",
 	  "SwitchCollection", .list = list_switches },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}",
-	  "Switch.v1_11_0", .build = build_switch },
+	  "Switch.v1_11_0", .build = build_switch, .concerns = concerns_device },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports",
 	  "PortCollection", .list = list_switch_ports },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}",
-	  "Port.v1_18_0", .build = build_port },
+	  "Port.v1_18_0", .build = build_port, .concerns = concerns_port },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/Metrics",
 	  "PortMetrics.v1_8_1", .build = build_port_metrics },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/EnvironmentMetrics",
@@ -41,47 +71,47 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Fabrics/{fabric}/Endpoints",
 	  "EndpointCollection", .list = list_endpoints },
 	{ "/redfish/v1/Fabrics/{fabric}/Endpoints/{endpoint}",
-	  "Endpoint.v1_8_2", .build = build_endpoint },
+	  "Endpoint.v1_8_2", .build = build_endpoint, .concerns = concerns_endpoint },
 
 	{ "/redfish/v1/Chassis",
 	  "ChassisCollection", .list = list_chassis },
 	{ "/redfish/v1/Chassis/{chassis}",
-	  "Chassis.v1_28_0", .build = build_chassis },
+	  "Chassis.v1_28_0", .build = build_chassis, .concerns = concerns_chassis },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters",
 	  "NetworkAdapterCollection", .list = list_adapters },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}",
-	  "NetworkAdapter.v1_14_0", .build = build_adapter },
+	  "NetworkAdapter.v1_14_0", .build = build_adapter, .concerns = concerns_device },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Metrics",
 	  "NetworkAdapterMetrics.v1_1_0", .build = build_adapter_metrics },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports",
 	  "PortCollection", .list = list_adapter_ports },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}",
-	  "Port.v1_18_0", .build = build_port },
+	  "Port.v1_18_0", .build = build_port, .concerns = concerns_port },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/Metrics",
 	  "PortMetrics.v1_8_1", .build = build_port_metrics },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/EnvironmentMetrics",
 	  "EnvironmentMetrics.v1_5_0", .build = build_port_environment },
 
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem",
-	  "PowerSubsystem.v1_1_3", .build = build_power_subsystem },
+	  "PowerSubsystem.v1_1_3", .build = build_power_subsystem, .concerns = concerns_power },
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies",
 	  "PowerSupplyCollection", .list = list_supplies },
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies/{supply}",
-	  "PowerSupply.v1_6_0", .build = build_supply },
+	  "PowerSupply.v1_6_0", .build = build_supply, .concerns = concerns_part },
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies/{supply}/Metrics",
 	  "PowerSupplyMetrics.v1_2_0", .build = build_supply_metrics },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem",
-	  "ThermalSubsystem.v1_5_0", .build = build_thermal_subsystem },
+	  "ThermalSubsystem.v1_5_0", .build = build_thermal_subsystem, .concerns = concerns_cooling },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/Fans",
 	  "FanCollection", .list = list_fans },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/Fans/{fan}",
-	  "Fan.v1_6_0", .build = build_fan },
+	  "Fan.v1_6_0", .build = build_fan, .concerns = concerns_part },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/ThermalMetrics",
 	  "ThermalMetrics.v1_3_2", .build = build_thermal_metrics },
 	{ "/redfish/v1/Chassis/{chassis}/Sensors",
 	  "SensorCollection", .list = list_sensors },
 	{ "/redfish/v1/Chassis/{chassis}/Sensors/{sensor}",
-	  "Sensor.v1_12_0", .build = build_sensor },
+	  "Sensor.v1_12_0", .build = build_sensor, .concerns = concerns_sensor },
 	{ "/redfish/v1/Chassis/{chassis}/EnvironmentMetrics",
 	  "EnvironmentMetrics.v1_5_0", .build = build_chassis_environment },
 	{ "/redfish/v1/Chassis/{chassis}/Power",
@@ -92,7 +122,7 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Cables",
 	  "CableCollection", .list = list_cables },
 	{ "/redfish/v1/Cables/{cable}",
-	  "Cable.v1_2_4", .build = build_cable },
+	  "Cable.v1_2_4", .build = build_cable, .concerns = concerns_cable },
 };
 /* clang-format on */
 
@@ -223,6 +253,28 @@ static bool find_cable(const char *id, struct target *target)
 	       cable_upstream_end(target->reader, target->port) == target->port;
 }
 
+static bool find_event(const char *id, struct target *target)
+{
+	return id[0] != '0' && text_to_u64(id, 10, &target->sequence);
+}
+
+static bool find_alarm(const char *id, struct target *target)
+{
+	const struct snapshot *snapshot = target->reader->snapshot;
+	uint64_t wanted = parse_guid(id); /* they are written alike */
+
+	for (size_t i = 0; i < snapshot->alarm_count && !target->alarm; i++)
+		if (snapshot->alarms[i]->id == wanted)
+			target->alarm = snapshot->alarms[i];
+	return target->alarm;
+}
+
+static bool find_action(const char *id, struct target *target)
+{
+	target->action = action_find(id);
+	return target->action;
+}
+
 static const struct {
 	const char *word;
 	bool (*find)(const char *id, struct target *target);
@@ -233,6 +285,8 @@ static const struct {
 	{ "{endpoint}", find_endpoint }, { "{powered}", find_powered },
 	{ "{supply}", find_supply },     { "{fan}", find_fan },
 	{ "{sensor}", find_sensor },     { "{cable}", find_cable },
+	{ "{event}", find_event },       { "{alarm}", find_alarm },
+	{ "{action}", find_action },
 };
 
 static bool find_object(const char *word, const char *segment, size_t length, struct target *target)

@@ -1,6 +1,7 @@
 /* The schema of Oem.Ibmond. DMTF's schemas are not served: clients have their own. */
 #include "redfish/device.h"
 #include "redfish/links.h"
+#include "redfish/logs.h"
 #include "redfish/parts.h"
 #include "redfish/resources.h"
 
@@ -24,8 +25,9 @@ json_t *build_schema_file(const struct target *target)
 json_t *build_schema(const struct target *target UNUSED)
 {
 	static const struct oem_type *const types[] = {
-		&oem_fabric,          &oem_device,  &oem_endpoint,  &oem_port, &oem_port_metrics,
-		&oem_adapter_metrics, &oem_chassis, &oem_subsystem, &oem_part, &oem_cable,
+		&oem_fabric,       &oem_device,          &oem_endpoint, &oem_port,
+		&oem_port_metrics, &oem_adapter_metrics, &oem_chassis,  &oem_subsystem,
+		&oem_part,         &oem_cable,           &oem_daemon,   &oem_alarm,
 	};
 
 	return oem_schema(types, ARRAY_SIZE(types));

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "redfish/actions.h"
 #include "redfish/reply.h"
 #include "redfish/request.h"
 #include "redfish/routes.h"
@@ -67,6 +68,21 @@ void redfish_service_free(struct redfish_service *service)
 	free(service);
 }
 
+static int act(const struct target *target, const struct http_request *request,
+	       struct http_reply *reply)
+{
+	struct window unused;
+
+	http_reply_header(reply, "Allow", "POST");
+	if (strcmp(request->method, "POST") != 0)
+		return reply_explained(reply, REFUSE_METHOD, REFUSAL_ARGUMENTS(NULL),
+				       "This is an action. Use POST.");
+	if (request_check_headers(request, reply) || request_check_body_type(request, reply) ||
+	    request_read_query(request, false, &unused, reply))
+		return -1;
+	return action_run(target, request, reply);
+}
+
 static int answer(struct target *target, const struct http_request *request,
 		  struct http_reply *reply)
 {
@@ -78,6 +94,8 @@ static int answer(struct target *target, const struct http_request *request,
 		return reply_refusal(reply, REFUSE_LOGIN, NULL, NULL);
 	if (!route)
 		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
+	if (target->action)
+		return act(target, request, reply);
 	http_reply_header(reply, "Allow", "GET, HEAD");
 	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
 		return reply_refusal(reply, REFUSE_METHOD, NULL, NULL);
@@ -90,6 +108,8 @@ static int answer(struct target *target, const struct http_request *request,
 
 	if (!body)
 		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
+	if (route->concerns)
+		put_conditions(body, target, route->concerns);
 	if (route->type)
 		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%s.json>; rel=describedby",
 				  route->type);

@@ -1,4 +1,5 @@
-/* The Redfish service: a read-only tree of resources, built for each request from one snapshot. */
+/* The Redfish service: a tree of resources, built for each request from one snapshot, and the
+ * manager's actions. */
 #ifndef IBMOND_REDFISH_SERVICE_H
 #define IBMOND_REDFISH_SERVICE_H
 

@@ -13,6 +13,9 @@ from jsonschema import Draft7Validator, RefResolver
 ROOT = "/redfish/v1/"
 FABRIC = "/redfish/v1/Fabrics/IB"
 CHASSIS = "/redfish/v1/Chassis"
+MANAGER = "/redfish/v1/Managers/ibmond"
+EVENTS = f"{MANAGER}/LogServices/Events/Entries"
+ALARMS = f"{MANAGER}/LogServices/Alarms/Entries"
 
 
 def device_uri(node):
@@ -79,6 +82,11 @@ def members(redfish, uri):
 
 def oem(resource):
     return resource["Oem"]["Ibmond"]
+
+
+def status_of(resource):
+    """Without its Conditions."""
+    return {name: value for name, value in resource["Status"].items() if name != "Conditions"}
 
 
 def oem_schema(redfish):

@@ -9,7 +9,7 @@ from lab.fleet import COUNTERS, from_perfquery
 from lab.topology import fat_tree
 from lab.wait import until
 from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, crawl, device_uri, links, members,
-                             objects_in, oem, oem_errors, oem_schema, port_uri)
+                             objects_in, oem, oem_errors, oem_schema, port_uri, status_of)
 from lab.sysfs import add_adapter, add_ipoib, colons
 
 UNATTACHED = 0x0002C90300112230
@@ -135,7 +135,7 @@ def test_links_are_those_of_the_topology(start_fabric, start_ibmond):
     assert oem(endpoint)["LID"] == fabric.lid(host)
 
     uncabled = redfish.get(port_uri(leaf, 2))
-    assert uncabled["Status"] == {"State": "StandbyOffline", "Health": "OK"}
+    assert uncabled["Status"] == {"State": "StandbyOffline", "Health": "OK", "Conditions": []}
     assert (uncabled["CurrentSpeedGbps"], oem(uncabled)["Peer"]) == (None, None)
     assert "ActiveWidth" not in uncabled
 
@@ -145,7 +145,7 @@ def test_a_pulled_cable_shows_at_both_ends(fabric, start_ibmond):
     leaf, host = fabric["leaf2"], fabric["cn03"]
 
     def wait_endpoint(state, health):
-        until(lambda: redfish.get(endpoint_uri(host))["Status"]
+        until(lambda: status_of(redfish.get(endpoint_uri(host)))
               == {"State": state, "Health": health}, f"the endpoint to be {state}")
 
     wait_endpoint("Enabled", "OK")
@@ -153,10 +153,10 @@ def test_a_pulled_cable_shows_at_both_ends(fabric, start_ibmond):
     wait_endpoint("UnavailableOffline", "Warning")
     port = redfish.get(port_uri(leaf, 1))
     assert port["LinkStatus"] == "NoLink"
-    assert port["Status"] == {"State": "UnavailableOffline", "Health": "Warning"}
+    assert status_of(port) == {"State": "UnavailableOffline", "Health": "Warning"}
     assert port["Links"]["ConnectedPorts"] == []
     assert oem(port)["Peer"]["Port"] == {"@odata.id": port_uri(host, 1)}
-    assert redfish.get(device_uri(leaf))["Status"] == {
+    assert status_of(redfish.get(device_uri(leaf))) == {
         "State": "Enabled", "Health": "OK", "HealthRollup": "Warning"}
     until(lambda: redfish.get(port_uri(host, 1) + "/Metrics")["RXBytes"] is None,
           "the lost host's counters to be withheld")

@@ -8,7 +8,7 @@ from lab.systems import cs7510, quantum2
 from lab.topology import Topology
 from lab.wait import until
 from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, crawl, device_uri, links, members,
-                             objects_in, oem, oem_errors, oem_schema, port_uri)
+                             objects_in, oem, oem_errors, oem_schema, port_uri, status_of)
 from lab.sysfs import add_adapter, add_ipoib
 
 OFTEN = {"fabric": {"health_interval": "200ms", "cable_interval": "200ms"}}
@@ -173,12 +173,12 @@ def test_a_fixed_switch_shows_what_its_registers_hold(fabric, start_ibmond):
 
     environment = redfish.get(f"{uri}/EnvironmentMetrics")
     sensor = redfish.get(environment["TemperatureCelsius"]["DataSourceUri"])
-    assert (sensor["Reading"], sensor["PeakReading"], sensor["Status"]) == (61.5, 70, WORKING)
+    assert (sensor["Reading"], sensor["PeakReading"], status_of(sensor)) == (61.5, 70, WORKING)
     assert 105 in [limit["Reading"] for limit in sensor["Thresholds"].values()]
     assert environment["PowerWatts"]["Reading"] == 135
     assert redfish.get(f"{uri}/ThermalSubsystem/Fans/3")["SpeedPercent"]["SpeedRPM"] == 9150
     supply = redfish.get(f"{uri}/PowerSubsystem/PowerSupplies/1")
-    assert (supply["SerialNumber"], supply["Status"]) == ("PS-ONE", WORKING)
+    assert (supply["SerialNumber"], status_of(supply)) == ("PS-ONE", WORKING)
     assert oem(supply)["RawWords"] == ["0x50000010", "0x00000002", "0x80000047", "0x00000001"]
     assert 71 in [each.get("Reading")
                   for each in objects_in(redfish.get(supply["Metrics"]["@odata.id"]))]

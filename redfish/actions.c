@@ -1,0 +1,250 @@
+#include "redfish/actions.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "model/control.h"
+#include "model/policy.h"
+#include "redfish/parameters.h"
+#include "redfish/reply.h"
+#include "util/hostlist.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#define SILENCE_SIZE(member) sizeof(((struct silence *)NULL)->member)
+
+struct call {
+	const char *action;
+	const char *user;
+	const json_t *parameters;
+	const struct reader *reader;
+	struct control *control;
+	struct http_reply *reply;
+};
+
+struct action {
+	const char *name;
+	const struct parameter *parameters;
+	int (*run)(const struct call *call);
+};
+
+/* "" if it was left out. */
+static const char *text_of(const struct call *call, const char *name)
+{
+	const char *text = json_string_value(json_object_get(call->parameters, name));
+
+	return text ? text : "";
+}
+
+static uint8_t port_of(const struct call *call)
+{
+	return json_integer_value(json_object_get(call->parameters, "Port"));
+}
+
+static int refuse_value(const struct call *call, enum refusal refusal, const char *name,
+			const char *why)
+{
+	return reply_explained(call->reply, refusal,
+			       REFUSAL_ARGUMENTS(text_of(call, name), name, call->action),
+			       "%s: %s.", name, why);
+}
+
+static int run_silence(const struct call *call)
+{
+	struct silence silence = { .port = port_of(call) };
+	struct error error;
+	msec_t duration;
+
+	text_copy(silence.devices, sizeof(silence.devices), text_of(call, "Devices"));
+	text_copy(silence.kinds, sizeof(silence.kinds), text_of(call, "Alarms"));
+	text_copy(silence.comment, sizeof(silence.comment), text_of(call, "Comment"));
+	text_copy(silence.author, sizeof(silence.author), call->user);
+	/* The model checks these too, but does not say which parameter is at fault. */
+	if (hostlist_check(silence.devices, &error))
+		return refuse_value(call, REFUSE_FORMAT, "Devices", error.text);
+	if (silence.kinds[0] && alarm_kinds_check(silence.kinds, &error))
+		return refuse_value(call, REFUSE_CHOICE, "Alarms", error.text);
+	if (!parse_duration(text_of(call, "Duration"), &duration))
+		return refuse_value(call, REFUSE_FORMAT, "Duration",
+				    "write it as in PT30M, PT2H or P7DT12H");
+	if (!duration || duration > LONGEST_SILENCE)
+		return refuse_value(call, REFUSE_RANGE, "Duration",
+				    "a silence must end in the future, and within a year");
+	silence.expires_at = call->reader->now + duration;
+	if (control_add_silence(call->control, &silence, call->reader->now, &error))
+		return reply_explained(call->reply, REFUSE_FULL, REFUSAL_ARGUMENTS(NULL),
+				       "No silence was added: %s.", error.text);
+	log_notice("redfish", "%s added silence %" PRIu64 " for %s: devices %s, port %u, alarms %s",
+		   call->user, silence.id, text_of(call, "Duration"), silence.devices, silence.port,
+		   silence.kinds[0] ? silence.kinds : "*");
+	reply_json(call->reply, 200,
+		   json_pack("{s:o}", "Id", json_sprintf("%" PRIu64, silence.id)));
+	return 0;
+}
+
+static int run_unsilence(const struct call *call)
+{
+	const char *written = text_of(call, "Id");
+	uint64_t id;
+
+	if (!text_to_u64(written, 10, &id) ||
+	    !control_remove_silence(call->control, id, call->reader->now))
+		return reply_explained(call->reply, REFUSE_NOT_FOUND,
+				       REFUSAL_ARGUMENTS("Silence", written),
+				       "No silence has this Id. It may have expired.");
+	log_notice("redfish", "%s removed silence %" PRIu64, call->user, id);
+	reply_done(call->reply);
+	return 0;
+}
+
+/* A host is known by the first word of its adapter's description, as in "cn01 mlx5_0". */
+static bool is_called(const char *name, const char *wanted, bool by_first_word)
+{
+	size_t length = by_first_word ? strcspn(name, " ") : strlen(name);
+
+	return length && length == strlen(wanted) && !strncasecmp(name, wanted, length);
+}
+
+/* How many devices and directors have the name. *guid is that of one of them. */
+static size_t count_called(const struct fleet *fleet, const char *name, bool by_first_word,
+			   uint64_t *guid)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < fleet->chip_count; i++) {
+		const struct chip *chip = fleet->chips[i];
+		const struct chassis *chassis = chip->module->chassis;
+
+		if (is_called(chip->name, name, by_first_word) ||
+		    (chassis->kind == CHASSIS_SWITCH && is_called(chassis->name, name, false))) {
+			*guid = chip->identity.guid;
+			count++;
+		}
+	}
+	for (size_t i = 0; i < fleet->chassis_count; i++) {
+		const struct chassis *chassis = fleet->chassis[i];
+
+		if (chassis->kind == CHASSIS_MODULAR && is_called(chassis->name, name, false)) {
+			*guid = chassis->guid;
+			count++;
+		}
+	}
+	return count;
+}
+
+static int submit(const struct call *call, enum request_kind kind, const char *verb)
+{
+	const struct fleet *fleet = call->reader->snapshot->fleet;
+	const char *device = text_of(call, "Device");
+	struct operator_request request = { .kind = kind, .port = port_of(call) };
+	size_t count = text_to_guid(device, &request.guid);
+	struct error error = { "there is no such device" };
+
+	if (!count)
+		count = count_called(fleet, device, false, &request.guid);
+	if (!count)
+		count = count_called(fleet, device, true, &request.guid);
+	if (count > 1)
+		return reply_explained(call->reply, REFUSE_AMBIGUOUS,
+				       REFUSAL_ARGUMENTS("Device", device),
+				       "%zu devices have this name. Give the GUID of one.", count);
+
+	int rc = count ? control_request(call->control, call->reader, &request, &error) : -ENOENT;
+
+	if (rc == -ENOENT)
+		return reply_explained(
+			call->reply, REFUSE_NOT_FOUND,
+			REFUSAL_ARGUMENTS(count && request.port ? "Port" : "Device", device),
+			"Nothing was done: %s.", error.text);
+	if (rc)
+		return reply_explained(call->reply, REFUSE_IN_USE, REFUSAL_ARGUMENTS(NULL),
+				       "Nothing was done: %s.", error.text);
+	log_notice("redfish", "%s asked to %s %s: guid " GUID_FORMAT ", port %u", call->user, verb,
+		   device, request.guid, request.port);
+	reply_done(call->reply);
+	return 0;
+}
+
+static int run_forget(const struct call *call)
+{
+	return submit(call, REQUEST_FORGET, "forget");
+}
+
+static int run_accept(const struct call *call)
+{
+	return submit(call, REQUEST_ACCEPT, "accept");
+}
+
+static const struct parameter silence_parameters[] = {
+	{ "Devices", PARAMETER_LIST, true, SILENCE_SIZE(devices) },
+	{ "Duration", PARAMETER_TEXT, true, NAME_SIZE },
+	{ "Alarms", PARAMETER_LIST, false, SILENCE_SIZE(kinds) },
+	{ "Port", PARAMETER_PORT, false, 0 },
+	{ "Comment", PARAMETER_TEXT, false, SILENCE_SIZE(comment) },
+	{ 0 },
+};
+
+static const struct parameter unsilence_parameters[] = {
+	{ "Id", PARAMETER_TEXT, true, ID_SIZE },
+	{ 0 },
+};
+
+static const struct parameter device_parameters[] = {
+	{ "Device", PARAMETER_TEXT, true, NAME_SIZE },
+	{ "Port", PARAMETER_PORT, false, 0 },
+	{ 0 },
+};
+
+static const struct action actions[] = {
+	{ "Ibmond.Silence", silence_parameters, run_silence },
+	{ "Ibmond.Unsilence", unsilence_parameters, run_unsilence },
+	{ "Ibmond.Forget", device_parameters, run_forget },
+	{ "Ibmond.Accept", device_parameters, run_accept },
+};
+
+const struct action *action_find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
+		if (!strcmp(actions[i].name, name))
+			return &actions[i];
+	return NULL;
+}
+
+json_t *actions_offered(void)
+{
+	json_t *offered = json_object();
+
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
+		char key[NAME_SIZE];
+
+		text_format(key, sizeof(key), "#%s", actions[i].name);
+		put(offered, key, json_pack("{s:s+}", "target", ACTIONS_URI "/", actions[i].name));
+	}
+	return offered;
+}
+
+int action_run(const struct target *target, const struct http_request *request,
+	       struct http_reply *reply)
+{
+	const struct action *action = target->action;
+
+	if (request->role < ROLE_OPERATOR)
+		return reply_refusal(reply, REFUSE_ROLE, NULL, NULL);
+
+	json_t *parameters = parameters_read(action->name, action->parameters, request, reply);
+
+	if (!parameters)
+		return -1;
+
+	int rc = action->run(&(struct call){
+		.action = action->name,
+		.user = request->user,
+		.parameters = parameters,
+		.reader = target->reader,
+		.control = model_control(target->service->model),
+		.reply = reply,
+	});
+
+	json_decref(parameters);
+	return rc;
+}

@@ -1,0 +1,20 @@
+/* The manager's actions: what an operator may tell the model. */
+#ifndef IBMOND_REDFISH_ACTIONS_H
+#define IBMOND_REDFISH_ACTIONS_H
+
+#include "http/message.h"
+#include "redfish/links.h"
+
+#define ACTIONS_URI MANAGER_URI "/Actions/Oem"
+
+/* By its name, such as "Ibmond.Silence"; NULL if there is none. */
+const struct action *action_find(const char *name);
+
+/* For Actions.Oem. */
+json_t *actions_offered(void);
+
+/* Checks the role and the body, runs the target's action, and replies. -1 after a refusal. */
+int action_run(const struct target *target, const struct http_request *request,
+	       struct http_reply *reply);
+
+#endif
