@@ -16,6 +16,9 @@ enum {
 	AGENT_PORTS,
 	AGENT_CONTEXTS,
 	AGENT_ALARMS,
+	AGENT_NOTIFIED,
+	AGENT_OVERFLOWED,
+	AGENT_ABANDONED,
 };
 
 static struct mib_value agent_cell(const struct mib_scope *scope, const struct mib_row *row UNUSED,
@@ -38,6 +41,12 @@ static struct mib_value agent_cell(const struct mib_scope *scope, const struct m
 		return mib_gauge(fleet_of(scope)->context_count);
 	case AGENT_ALARMS:
 		return mib_gauge(reader->snapshot->alarm_count);
+	case AGENT_NOTIFIED:
+		return mib_counter32(scope->agent->notifications_sent);
+	case AGENT_OVERFLOWED:
+		return mib_counter32(scope->agent->events_overflowed);
+	case AGENT_ABANDONED:
+		return mib_counter32(scope->agent->notifications_abandoned);
 	default:
 		return mib_absent();
 	}
@@ -193,7 +202,8 @@ static struct mib_value source_cell(const struct mib_scope *scope, const struct 
 }
 
 static const struct mib_table tables[] = {
-	{ MIB_OID(IBMOND_ROOT, 1, 1), AGENT_VERSION, AGENT_ALARMS, &mib_scalar_rows, agent_cell },
+	{ MIB_OID(IBMOND_ROOT, 1, 1), AGENT_VERSION, AGENT_ABANDONED, &mib_scalar_rows,
+	  agent_cell },
 	{ IBMOND_ENTRY(2), SOURCE_NAME, SOURCE_SM_NAME, &source_rows, source_cell },
 };
 

@@ -1,20 +1,7 @@
 /* IBMOND-MIB: ibmondAlarmTable. */
 #include "mibs/ibmond_mib.h"
 
-enum {
-	ALARM_KIND = 2,
-	ALARM_SEVERITY,
-	ALARM_RAISED,
-	ALARM_SOURCE,
-	ALARM_DEVICE_GUID,
-	ALARM_PORT,
-	ALARM_DEVICE_NAME,
-	ALARM_PEER_GUID,
-	ALARM_PEER_PORT,
-	ALARM_PEER_NAME,
-	ALARM_TEXT,
-	ALARM_REMEDY,
-};
+#include <math.h>
 
 static size_t alarm_count(const struct mib_scope *scope)
 {
@@ -31,42 +18,67 @@ static void alarm_item(const struct mib_scope *scope, size_t position, struct mi
 
 static const struct mib_rows alarm_rows = { .count = alarm_count, .item = alarm_item };
 
-static struct mib_value alarm_cell(const struct mib_scope *scope UNUSED, const struct mib_row *row,
-				   unsigned column)
+/* As text, since no one scale suits both a bit error rate and a count of errors. */
+static struct mib_value decimal(double number)
 {
-	const struct alarm *alarm = row->item;
-	const struct alarm_desc *desc = &alarm_descs[alarm->kind];
-	const struct alarm_place *place = column < ALARM_PEER_GUID ? &alarm->at : &alarm->peer;
+	return isnan(number) ? mib_text("") : mib_display("%.10g", number);
+}
 
+struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column)
+{
 	switch (column) {
-	case ALARM_KIND:
-		return mib_text(desc->name);
-	case ALARM_SEVERITY:
-		return mib_enumerated(desc->severity);
-	case ALARM_RAISED:
+	case ALARM_COLUMN_KIND:
+		return mib_text(alarm_descs[alarm->kind].name);
+	case ALARM_COLUMN_SEVERITY:
+		return mib_enumerated(alarm->severity);
+	case ALARM_COLUMN_RAISED:
 		return mib_date(alarm->raised_at);
-	case ALARM_SOURCE:
+	case ALARM_COLUMN_SOURCE:
 		return mib_text(alarm->source);
-	case ALARM_DEVICE_GUID:
-	case ALARM_PEER_GUID:
-		return mib_known_guid(place->guid);
-	case ALARM_PORT:
-	case ALARM_PEER_PORT:
-		return mib_known_gauge(place->port);
-	case ALARM_DEVICE_NAME:
-	case ALARM_PEER_NAME:
-		return mib_text(place->name);
-	case ALARM_TEXT:
+	case ALARM_COLUMN_DEVICE_GUID:
+		return mib_known_guid(alarm->at.guid);
+	case ALARM_COLUMN_PORT:
+		return mib_known_gauge(alarm->at.port);
+	case ALARM_COLUMN_DEVICE_NAME:
+		return mib_text(alarm->at.name);
+	case ALARM_COLUMN_PEER_GUID:
+		return mib_known_guid(alarm->peer.guid);
+	case ALARM_COLUMN_PEER_PORT:
+		return mib_known_gauge(alarm->peer.port);
+	case ALARM_COLUMN_PEER_NAME:
+		return mib_text(alarm->peer.name);
+	case ALARM_COLUMN_TEXT:
 		return mib_text(alarm->text);
-	case ALARM_REMEDY:
-		return mib_text(desc->remedy);
+	case ALARM_COLUMN_REMEDY:
+		return mib_text(alarm_descs[alarm->kind].remedy);
+	case ALARM_COLUMN_SILENCED:
+		return mib_truth(alarm->silenced);
+	case ALARM_COLUMN_CONTEXT:
+		return mib_text(alarm->at.context);
+	case ALARM_COLUMN_PORT_NAME:
+		return mib_text(alarm->at.port_name);
+	case ALARM_COLUMN_PEER_CONTEXT:
+		return mib_text(alarm->peer.context);
+	case ALARM_COLUMN_PEER_PORT_NAME:
+		return mib_text(alarm->peer.port_name);
+	case ALARM_COLUMN_VALUE:
+		return decimal(alarm->value);
+	case ALARM_COLUMN_LIMIT:
+		return decimal(alarm->limit);
 	default:
 		return mib_absent();
 	}
 }
 
+static struct mib_value alarm_cell(const struct mib_scope *scope UNUSED, const struct mib_row *row,
+				   unsigned column)
+{
+	return ibmond_alarm_value(row->item, column);
+}
+
 static const struct mib_table tables[] = {
-	{ IBMOND_ENTRY(9), ALARM_KIND, ALARM_REMEDY, &alarm_rows, alarm_cell },
+	{ IBMOND_ENTRY(IBMOND_ALARM_TABLE), ALARM_COLUMN_KIND, ALARM_COLUMN_LIMIT, &alarm_rows,
+	  alarm_cell },
 };
 
 const struct mib_module ibmond_alarm_mib = { tables, ARRAY_SIZE(tables) };

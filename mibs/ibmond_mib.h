@@ -19,6 +19,33 @@ extern const struct mib_module ibmond_cable_mib;
 	&ibmond_agent_mib, &ibmond_device_mib, &ibmond_port_mib, &ibmond_driver_mib,               \
 		&ibmond_alarm_mib, &ibmond_chassis_mib, &ibmond_cable_mib
 
+/* Notifications carry the alarm table's columns too. */
+#define IBMOND_ALARM_TABLE 9
+
+enum {
+	ALARM_COLUMN_KIND = 2,
+	ALARM_COLUMN_SEVERITY,
+	ALARM_COLUMN_RAISED,
+	ALARM_COLUMN_SOURCE,
+	ALARM_COLUMN_DEVICE_GUID,
+	ALARM_COLUMN_PORT,
+	ALARM_COLUMN_DEVICE_NAME,
+	ALARM_COLUMN_PEER_GUID,
+	ALARM_COLUMN_PEER_PORT,
+	ALARM_COLUMN_PEER_NAME,
+	ALARM_COLUMN_TEXT,
+	ALARM_COLUMN_REMEDY,
+	ALARM_COLUMN_SILENCED,
+	ALARM_COLUMN_CONTEXT,
+	ALARM_COLUMN_PORT_NAME,
+	ALARM_COLUMN_PEER_CONTEXT,
+	ALARM_COLUMN_PEER_PORT_NAME,
+	ALARM_COLUMN_VALUE,
+	ALARM_COLUMN_LIMIT,
+};
+
+struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column);
+
 /* Each item is a struct chip. */
 size_t ibmond_device_count(const struct mib_scope *scope);
 void ibmond_device_item(const struct mib_scope *scope, size_t position, struct mib_row *row);

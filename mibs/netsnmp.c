@@ -110,3 +110,27 @@ void varbind_set_value(netsnmp_variable_list *varbind, const struct mib_value *v
 	else
 		snmp_set_var_typed_value(varbind, type, &narrow, sizeof(narrow));
 }
+
+netsnmp_pdu *pdu_new(int command)
+{
+	netsnmp_pdu *pdu = snmp_pdu_create(command);
+
+	if (!pdu)
+		abort();
+	return pdu;
+}
+
+void pdu_add_binding(void *pdu, const struct mib_oid *name, const struct mib_value *value)
+{
+	oid ids[MIB_OID_MAX];
+	netsnmp_variable_list *varbind = snmp_add_null_var(pdu, ids, library_oid(name, ids));
+
+	if (!varbind)
+		abort();
+	varbind_set_value(varbind, value);
+}
+
+bool address_is_udp(const char *address)
+{
+	return !strncasecmp(address, "udp:", 4) || !strncasecmp(address, "udp6:", 5);
+}

@@ -24,6 +24,14 @@ void varbind_get_name(const netsnmp_variable_list *varbind, struct mib_oid *name
 void varbind_set_name(netsnmp_variable_list *varbind, const struct mib_oid *name);
 void varbind_set_value(netsnmp_variable_list *varbind, const struct mib_value *value);
 
+netsnmp_pdu *pdu_new(int command);
+
+/* A binding_fn, whose target is a netsnmp_pdu. */
+void pdu_add_binding(void *pdu, const struct mib_oid *name, const struct mib_value *value);
+
+/* The library has other transports, but those can block. */
+bool address_is_udp(const char *address);
+
 /* Returns the length. */
 size_t library_oid(const struct mib_oid *name, oid ids[MIB_OID_MAX]);
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 
 #include "mibs/directory.h"
+#include "mibs/receiver.h"
 #include "mibs/service.h"
 #include "mibs/usm.h"
 #include "util/alloc.h"
@@ -24,6 +25,8 @@ static struct {
 	struct engine engine;
 	struct directory directory;
 	msec_t complained_at;
+	struct receiver *receivers[SNMP_MAX_RECEIVERS];
+	size_t receiver_count;
 } own;
 
 static int complaint_priority(void)
@@ -104,7 +107,7 @@ static int on_message(int operation, netsnmp_session *session, int request_id UN
 
 static int listen_on(const char *address, struct error *error)
 {
-	if (strncasecmp(address, "udp:", 4) != 0 && strncasecmp(address, "udp6:", 5) != 0)
+	if (!address_is_udp(address))
 		return error_set(error,
 				 "cannot listen on \"%s\": write udp:ADDRESS:PORT or "
 				 "udp6:[ADDRESS]:PORT",
@@ -139,6 +142,18 @@ static int listen_on_all(const char *addresses, struct error *error)
 	return status;
 }
 
+static int open_receivers(const struct snmp_settings *settings, struct error *error)
+{
+	for (size_t i = 0; i < settings->receiver_count && i < SNMP_MAX_RECEIVERS; i++) {
+		own.receivers[i] =
+			receiver_open(own.service, &settings->receivers[i], &own.engine, error);
+		if (!own.receivers[i])
+			return -1;
+		own.receiver_count++;
+	}
+	return 0;
+}
+
 static int open_own_port(struct service *service, const struct snmp_settings *settings,
 			 struct error *error)
 {
@@ -158,16 +173,29 @@ static int open_own_port(struct service *service, const struct snmp_settings *se
 	agent->engine_boots = snmpv3_local_snmpEngineBoots();
 	agent->max_message_size = MAX_MESSAGE_SIZE;
 	for (size_t i = 0; i < settings->user_count; i++)
-		if (usm_admit(&settings->users[i], &own.engine, error))
+		if (usm_admit(&settings->users[i], own.engine.id, sizeof(own.engine.id), error))
 			return -1;
-	return listen_on_all(settings->listen, error);
+	if (listen_on_all(settings->listen, error))
+		return -1;
+	return settings->notify ? open_receivers(settings, error) : 0;
+}
+
+static msec_t attend_own_port(void)
+{
+	msec_t due = NEVER_DUE;
+
+	for (size_t i = 0; i < own.receiver_count; i++)
+		due = sooner(due, receiver_attend(own.receivers[i], clock_now()));
+	return due;
 }
 
 static void close_own_port(void)
 {
+	while (own.receiver_count)
+		receiver_close(own.receivers[--own.receiver_count]);
 	snmp_shutdown(NETSNMP_APPLICATION);
 	directory_clear(&own.directory);
 	free(own.community);
 }
 
-const struct service_role own_port_role = { .open = open_own_port, .close = close_own_port };
+const struct service_role own_port_role = { open_own_port, attend_own_port, close_own_port };

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <semaphore.h>
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "mibs/service.h"
@@ -18,6 +19,7 @@ struct snmp_server {
 	const struct service_role *role;
 	pthread_t thread;
 	int wake_fd;
+	int timer_fd;
 	sem_t progress; /* posted when the role is open, and when it was first attended to */
 	/* Until the role is open. */
 	const struct snmp_settings *settings;
@@ -36,21 +38,36 @@ static void on_wake(int fd, void *context)
 	entity_cache_clear(&server->service.entities);
 }
 
+/* Waking is all that it is for: attend() follows, and setting the timer also empties it. */
+static void on_timer(int fd UNUSED, void *context UNUSED)
+{
+}
+
 static void attend(const struct snmp_server *server)
 {
-	if (server->role->attend)
-		server->role->attend();
+	msec_t due = server->role->attend();
+	struct itimerspec timer = { 0 };
+
+	if (due != NEVER_DUE) {
+		msec_t now = clock_now();
+		msec_t wait = due > now ? due - now : 1;
+
+		timer.it_value = (struct timespec){ wait / 1000, wait % 1000 * 1000000 };
+	}
+	timerfd_settime(server->timer_fd, 0, &timer, NULL);
 }
 
 static void serve(struct snmp_server *server)
 {
 	register_readfd(server->wake_fd, on_wake, server);
+	register_readfd(server->timer_fd, on_timer, NULL);
 	attend(server);
 	sem_post(&server->progress);
 	while (service_has_model(&server->service)) {
 		agent_check_and_process(1);
 		attend(server);
 	}
+	unregister_readfd(server->timer_fd);
 	unregister_readfd(server->wake_fd);
 }
 
@@ -81,6 +98,8 @@ static void free_server(struct snmp_server *server)
 {
 	if (server->wake_fd >= 0)
 		close(server->wake_fd);
+	if (server->timer_fd >= 0)
+		close(server->timer_fd);
 	sem_destroy(&server->progress);
 	pthread_mutex_destroy(&server->service.lock);
 	free(server);
@@ -97,9 +116,11 @@ struct snmp_server *snmp_server_start(const struct snmp_settings *settings, stru
 	server->settings = settings;
 	server->error = error;
 	server->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	server->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 
-	int cause =
-		server->wake_fd < 0 ? errno : pthread_create(&server->thread, NULL, run, server);
+	int cause = server->wake_fd < 0 || server->timer_fd < 0
+			    ? errno
+			    : pthread_create(&server->thread, NULL, run, server);
 
 	if (cause) {
 		error_format(error, "cannot start the SNMP thread: %s", strerror(cause));

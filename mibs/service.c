@@ -31,6 +31,27 @@ bool service_open_scope(struct service *service, struct mib_scope *scope)
 	return scope->reader.snapshot;
 }
 
+struct journal_span service_journal_span(struct service *service)
+{
+	struct journal_span span = { 0 };
+
+	pthread_mutex_lock(&service->lock);
+	if (service->model)
+		span = journal_span(model_journal(service->model));
+	pthread_mutex_unlock(&service->lock);
+	return span;
+}
+
+bool service_journal_read(struct service *service, uint64_t sequence, struct event *event)
+{
+	pthread_mutex_lock(&service->lock);
+
+	bool held = service->model && journal_read(model_journal(service->model), sequence, event);
+
+	pthread_mutex_unlock(&service->lock);
+	return held;
+}
+
 void service_withdraw_model(struct service *service)
 {
 	pthread_mutex_lock(&service->lock);

@@ -7,8 +7,16 @@
 #include "mibs/entities.h"
 #include "mibs/server.h"
 #include "mibs/walker.h"
+#include "model/journal.h"
 
 #define SNMP_TAG "snmp"
+
+#define NEVER_DUE INT64_MAX
+
+static inline msec_t sooner(msec_t a, msec_t b)
+{
+	return a < b ? a : b;
+}
 
 struct service {
 	struct mib_agent agent;
@@ -26,6 +34,10 @@ void service_init(struct service *service, const struct snmp_settings *settings,
 /* Opens a scope on the default context; close its reader afterwards. False after a withdrawal. */
 bool service_open_scope(struct service *service, struct mib_scope *scope);
 
+/* The model's journal. After a withdrawal it is empty. */
+struct journal_span service_journal_span(struct service *service);
+bool service_journal_read(struct service *service, uint64_t sequence, struct event *event);
+
 /* These two from any thread. */
 void service_withdraw_model(struct service *service);
 bool service_has_model(struct service *service);
@@ -35,9 +47,9 @@ struct service_role {
 	/* Must not wait for a peer. The settings do not outlive the call. */
 	int (*open)(struct service *service, const struct snmp_settings *settings,
 		    struct error *error);
-	/* Runs once after open(), and again whenever the thread has woken. May block, or be NULL.
-	 */
-	void (*attend)(void);
+	/* Runs once after open(), and again whenever the thread has woken. May block. Returns when
+	 * to wake it at the latest, or NEVER_DUE. */
+	msec_t (*attend)(void);
 	/* Also after open() has failed. */
 	void (*close)(void);
 };

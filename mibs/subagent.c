@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "mibs/modules.h"
+#include "mibs/sender.h"
 #include "mibs/service.h"
 #include "util/alloc.h"
 #include "util/log.h"
@@ -14,6 +15,12 @@
 
 /* Between pings, and between attempts to connect. */
 #define RETRY_SECONDS 2
+
+/* RFC 2741, section 6.1. The library does not install the header that has it. */
+#define AGENTX_NOTIFY 12
+
+/* Longer than any snmpd stays silent before a ping drops it, so the library repeats nothing. */
+#define NOTIFY_TIMEOUT_SECONDS 1800
 
 #define UNIX_PREFIX "unix:"
 
@@ -29,7 +36,8 @@ static struct {
 	struct service *service;
 	char *address;
 	bool started;
-	bool connected;
+	netsnmp_session *session; /* NULL while snmpd is away */
+	struct sender *sender;    /* NULL if notifications are off */
 	bool said_connected;
 	bool said_absent;
 	bool said_refused;
@@ -63,15 +71,57 @@ static int on_register(int major UNUSED, int minor UNUSED, void *argument, void 
 	return SNMPERR_SUCCESS;
 }
 
-static int on_session(int major UNUSED, int minor, void *session UNUSED, void *context UNUSED)
+static int on_session(int major UNUSED, int minor, void *session, void *context UNUSED)
 {
-	subagent.connected = minor == SNMPD_CALLBACK_INDEX_START;
+	subagent.session = minor == SNMPD_CALLBACK_INDEX_START ? session : NULL;
 	subagent.said_refused = false;
 	/* If the last snmpd died while the library was registering, it has marked the rest as done,
 	 * and would never offer them again. */
-	if (subagent.connected)
+	if (subagent.session)
 		register_mib_detach();
+	if (subagent.sender)
+		sender_restart(subagent.sender);
 	return SNMPERR_SUCCESS;
+}
+
+static int on_notify_answer(int operation, netsnmp_session *session UNUSED, int request_id,
+			    netsnmp_pdu *answer, void *context UNUSED)
+{
+	if (operation != NETSNMP_CALLBACK_OP_RECEIVED_MESSAGE)
+		return 1;
+	if (answer->errstat)
+		sender_refuse(subagent.sender, request_id);
+	else
+		sender_confirm(subagent.sender, request_id);
+	return 1;
+}
+
+/* Not send_v3trap(), which hides snmpd's answer: without that there is no telling how far behind
+ * snmpd is, or what it had not read when it died. snmpd adds its own sysUpTime. */
+static enum delivery deliver(void *target UNUSED, const struct outgoing *outgoing)
+{
+	const char *context = notification_context(&outgoing->notification);
+	struct mib_scope scope;
+
+	if (!subagent.session || !service_open_scope(subagent.service, &scope))
+		return DELIVERY_FAILED;
+
+	netsnmp_pdu *pdu = pdu_new(AGENTX_NOTIFY);
+
+	notification_bind(&outgoing->notification, &scope, pdu_add_binding, pdu);
+	reader_close(&scope.reader);
+	pdu->reqid = outgoing->request_id;
+	pdu->sessid = subagent.session->sessid;
+	pdu->flags |= UCD_MSG_FLAG_PDU_TIMEOUT;
+	pdu->time = NOTIFY_TIMEOUT_SECONDS;
+	if (context[0]) {
+		pdu->contextName = xstrdup(context);
+		pdu->contextNameLen = strlen(context);
+	}
+	if (snmp_async_send(subagent.session, pdu, on_notify_answer, NULL))
+		return DELIVERY_QUEUED;
+	snmp_free_pdu(pdu);
+	return DELIVERY_FAILED;
 }
 
 static void answer(const struct mib_scope *scope, int mode, netsnmp_variable_list *varbind)
@@ -170,13 +220,13 @@ static const char *likely_cause(void)
 
 static void report_connection(void)
 {
-	if (subagent.connected && !subagent.said_connected)
+	if (subagent.session && !subagent.said_connected)
 		log_info(SNMP_TAG, "connected to snmpd at %s", subagent.address);
-	if (!subagent.connected && !subagent.said_absent)
+	if (!subagent.session && !subagent.said_absent)
 		log_warning(SNMP_TAG, "waiting for snmpd at %s (%s)", subagent.address,
 			    likely_cause());
-	subagent.said_connected = subagent.connected;
-	subagent.said_absent = !subagent.connected;
+	subagent.said_connected = subagent.session;
+	subagent.said_absent = !subagent.session;
 }
 
 static int open_subagent(struct service *service, const struct snmp_settings *settings,
@@ -187,6 +237,8 @@ static int open_subagent(struct service *service, const struct snmp_settings *se
 
 	subagent.service = service;
 	subagent.address = xasprintf("%s%s", is_path ? UNIX_PREFIX : "", settings->agentx);
+	if (settings->notify)
+		subagent.sender = sender_new(service, "snmpd", deliver, NULL);
 	library_prepare(complain);
 	netsnmp_enable_subagent();
 	netsnmp_ds_set_string(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_X_SOCKET,
@@ -209,12 +261,12 @@ static int open_subagent(struct service *service, const struct snmp_settings *se
 	return 0;
 }
 
-static void attend_subagent(void)
+static msec_t attend_subagent(void)
 {
 	struct mib_scope scope;
 
 	if (!service_open_scope(subagent.service, &scope))
-		return;
+		return NEVER_DUE;
 	if (scope.reader.snapshot->fleet->generation != subagent.generation)
 		follow_fleet(scope.reader.snapshot->fleet);
 	reader_close(&scope.reader);
@@ -223,12 +275,15 @@ static void attend_subagent(void)
 	subagent.started = true;
 	if (service_has_model(subagent.service))
 		report_connection();
+	return subagent.sender ? sender_run(subagent.sender, subagent.session, clock_now())
+			       : NEVER_DUE;
 }
 
 static void close_subagent(void)
 {
 	snmp_shutdown(NETSNMP_APPLICATION);
 	shutdown_agent();
+	sender_free(subagent.sender);
 	free(subagent.contexts);
 	free(subagent.address);
 }

@@ -16,6 +16,10 @@ struct mib_agent {
 	uint32_t engine_boots;
 	uint32_t engine_time; /* seconds, as of the request in hand */
 	uint32_t max_message_size;
+	/* Over all receivers. */
+	uint64_t notifications_sent;
+	uint64_t events_overflowed;
+	uint64_t notifications_abandoned;
 };
 
 /* What one request looks at. */

@@ -42,25 +42,70 @@ static bool set_keys(struct usmUser *entry, const struct snmp_user *user)
 	return entry->authKey && entry->privKey;
 }
 
-int usm_admit(const struct snmp_user *user, const struct engine *engine, struct error *error)
+struct usmUser *usm_make_keys(const struct snmp_user *user, const uint8_t *engine_id, size_t length,
+			      struct error *error)
 {
-	if (strlen(user->name) > USER_NAME_MAX)
-		return error_set(error, "the name of the SNMP user %s has more than %d bytes",
-				 user->name, USER_NAME_MAX);
+	if (strlen(user->name) > USER_NAME_MAX) {
+		error_format(error, "the name of the SNMP user %s has more than %d bytes",
+			     user->name, USER_NAME_MAX);
+		return NULL;
+	}
 
 	struct usmUser *entry = usm_create_user();
 
 	if (entry) {
 		entry->name = xstrdup(user->name);
 		entry->secName = xstrdup(user->name);
-		entry->engineID = netsnmp_memdup(engine->id, sizeof(engine->id));
-		entry->engineIDLen = sizeof(engine->id);
+		entry->engineID = netsnmp_memdup(engine_id, length);
+		entry->engineIDLen = length;
 	}
 	if (!entry || !entry->engineID || !set_protocols(entry, user) || !set_keys(entry, user)) {
 		usm_free_user(entry);
-		return error_set(error, "net-snmp cannot give the user %s keys for %s and %s",
-				 user->name, user->auth, user->privacy);
+		error_format(error, "net-snmp cannot give the user %s keys for %s and %s",
+			     user->name, user->auth, user->privacy);
+		return NULL;
 	}
+	return entry;
+}
+
+int usm_admit(const struct snmp_user *user, const uint8_t *engine_id, size_t length,
+	      struct error *error)
+{
+	struct usmUser *entry = usm_make_keys(user, engine_id, length, error);
+
+	if (!entry)
+		return -1;
 	usm_add_user(entry);
 	return 0;
+}
+
+static struct usmUser *take_out(const char *name, const uint8_t *engine_id, size_t length)
+{
+	struct usmUser *entry = usm_get_user(engine_id, length, name);
+
+	if (entry) {
+		usm_remove_user(entry);
+		entry->next = entry->prev = NULL;
+	}
+	return entry;
+}
+
+void usm_dismiss(const char *name, const uint8_t *engine_id, size_t length)
+{
+	usm_free_user(take_out(name, engine_id, length));
+}
+
+struct usmUser *usm_lend(struct usmUser *keys)
+{
+	struct usmUser *displaced = take_out(keys->name, keys->engineID, keys->engineIDLen);
+
+	usm_add_user(keys);
+	return displaced;
+}
+
+void usm_take_back(struct usmUser *keys, struct usmUser *displaced)
+{
+	take_out(keys->name, keys->engineID, keys->engineIDLen);
+	if (displaced)
+		usm_add_user(displaced);
 }

@@ -7,15 +7,18 @@ from lab import paths, wait
 from lab.clients import Snmp, SnmpUser, netsnmp_env
 from lab.ports import free_port
 from lab.process import Process
+from lab.traps import COMMUNITY, Snmptrapd
 
 
 class Snmpd:
     """An AgentX master. `snmp` speaks v2c to it, and `snmp.v3()` v3.
 
     v3 reaches every context; v2c reaches those in `contexts`, as public@CONTEXT.
+    With `traps` it forwards notifications there, as v2c traps.
     """
 
-    def __init__(self, scratch: Path, contexts: Iterable[str] = ()) -> None:
+    def __init__(self, scratch: Path, contexts: Iterable[str] = (),
+                 traps: Snmptrapd | None = None) -> None:
         scratch.mkdir(parents=True, exist_ok=True)
         self.scratch = scratch
         self.agentx = scratch / "agentx"
@@ -34,9 +37,22 @@ class Snmpd:
             f"group readers usm {user.name}",
             "view everything included .1",
             'access readers "" any noauth prefix everything none none',
+            *([f"trap2sink {traps.address} {COMMUNITY}"] if traps else []),
             "dontLogTCPWrappersConnects yes",
         ]
         (scratch / "snmpd.conf").write_text("\n".join(lines) + "\n")
+
+    def __enter__(self) -> "Snmpd":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def process(self) -> Process:
+        assert self._process, "snmpd was not started"
+        return self._process
 
     def start(self) -> None:
         # SMUX would listen on port 199 of every interface.
