@@ -77,7 +77,8 @@ struct standard {
 
 /* clang-format off */
 #define PORT_OK \
-	{ FABRIC "PortOK", "Switch '%1' port '%2' has returned to a functional state.", switch_port }
+	{ FABRIC "PortOK", \
+	  "Switch '%1' port '%2' has returned to a functional state.", switch_port }
 #define SUPPLY_RESTORED { POWER "PowerSupplyRestored", "Power supply '%1' was restored.", item }
 #define FAN_RESTORED { ENVIRONMENTAL "FanRestored", "Fan '%1' was restored.", item }
 
@@ -94,8 +95,8 @@ struct standard {
 	  .clear = PORT_OK }, \
 	{ ALARM_LINK_FLAPPING, topic, \
 	  .raise = { FABRIC key "LinkFlapDetected", \
-		     "Switch '%1' " word " link on port '%2' was established and dropped %3 times " \
-		     "in the last %4 minutes.", flaps } }
+		     "Switch '%1' " word " link on port '%2' was established and dropped %3 " \
+		     "times in the last %4 minutes.", flaps } }
 
 /* The end of a critical state has no row: DMTF's messages for it say either that all is well or
  * that it is not, and only another alarm knows which. */

@@ -406,6 +406,24 @@ TEST(stale_hardware_stays_listed_without_its_readings)
 	assert_null_member("Oem/Ibmond/UptimeSeconds");
 }
 
+TEST(undecoded_words_are_served_only_while_fresh)
+{
+	for (int stale = 0; stale <= 1; stale++) {
+		struct equipment *equipment = equipment_new();
+
+		fixture_sweep(&fixture, NULL);
+		equipment->stamp = fixture_stamp(&fixture);
+		equipment->stamp.at -= stale * MINUTES(10);
+		equipment_part(equipment, PART_SUPPLY, 1)->has_raw = true;
+		ledger_chip_equipment(fixture.leaf, equipment);
+		shared_unref(equipment);
+		fixture_commit(&fixture);
+		assert_int_equal(get(LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/1"), 200);
+		assert_text_member("Oem/Ibmond/Condition", "Unknown");
+		assert_int_equal(json_is_array(member("Oem/Ibmond/RawWords")), !stale);
+	}
+}
+
 TEST(a_cable_has_one_id_whichever_end_is_read)
 {
 	plug(fixture.cn01, 1, "host end", NAN);
@@ -487,6 +505,7 @@ int main(void)
 		WITH_SERVICE(an_empty_bay_is_no_fault),
 		WITH_SERVICE(fans_are_integers_and_temperatures_have_a_sign),
 		WITH_SERVICE(stale_hardware_stays_listed_without_its_readings),
+		WITH_SERVICE(undecoded_words_are_served_only_while_fresh),
 		WITH_SERVICE(a_cable_has_one_id_whichever_end_is_read),
 		WITH_SERVICE(a_local_card_has_its_own_sensors_and_the_host_the_rest),
 	};
