@@ -1,5 +1,6 @@
 #include "agent/alerts.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,29 +37,34 @@ void alert_log(const struct event *event)
 		const char *word;
 		int priority;
 	} severities[HEALTH_COUNT] = {
-		[HEALTH_OK] = { "ok", LOG_NOTICE },
+		[HEALTH_UNKNOWN] = { "ok", LOG_NOTICE }, /* the alarm is over */
+		[HEALTH_OK] = { "notice", LOG_NOTICE },
 		[HEALTH_WARNING] = { "warning", LOG_WARNING },
 		[HEALTH_CRITICAL] = { "critical", LOG_CRIT },
 	};
 	const struct alarm *alarm = &event->alarm;
 	const struct alarm_desc *desc = &alarm_descs[alarm->kind];
-	const char *const names[] = {
-		[EVENT_RAISED] = desc->name,
-		[EVENT_CLEARED] = desc->clear_name,
-		[EVENT_WITHDRAWN] = "alarm_withdrawn",
-	};
-	enum health severity = event->kind == EVENT_RAISED ? desc->severity : HEALTH_OK;
+	bool is_raise = event->kind == EVENT_RAISED;
+	enum health severity = is_raise ? alarm->severity : HEALTH_UNKNOWN;
 	char text[LOG_LINE_SIZE] = "";
 	FILE *line = fmemopen(text, sizeof(text) - 1, "w");
 
 	if (!line)
 		return;
-	fprintf(line, "event=%s id=%016" PRIx64 " severity=%s source=%s", names[event->kind],
+	fprintf(line, "event=%s id=%016" PRIx64 " severity=%s source=%s", event_name(event),
 		alarm->id, severities[severity].word, alarm->source);
 	put_place(line, "", &alarm->at);
 	put_place(line, "peer_", &alarm->peer);
+	if (alarm->at.context[0])
+		fprintf(line, " context=%s", alarm->at.context);
+	if (alarm->item_name[0])
+		put_quoted(line, "", "item", alarm->item_name);
+	if (is_raise && !isnan(alarm->value))
+		fprintf(line, " value=%g", alarm->value);
+	if (is_raise && !isnan(alarm->limit))
+		fprintf(line, " limit=%g", alarm->limit);
 	put_quoted(line, "", "msg", alarm->text);
-	if (event->kind == EVENT_RAISED)
+	if (is_raise)
 		put_quoted(line, "", "remedy", desc->remedy);
 	fclose(line);
 	log_message(severities[severity].priority, "alarm", "%s", text);

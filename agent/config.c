@@ -8,6 +8,9 @@
 #include "agent/config_keys.h"
 #include "agent/ini.h"
 #include "agent/namemap.h"
+#include "agent/wiring.h"
+#include "model/counter.h"
+#include "util/hostlist.h"
 #include "util/shared.h"
 #include "util/text.h"
 
@@ -58,6 +61,12 @@ static void *claim_values(struct config *config, enum section_kind kind, const c
 	case SECTION_SNMP_USER:
 		snmp->users[snmp->user_count].name = config_keep(config, xstrdup(name));
 		return &snmp->users[snmp->user_count++];
+	case SECTION_SNMP_TRAP:
+		snmp->receivers[snmp->receiver_count].name = config_keep(config, xstrdup(name));
+		return &snmp->receivers[snmp->receiver_count++];
+	case SECTION_ALARM:
+		config->overrides[config->override_count].policy.hold = -1;
+		return &config->overrides[config->override_count++];
 	case SECTION_KIND_COUNT:
 		break;
 	}
@@ -229,6 +238,9 @@ static int finish_fabric(struct parser *parser, const struct section *section, s
 	if (fabric->node_name_map &&
 	    name_map_read(fabric->node_name_map, &fabric->names, error) < 0)
 		return blame(parser, section, "node_name_map", error);
+	if (fabric->expected_topology &&
+	    wiring_read(fabric->expected_topology, &fabric->wiring, error) < 0)
+		return blame(parser, section, "expected_topology", error);
 	return 0;
 }
 
@@ -282,6 +294,7 @@ static int finish_snmp(struct parser *parser, const struct section *section, str
 	if (!line_of(section, "enabled"))
 		snmp->enabled = section->line;
 	settings->state_dir = parser->config->agent.state_dir;
+	settings->notify = parser->config->agent.notify;
 	if (!snmp->enabled)
 		return 0;
 	if (settings->agentx && settings->listen)
@@ -308,6 +321,53 @@ static int finish_snmp_user(struct parser *parser, const struct section *section
 				 "%s:%u: users work only with listen in [snmp]; a subagent leaves "
 				 "access to snmpd",
 				 parser->path, section->line);
+	return 0;
+}
+
+static int finish_snmp_trap(struct parser *parser, const struct section *section,
+			    struct error *error)
+{
+	const struct snmp_receiver *receiver = section->values;
+	const struct snmp_user *user = &receiver->user;
+
+	if (!parser->config->snmp.settings.listen)
+		return error_set(error,
+				 "%s:%u: receivers work only with listen in [snmp]; a subagent's "
+				 "notifications go where snmpd sends its own",
+				 parser->path, section->line);
+	if (!receiver->address)
+		return BLAME("address", "missing from [snmp-trap:%s]", section->name);
+	if (!receiver->community == !user->name)
+		return BLAME("community", "[snmp-trap:%s] needs either a community or a user",
+			     section->name);
+	if (user->name && (!user->auth_password || !user->privacy_password))
+		return BLAME(user->auth_password ? "privacy_password" : "auth_password",
+			     "missing from [snmp-trap:%s]", section->name);
+	return 0;
+}
+
+static int finish_alarm(struct parser *parser, const struct section *section, struct error *error)
+{
+	const struct alarm_override *override = section->values;
+	const struct policy *policy = &override->policy;
+	bool names_a_counter = !override->counters;
+
+	if (override->kinds && alarm_kinds_check(override->kinds, error) < 0)
+		return blame(parser, section, "kinds", error);
+	if (override->devices && hostlist_check(override->devices, error) < 0)
+		return blame(parser, section, "devices", error);
+	for (enum counter c = 0; !names_a_counter && c < COUNTER_COUNT; c++)
+		names_a_counter = hostlist_match(override->counters, counter_descs[c].name);
+	if (!names_a_counter)
+		return BLAME("counters", "\"%s\" names no counter; an example is %s",
+			     override->counters, counter_descs[COUNTER_SYMBOL_ERRORS].name);
+	if (policy->threshold > 0 && !override->kinds && !override->counters)
+		return BLAME("threshold", "needs kinds or counters, since each has its own unit");
+	if (!policy->severity && policy->threshold <= 0 && !policy->window && policy->hold < 0)
+		return BLAME(
+			"severity",
+			"[alarm:%s] changes nothing; give it a severity, threshold, window or hold",
+			section->name);
 	return 0;
 }
 
@@ -348,6 +408,7 @@ static int finish(struct parser *parser, struct error *error)
 		[SECTION_FABRIC] = finish_fabric,       [SECTION_CHASSIS] = finish_chassis,
 		[SECTION_MODEL] = finish_profile,       [SECTION_SNMP] = finish_snmp,
 		[SECTION_SNMP_USER] = finish_snmp_user, [SECTION_REDFISH] = finish_redfish,
+		[SECTION_SNMP_TRAP] = finish_snmp_trap, [SECTION_ALARM] = finish_alarm,
 	};
 
 	for (size_t i = 0; i < parser->section_count; i++) {
@@ -364,8 +425,10 @@ static void release_config(void *block)
 {
 	struct config *config = block;
 
-	for (size_t i = 0; i < config->fabric_count; i++)
+	for (size_t i = 0; i < config->fabric_count; i++) {
 		map_clear(&config->fabrics[i].names, free);
+		wiring_clear(&config->fabrics[i].wiring);
+	}
 	for (size_t i = 0; i < config->string_count; i++)
 		free(config->strings[i]);
 	for (size_t i = 0; i < config->chassis_count; i++)
@@ -386,6 +449,7 @@ const struct config *config_load(const char *path, struct error *error)
 	gethostname(config->host_name, sizeof(config->host_name) - 1);
 	config->host.settings.host_name = config->host_name;
 	config->snmp.settings.users = config->snmp_users;
+	config->snmp.settings.receivers = config->snmp_receivers;
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		open_section(&parser, always[i], "");
 
@@ -416,20 +480,28 @@ static bool differ(const char *a, const char *b)
 	return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
+static bool users_differ(const struct snmp_user *a, const struct snmp_user *b)
+{
+	return differ(a->name, b->name) || differ(a->auth, b->auth) ||
+	       differ(a->auth_password, b->auth_password) || differ(a->privacy, b->privacy) ||
+	       differ(a->privacy_password, b->privacy_password);
+}
+
 static bool snmp_differs(const struct snmp_settings *a, const struct snmp_settings *b)
 {
 	bool differs = differ(a->agentx, b->agentx) || differ(a->listen, b->listen) ||
 		       differ(a->community, b->community) || differ(a->contact, b->contact) ||
-		       differ(a->location, b->location) || a->user_count != b->user_count;
+		       differ(a->location, b->location) || a->user_count != b->user_count ||
+		       a->receiver_count != b->receiver_count;
 
-	for (size_t i = 0; !differs && i < a->user_count; i++) {
-		const struct snmp_user *x = &a->users[i];
-		const struct snmp_user *y = &b->users[i];
+	for (size_t i = 0; !differs && i < a->user_count; i++)
+		differs = users_differ(&a->users[i], &b->users[i]);
+	for (size_t i = 0; !differs && i < a->receiver_count; i++) {
+		const struct snmp_receiver *x = &a->receivers[i];
+		const struct snmp_receiver *y = &b->receivers[i];
 
-		differs = differ(x->name, y->name) || differ(x->auth, y->auth) ||
-			  differ(x->auth_password, y->auth_password) ||
-			  differ(x->privacy, y->privacy) ||
-			  differ(x->privacy_password, y->privacy_password);
+		differs = differ(x->address, y->address) || differ(x->community, y->community) ||
+			  x->inform != y->inform || users_differ(&x->user, &y->user);
 	}
 	return differs;
 }
@@ -438,7 +510,9 @@ const char *config_needs_restart(const struct config *running, const struct conf
 {
 	if (running->snmp.enabled != wanted->snmp.enabled ||
 	    snmp_differs(&running->snmp.settings, &wanted->snmp.settings))
-		return "[snmp] or its users";
+		return "[snmp], its users or its receivers";
+	if (running->snmp.enabled && running->agent.notify != wanted->agent.notify)
+		return "notify, for SNMP,";
 	if (running->redfish.enabled != wanted->redfish.enabled ||
 	    differ(running->redfish.settings.listen, wanted->redfish.settings.listen) ||
 	    differ(running->redfish.settings.socket, wanted->redfish.settings.socket))

@@ -9,9 +9,12 @@
 #include "collectors/host/host.h"
 #include "http/server.h"
 #include "mibs/server.h"
+#include "model/policy.h"
+#include "model/wiring.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/ibmond/ibmond.conf"
 #define MAX_CHASSIS_SECTIONS 1024
+#define MAX_ALARM_SECTIONS 256
 #define DEFAULT_FABRIC_NAME "IB"
 
 enum log_target {
@@ -26,6 +29,7 @@ struct agent_config {
 	unsigned syslog_facility;
 	char *syslog_socket;
 	msec_t forget_after;
+	bool notify;
 };
 
 struct host_config {
@@ -40,6 +44,8 @@ struct fabric_config {
 	float cable_watts;
 	char *node_name_map;
 	struct map names; /* what that file holds */
+	char *expected_topology;
+	struct wiring wiring; /* likewise */
 };
 
 /* A [chassis:NAME] section, or a [model:NAME] one, which has only a profile. */
@@ -68,6 +74,9 @@ struct config {
 	struct profile *profiles; /* of those, side by side */
 	struct snmp_config snmp;
 	struct snmp_user snmp_users[SNMP_MAX_USERS];
+	struct snmp_receiver snmp_receivers[SNMP_MAX_RECEIVERS];
+	struct alarm_override overrides[MAX_ALARM_SECTIONS];
+	size_t override_count;
 	struct redfish_config redfish;
 	char host_name[HOST_NAME_MAX + 1];
 	char **strings; /* every string above, for freeing */

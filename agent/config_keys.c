@@ -36,6 +36,10 @@ static const struct choice client_digests[] = {
 static const struct choice power_modes[] = {
 	{ "combined", POWER_COMBINED }, { "N+N", POWER_N_PLUS_N }, { 0 },
 };
+static const struct choice severities[] = {
+	{ "off", SEVERITY_OFF }, { "notice", HEALTH_OK }, { "warning", HEALTH_WARNING },
+	{ "critical", HEALTH_CRITICAL }, { 0 },
+};
 static const struct choice ciphers[] = { { "AES", 0 }, { "AES-192", 0 }, { "AES-256", 0 }, { 0 } };
 static const struct choice time_units[] = {
 	{ "ms", 1 }, { "s", SECONDS(1) }, { "m", MINUTES(1) }, { "h", HOURS(1) }, { "d", DAYS(1) },
@@ -56,6 +60,7 @@ static const struct key agent_keys[] = {
 	KEY("syslog_facility", CHOICE, syslog_facility, "daemon", .choices = facilities),
 	KEY("syslog_socket", PATH, syslog_socket, "/dev/log"),
 	KEY("forget_after", DURATION, forget_after, "30d", RANGE(0, DAYS(3650))),
+	KEY("notify", FLAG, notify, "yes"),
 };
 #undef SECTION
 
@@ -80,6 +85,7 @@ static const struct key fabric_keys[] = {
 	KEY("pkey", NUMBER, settings.channel.pkey, "0xffff", RANGE(1, 0xffff)),
 	KEY("key_dir", PATH, settings.key_dir, "/var/cache/opensm"),
 	KEY("node_name_map", PATH, node_name_map, NULL),
+	KEY("expected_topology", PATH, expected_topology, NULL),
 	KEY("interval", DURATION, settings.interval, "10s", PACE),
 	KEY("uncabled_interval", DURATION, settings.uncabled_interval, NULL, PACE),
 	KEY("detail_interval", DURATION, settings.detail_interval, "5m", PACE),
@@ -154,6 +160,32 @@ static const struct key snmp_user_keys[] = {
 };
 #undef SECTION
 
+#define SECTION struct snmp_receiver
+static const struct key snmp_trap_keys[] = {
+	KEY("address", TEXT, address, NULL),
+	KEY("community", PHRASE, community, NULL, RANGE(1, 100)),
+	KEY("user", PHRASE, user.name, NULL, RANGE(1, 32)),
+	KEY("auth", WORD, user.auth, "SHA-256", .choices = digests),
+	KEY("auth_password", PHRASE, user.auth_password, NULL, RANGE(8, 255)),
+	KEY("privacy", WORD, user.privacy, "AES", .choices = ciphers),
+	KEY("privacy_password", PHRASE, user.privacy_password, NULL, RANGE(8, 255)),
+	KEY("inform", FLAG, inform, "no"),
+};
+#undef SECTION
+
+#define SECTION struct alarm_override
+static const struct key alarm_keys[] = {
+	KEY("kinds", TEXT, kinds, NULL),
+	KEY("devices", TEXT, devices, NULL),
+	KEY("ports", PORTS, ports, NULL),
+	KEY("counters", TEXT, counters, NULL),
+	KEY("severity", CHOICE, policy.severity, NULL, .choices = severities),
+	KEY("threshold", AMOUNT, policy.threshold, NULL),
+	KEY("window", DURATION, policy.window, NULL, RANGE(10, DAYS(366))),
+	KEY("hold", DURATION, policy.hold, NULL, RANGE(0, DAYS(366))),
+};
+#undef SECTION
+
 #define SECTION struct redfish_config
 static const struct key redfish_keys[] = {
 	KEY("enabled", FLAG, enabled, NULL),
@@ -176,6 +208,8 @@ const struct section_desc section_descs[SECTION_KIND_COUNT] = {
 	[SECTION_FABRIC] = { "fabric", MAY_BE_NAMED, MAX_FABRICS, KEYS(fabric_keys) },
 	[SECTION_CHASSIS] = { "chassis", NAMED, MAX_CHASSIS_SECTIONS, KEYS(chassis_keys) },
 	[SECTION_MODEL] = { "model", NAMED, MAX_CHASSIS_SECTIONS, KEYS(model_keys) },
+	[SECTION_ALARM] = { "alarm", NAMED, MAX_ALARM_SECTIONS, KEYS(alarm_keys) },
+	[SECTION_SNMP_TRAP] = { "snmp-trap", NAMED, SNMP_MAX_RECEIVERS, KEYS(snmp_trap_keys) },
 	[SECTION_SNMP] = { "snmp", UNNAMED, 1, KEYS(snmp_keys) },
 	[SECTION_SNMP_USER] = { "snmp-user", NAMED, SNMP_MAX_USERS, KEYS(snmp_user_keys) },
 	[SECTION_REDFISH] = { "redfish", UNNAMED, 1, KEYS(redfish_keys) },
@@ -230,16 +264,6 @@ static int store_number(const struct key *key, const char *text, unsigned *value
 	return 0;
 }
 
-static const char *duration_text(msec_t duration, char text[32])
-{
-	const struct choice *unit = time_units;
-
-	while (duration && unit[1].word && duration % unit[1].value == 0)
-		unit++;
-	text_format(text, 32, "%" PRId64 "%s", duration / unit->value, unit->word);
-	return text;
-}
-
 static int store_duration(const struct key *key, const char *text, msec_t *value,
 			  struct error *error)
 {
@@ -258,12 +282,13 @@ static int store_duration(const struct key *key, const char *text, msec_t *value
 				 text);
 
 	double duration = unit ? number * unit->value : 0;
-	char least[32];
-	char most[32];
+	char least[DURATION_TEXT_SIZE];
+	char most[DURATION_TEXT_SIZE];
 
 	if (duration < (double)key->least || duration > (double)key->most)
 		return error_set(error, "\"%s\" is not between %s and %s", text,
-				 duration_text(key->least, least), duration_text(key->most, most));
+				 duration_format(key->least, least),
+				 duration_format(key->most, most));
 	/* Up, since 0 can mean "for ever". */
 	*value = (msec_t)(duration + 0.999);
 	return 0;
@@ -277,6 +302,17 @@ static int store_watts(const char *text, float *value, struct error *error)
 	end += strspn(end, " ");
 	if (!(*value > 0 && *value <= 100) || (*end && strcasecmp(end, "W") != 0))
 		return error_set(error, "\"%s\" is not a number of watts up to 100, such as 3.5",
+				 text);
+	return 0;
+}
+
+static int store_amount(const char *text, double *value, struct error *error)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	if (*end || !(*value > 0 && *value < 1e30))
+		return error_set(error, "\"%s\" is not a number above 0, such as 20 or 1e-12",
 				 text);
 	return 0;
 }
@@ -330,6 +366,8 @@ int key_store(const struct key *key, const char *text, const char *config_path, 
 					   text);
 	case VALUE_WATTS:
 		return store_watts(text, value, error);
+	case VALUE_AMOUNT:
+		return store_amount(text, value, error);
 	case VALUE_PORTS:
 		return store_ports(text, value, error);
 	case VALUE_PATH:

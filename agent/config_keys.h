@@ -10,6 +10,7 @@ enum value_kind {
 	VALUE_DURATION, /* msec_t */
 	VALUE_GUID,     /* uint64_t */
 	VALUE_WATTS,    /* float */
+	VALUE_AMOUNT,   /* double, above 0 */
 	VALUE_PORTS,    /* struct port_set */
 	VALUE_CHOICE,   /* unsigned */
 	VALUE_WORD,     /* char *: one of the choices, spelled as there */
@@ -38,6 +39,8 @@ enum section_kind {
 	SECTION_FABRIC,
 	SECTION_CHASSIS,
 	SECTION_MODEL,
+	SECTION_ALARM,
+	SECTION_SNMP_TRAP,
 	SECTION_SNMP,
 	SECTION_SNMP_USER,
 	SECTION_REDFISH,

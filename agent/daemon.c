@@ -10,6 +10,7 @@
 #include "agent/report.h"
 #include "agent/source.h"
 #include "agent/syslog.h"
+#include "agent/watch.h"
 #include "redfish/service.h"
 #include "util/log.h"
 #include "util/shared.h"
@@ -27,6 +28,7 @@ struct daemon {
 	const struct config *first_config; /* what the listeners and the store were opened with */
 	struct source_services services;
 	struct source *sources[MAX_SOURCES];
+	struct ledger *watch;
 	bool has_stuck_thread;
 	struct redfish_service *redfish;
 	struct http_server *http;
@@ -134,7 +136,7 @@ static void stop_sources(struct daemon *daemon, const struct config *keep)
 	for (unsigned number = 0; number < MAX_SOURCES; number++) {
 		if (!going[number])
 			continue;
-		daemon->has_stuck_thread |= !source_free(daemon->sources[number]);
+		daemon->has_stuck_thread |= !source_free(daemon->sources[number], keep != NULL);
 		daemon->sources[number] = NULL;
 		model_withdraw(daemon->services.model, number);
 	}
@@ -232,12 +234,29 @@ static bool await_first_sweeps(const struct daemon *daemon, sigset_t signals)
 	return true;
 }
 
+static void watch_until_stopped(struct daemon *daemon, const sigset_t *signals)
+{
+	for (;;) {
+		msec_t pause = watch_look(daemon->watch, &daemon->services, daemon->config);
+		int signal_number = sigtimedwait(
+			signals, NULL, &(struct timespec){ pause / 1000, pause % 1000 * 1000000 });
+
+		if (signal_number == SIGHUP)
+			reload(daemon);
+		else if (signal_number > 0)
+			return;
+	}
+}
+
 static int serve(struct daemon *daemon, const sigset_t *signals, struct error *error)
 {
-	int signal_number;
+	struct source_services *services = &daemon->services;
 
-	daemon->services.store = store_open(daemon->config->agent.state_dir, error);
-	if (!daemon->services.store ||
+	services->store = store_open(daemon->config->agent.state_dir, error);
+	if (!services->store || store_attach(services->store, services->model, error) < 0)
+		return -1;
+	daemon->watch = watch_new(services, error);
+	if (!daemon->watch ||
 	    managed_configure(&daemon->services.managed, daemon->config, error) < 0 ||
 	    start_sources(daemon, error) < 0)
 		return -1;
@@ -247,15 +266,14 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
 	if (open_listeners(daemon, error) < 0)
 		return -1;
 	log_info("agent", "ibmond " IBMOND_VERSION " ready");
-	while (sigwait(signals, &signal_number) == 0 && signal_number == SIGHUP)
-		reload(daemon);
+	watch_until_stopped(daemon, signals);
 	return 0;
 }
 
 int daemon_run(const struct config *config, const char *config_path)
 {
 	/* Static, since a stuck thread may come back to it while the process exits. */
-	static struct daemon daemon = { .services.managed = MANAGED_INITIALIZER,
+	static struct daemon daemon = { .services = SOURCE_SERVICES_INITIALIZER,
 					.snmp_lock = PTHREAD_MUTEX_INITIALIZER };
 	struct error error;
 	sigset_t signals;
@@ -266,6 +284,7 @@ int daemon_run(const struct config *config, const char *config_path)
 	sigaddset(&signals, SIGTERM);
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 
 	daemon.config_path = config_path;
 	daemon.config = shared_ref(config);
@@ -287,6 +306,8 @@ int daemon_run(const struct config *config, const char *config_path)
 	close_listeners(&daemon);
 	stop_sources(&daemon, NULL);
 	managed_configure(&daemon.services.managed, NULL, &error);
+	if (daemon.watch)
+		ledger_free(daemon.watch);
 	if (!daemon.has_stuck_thread) {
 		store_close(daemon.services.store);
 		model_free(daemon.services.model);
@@ -300,13 +321,14 @@ int daemon_collect_once(const struct config *config)
 {
 	struct daemon daemon = {
 		.config = config,
-		.services = { .model = model_new(clock_now()), .managed = MANAGED_INITIALIZER },
+		.services = SOURCE_SERVICES_INITIALIZER,
 		.snmp_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	bool added[MAX_SOURCES] = { 0 };
 	struct error error;
 	bool complete = true;
 
+	daemon.services.model = model_new(clock_now());
 	log_set_level((int)config->agent.log_level);
 	signal(SIGPIPE, SIG_IGN);
 	if (managed_configure(&daemon.services.managed, config, &error) < 0) {
@@ -326,7 +348,8 @@ int daemon_collect_once(const struct config *config)
 	const struct snapshot *snapshot = model_acquire(daemon.services.model);
 
 	for (size_t i = 0; i < snapshot->alarm_count; i++)
-		complete &= snapshot->alarms[i]->kind != ALARM_COLLECTOR_BLOCKED;
+		complete &= snapshot->alarms[i]->kind != ALARM_COLLECTOR_BLOCKED &&
+			    snapshot->alarms[i]->kind != ALARM_LOCAL_PORT_DOWN;
 	if (report_write(snapshot, stdout) < 0) {
 		log_error("agent", "cannot write to standard output");
 		complete = false;

@@ -149,7 +149,9 @@ static json_t *alarms_json(const struct view *view)
 
 		PUT("id", json_sprintf("%016" PRIx64, alarm->id));
 		PUT("kind", json_string(desc->name));
-		PUT("severity", json_string(health_names[desc->severity]));
+		PUT("severity",
+		    json_string(alarm->severity == HEALTH_OK ? "Notice"
+							     : health_names[alarm->severity]));
 		PUT("guid", guid(alarm->at.guid));
 		PUT("port", nonzero(alarm->at.port));
 		PUT("message", json_string(alarm->text));

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "agent/alerts.h"
 #include "model/record.h"
 #include "util/log.h"
 #include "util/shared.h"
@@ -25,7 +24,6 @@ struct source {
 	const struct config *config;
 	struct fabric_settings fabric;
 	msec_t traffic_saved_at;
-	bool save_failing;
 	bool announced;
 
 	pthread_mutex_t lock; /* for the rest */
@@ -38,10 +36,7 @@ struct source {
 
 static void adopt_config(struct source *source, const struct config *config)
 {
-	struct ledger_settings settings = { .forget_after = config->agent.forget_after,
-					    .host_name = config->host_name,
-					    .profiles = { config->profiles,
-							  config->chassis_count } };
+	struct ledger_settings settings = common_ledger_settings(source->services, config);
 	const struct fabric_config *fabric = config_fabric(config, source->name);
 
 	if (source->collector)
@@ -52,6 +47,7 @@ static void adopt_config(struct source *source, const struct config *config)
 			fabric_collector_new(&source->fabric, source->ledger, &source->interrupted);
 		settings.interval = fabric->settings.interval;
 		settings.names = &fabric->names;
+		settings.wiring = fabric->expected_topology ? &fabric->wiring : NULL;
 		settings.cable_watts = fabric->cable_watts;
 	} else {
 		source->collector = host_collector_new(&config->host.settings, source->ledger,
@@ -68,15 +64,6 @@ static void adopt_config(struct source *source, const struct config *config)
 	source->config = config;
 }
 
-static void publish(const struct source *source, const struct view *view)
-{
-	struct source_services *services = source->services;
-
-	model_publish(services->model, view);
-	if (services->published)
-		services->published(services->context);
-}
-
 struct source *source_new(unsigned number, const char *name, const struct config *config,
 			  struct source_services *services, struct error *error)
 {
@@ -91,13 +78,13 @@ struct source *source_new(unsigned number, const char *name, const struct config
 	source->traffic_saved_at = clock_now();
 	adopt_config(source, shared_ref(config));
 	if (services->store && store_restore(services->store, source->ledger, error) < 0) {
-		source_free(source);
+		source_free(source, false);
 		return NULL;
 	}
 
 	const struct view *view = ledger_view(source->ledger, 0);
 
-	publish(source, view);
+	deliver(services, source->ledger, view, SAVE_URGENT, false);
 	shared_unref(view);
 	return source;
 }
@@ -105,21 +92,6 @@ struct source *source_new(unsigned number, const char *name, const struct config
 const char *source_name(const struct source *source)
 {
 	return source->name;
-}
-
-/* A full disk is no reason to stop monitoring. */
-static void save(struct source *source, enum save_depth depth)
-{
-	struct store *store = source->services->store;
-	struct error error;
-	bool failed = store && store_save(store, source->ledger, depth, &error) < 0;
-
-	if (failed && !source->save_failing)
-		log_error("state", "%s; until this is mended, a restart may set totals back",
-			  error.text);
-	else if (!failed && source->save_failing)
-		log_notice("state", "saving works again");
-	source->save_failing = failed;
 }
 
 static void announce(struct source *source, const struct view *view)
@@ -151,16 +123,12 @@ static void sweep(struct source *source, bool thorough)
 
 	const struct view *view = ledger_commit(source->ledger, others, now);
 	bool traffic_is_due = now - source->traffic_saved_at >= TRAFFIC_SAVE_INTERVAL;
-	size_t count;
-	const struct event *events = ledger_events(source->ledger, &count);
 
 	shared_unref(others);
-	save(source, traffic_is_due ? SAVE_TRAFFIC : SAVE_URGENT);
+	deliver(source->services, source->ledger, view, traffic_is_due ? SAVE_TRAFFIC : SAVE_URGENT,
+		source->config->agent.notify);
 	if (traffic_is_due)
 		source->traffic_saved_at = now;
-	publish(source, view);
-	for (size_t i = 0; i < count; i++)
-		alert_log(&events[i]);
 	announce(source, view);
 	shared_unref(view);
 }
@@ -222,7 +190,7 @@ static void *run(void *argument)
 		if (!source->interrupted)
 			source->collector->work_until(source->collector, turn);
 	}
-	save(source, SAVE_FINAL);
+	store_save(source->services->store, source->ledger, SAVE_FINAL);
 	pthread_mutex_lock(&source->lock);
 	source->finished = true;
 	pthread_cond_broadcast(&source->changed);
@@ -277,7 +245,17 @@ static bool join(struct source *source)
 	return finished;
 }
 
-bool source_free(struct source *source)
+static void retire(struct source *source)
+{
+	ledger_withdraw_alarms(source->ledger, clock_now());
+
+	const struct view *view = ledger_view(source->ledger, 0);
+
+	deliver(source->services, source->ledger, view, SAVE_FINAL, source->config->agent.notify);
+	shared_unref(view);
+}
+
+bool source_free(struct source *source, bool for_good)
 {
 	if (source->has_thread && !join(source)) {
 		log_error("agent",
@@ -285,6 +263,8 @@ bool source_free(struct source *source)
 			  source->name);
 		return false;
 	}
+	if (for_good)
+		retire(source);
 	source->collector->destroy(source->collector);
 	ledger_free(source->ledger);
 	shared_unref(source->config);

@@ -3,17 +3,7 @@
 #ifndef IBMOND_AGENT_SOURCE_H
 #define IBMOND_AGENT_SOURCE_H
 
-#include "agent/managed.h"
-#include "agent/store.h"
-
-/* What all sources share. It must outlive them. */
-struct source_services {
-	struct model *model;
-	struct store *store; /* NULL: nothing is restored or saved */
-	struct managed managed;
-	void (*published)(void *context); /* on the source's thread; may be NULL */
-	void *context;
-};
+#include "agent/delivery.h"
 
 struct source;
 
@@ -35,8 +25,8 @@ void source_reconfigure(struct source *source, const struct config *config);
 /* Lets several sources wind down together before each is freed. */
 void source_interrupt(struct source *source);
 
-/* Saves and frees. False if its thread is stuck in a driver: then it is left behind, and the
- * services must never be freed. */
-bool source_free(struct source *source);
+/* Saves and frees; if it is not going to run again, its alarms are withdrawn. False if its thread
+ * is stuck in a driver: then it is left behind, and the services must never be freed. */
+bool source_free(struct source *source, bool for_good);
 
 #endif

@@ -15,10 +15,19 @@
 
 #define APPLICATION_ID 0x69626d64 /* "ibmd" */
 
+_Static_assert(AGENT_SOURCE < 32, "each source needs a bit");
+
 struct store {
 	pthread_mutex_t lock;
 	sqlite3 *db;
 	char *path;
+	bool has_tables;
+	bool is_ready;    /* for writing; not if the disk was full at the start */
+	uint32_t failing; /* a bit for each source whose last save failed */
+	int last_failure; /* an SQLite result code */
+	bool silences_unsaved;
+	struct silence *silences;
+	size_t silence_count;
 };
 
 static int run(struct store *store, const char *sql)
@@ -48,6 +57,20 @@ static int create_tables(struct store *store)
 	return rc;
 }
 
+static int make_ready(struct store *store)
+{
+	int rc = run(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+
+	rc = rc ? rc : run(store, "BEGIN EXCLUSIVE; COMMIT");
+	if (!rc && !store->has_tables)
+		rc = create_tables(store);
+	if (rc)
+		run(store, "ROLLBACK");
+	else
+		store->is_ready = store->has_tables = true;
+	return rc;
+}
+
 /* Writes nothing to a file until it is known to be ours and of a format that we know. */
 static int open_file(struct store *store, int *format)
 {
@@ -70,10 +93,12 @@ static int open_file(struct store *store, int *format)
 	rc = query_number(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &sound);
 	if (!rc && !sound)
 		return SQLITE_CORRUPT;
-	rc = rc ? rc
-		: run(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN "
-			     "EXCLUSIVE; COMMIT");
-	return rc || tables ? rc : create_tables(store);
+	if (rc)
+		return rc;
+	store->has_tables = tables;
+	rc = make_ready(store);
+	/* A full disk is no reason not to start: each save tries again. */
+	return rc == SQLITE_FULL || rc == SQLITE_IOERR ? SQLITE_OK : rc;
 }
 
 static int set_aside(struct store *store, struct error *error)
@@ -154,6 +179,7 @@ void store_close(struct store *store)
 		return;
 	sqlite3_close(store->db);
 	pthread_mutex_destroy(&store->lock);
+	free(store->silences);
 	free(store->path);
 	free(store);
 }
@@ -167,7 +193,7 @@ static bool has_unsaved(const struct ledger *ledger, enum unsaved level)
 			if (port->unsaved >= level)
 				return true;
 	}
-	return ledger->forgotten_count;
+	return ledger->forgotten_count || ledger->alarms_unsaved;
 }
 
 static void mark_saved(struct ledger *ledger, enum unsaved level)
@@ -179,41 +205,120 @@ static void mark_saved(struct ledger *ledger, enum unsaved level)
 				port->unsaved = UNSAVED_NOTHING;
 	}
 	ledger->forgotten_count = 0;
+	ledger->alarms_unsaved = false;
+}
+
+static int begin(struct store *store)
+{
+	int rc = store->is_ready ? SQLITE_OK : make_ready(store);
+
+	return rc ? rc : run(store, "BEGIN");
+}
+
+static bool commit(struct store *store, int rc)
+{
+	rc = rc ? rc : run(store, "COMMIT");
+	if (rc) {
+		run(store, "ROLLBACK");
+		store->last_failure = rc;
+	}
+	return !rc;
+}
+
+static void write_silences(struct store *store)
+{
+	int rc = begin(store);
+
+	store->silences_unsaved = !commit(
+		store,
+		rc ? rc : rows_save_silences(store->db, store->silences, store->silence_count));
+}
+
+static void on_silences(void *context, const struct silence *silences, size_t count)
+{
+	struct store *store = context;
+
+	pthread_mutex_lock(&store->lock);
+	store->silences = xreallocarray(store->silences, count + 1, sizeof(*silences));
+	store->silence_count = count;
+	for (size_t i = 0; i < count; i++)
+		store->silences[i] = silences[i];
+	write_silences(store);
+	pthread_mutex_unlock(&store->lock);
+}
+
+static int restored(const struct store *store, int rc, struct error *error)
+{
+	return rc ? error_set(error, "cannot restore from %s: %s", store->path, sqlite3_errstr(rc))
+		  : 0;
+}
+
+int store_attach(struct store *store, struct model *model, struct error *error)
+{
+	int rc = store->has_tables ? rows_restore_shared(store->db, model) : SQLITE_OK;
+
+	journal_end_restoring(model_journal(model));
+	control_set_saver(model_control(model), on_silences, store);
+	return restored(store, rc, error);
 }
 
 int store_restore(struct store *store, struct ledger *ledger, struct error *error)
 {
 	pthread_mutex_lock(&store->lock);
 
-	int rc = rows_restore(store->db, ledger);
+	int rc = store->has_tables ? rows_restore(store->db, ledger) : SQLITE_OK;
 
-	rc = rc ? rc : rows_set_complete(store->db, ledger, false);
 	pthread_mutex_unlock(&store->lock);
 	mark_saved(ledger, UNSAVED_TRAFFIC);
-	return rc ? error_set(error, "cannot restore from %s: %s", store->path, sqlite3_errstr(rc))
-		  : 0;
+	/* So that the first save takes back the mark that nothing was lost. */
+	ledger->alarms_unsaved = true;
+	return restored(store, rc, error);
 }
 
-int store_save(struct store *store, struct ledger *ledger, enum save_depth depth,
-	       struct error *error)
+static bool write_ledger(struct store *store, struct ledger *ledger, enum unsaved level,
+			 bool is_final)
 {
-	enum unsaved level = depth == SAVE_URGENT ? UNSAVED_URGENT : UNSAVED_TRAFFIC;
-
-	if (depth != SAVE_FINAL && !has_unsaved(ledger, level))
-		return 0;
-	pthread_mutex_lock(&store->lock);
-
-	int rc = run(store, "BEGIN");
+	int rc = begin(store);
 
 	rc = rc ? rc : rows_save(store->db, ledger, level);
-	if (!rc && depth == SAVE_FINAL)
-		rc = rows_set_complete(store->db, ledger, true);
-	rc = rc ? rc : run(store, "COMMIT");
-	if (rc)
-		run(store, "ROLLBACK");
-	pthread_mutex_unlock(&store->lock);
-	if (rc)
-		return error_set(error, "cannot save to %s: %s", store->path, sqlite3_errstr(rc));
+	if (!rc && ledger->alarms_unsaved)
+		rc = rows_save_alarms(store->db, ledger);
+	if (!rc && (ledger->alarms_unsaved || is_final))
+		rc = rows_save_source(store->db, ledger, is_final);
+	if (!commit(store, rc))
+		return false;
 	mark_saved(ledger, level);
-	return 0;
+	return true;
+}
+
+void store_save(struct store *store, struct ledger *ledger, enum save_depth depth)
+{
+	uint32_t bit = 1U << ledger->source;
+
+	pthread_mutex_lock(&store->lock);
+
+	enum unsaved level =
+		depth == SAVE_URGENT && !(store->failing & bit) ? UNSAVED_URGENT : UNSAVED_TRAFFIC;
+
+	store->failing &= ~bit;
+	if (depth == SAVE_FINAL && !write_ledger(store, ledger, level, true))
+		log_error("state",
+			  "cannot save to %s: %s; totals may be set back at the next start",
+			  store->path, sqlite3_errstr(store->last_failure));
+	else if (has_unsaved(ledger, level) && !write_ledger(store, ledger, level, false))
+		store->failing |= bit;
+	if (store->silences_unsaved)
+		write_silences(store);
+	pthread_mutex_unlock(&store->lock);
+}
+
+bool store_is_failing(struct store *store, struct error *why)
+{
+	pthread_mutex_lock(&store->lock);
+
+	bool failing = store->failing || store->silences_unsaved;
+
+	error_format(why, "%s: %s", store->path, sqlite3_errstr(store->last_failure));
+	pthread_mutex_unlock(&store->lock);
+	return failing;
 }

@@ -1,5 +1,6 @@
-/* What ibmond remembers across restarts, in SQLite: devices, links and counter totals. The format
- * is in docs/state.md. Any thread may call, with a ledger that it owns. */
+/* What ibmond remembers across restarts, in SQLite: devices, links, counter totals, alarms, the
+ * journal and silences. The format is in docs/state.md. Any thread may call, with a ledger that it
+ * owns. */
 #ifndef IBMOND_AGENT_STORE_H
 #define IBMOND_AGENT_STORE_H
 
@@ -16,6 +17,9 @@ struct store;
 struct store *store_open(const char *directory, struct error *error);
 void store_close(struct store *store);
 
+/* Restores the model's journal and silences, and saves silences from then on. */
+int store_attach(struct store *store, struct model *model, struct error *error);
+
 /* Fills a new ledger with what was saved under its name. */
 int store_restore(struct store *store, struct ledger *ledger, struct error *error);
 
@@ -26,7 +30,9 @@ enum save_depth {
 };
 
 /* After a failure the changes stay marked, so a later save makes up for it. */
-int store_save(struct store *store, struct ledger *ledger, enum save_depth depth,
-	       struct error *error);
+void store_save(struct store *store, struct ledger *ledger, enum save_depth depth);
+
+/* Whether anything is waiting for such a later save, and why. */
+bool store_is_failing(struct store *store, struct error *why);
 
 #endif

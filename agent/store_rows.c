@@ -15,65 +15,28 @@ enum counter_entry {
 	ENTRY_SIZE = 18,
 };
 
+/* clang-format off */
 const char store_schema[] =
-	"CREATE TABLE sources (name TEXT PRIMARY KEY, complete INTEGER NOT NULL) WITHOUT ROWID;"
+	"CREATE TABLE sources (name TEXT PRIMARY KEY, complete INTEGER NOT NULL, master INTEGER)"
+	" WITHOUT ROWID;"
 	"CREATE TABLE chips (source TEXT, guid INTEGER, system_guid INTEGER, vendor_id INTEGER,"
 	" device_id INTEGER, kind INTEGER, port_count INTEGER, description TEXT, device TEXT,"
-	" lost_at INTEGER, chassis_guid INTEGER, PRIMARY KEY (source, guid)) WITHOUT ROWID;"
+	" lost_at INTEGER, chassis_guid INTEGER, booted_at INTEGER, uptime_read_at INTEGER,"
+	" PRIMARY KEY (source, guid)) WITHOUT ROWID;"
 	"CREATE TABLE ports (source TEXT, guid INTEGER, number INTEGER, port_guid INTEGER,"
-	" layer INTEGER, peer_guid INTEGER, peer_number INTEGER, was_up INTEGER, down_since "
-	"INTEGER,"
-	" counters BLOB, lanes BLOB, PRIMARY KEY (source, guid, number));";
+	" layer INTEGER, peer_guid INTEGER, peer_number INTEGER, was_up INTEGER,"
+	" down_since INTEGER, counters BLOB, lanes BLOB, usual_guid INTEGER, usual_number INTEGER,"
+	" best_lanes INTEGER, best_speed INTEGER, rate_accepted INTEGER,"
+	" PRIMARY KEY (source, guid, number));"
+	"CREATE TABLE alarms (source TEXT, rolled_into INTEGER, alarm TEXT);"
+	"CREATE TABLE events (sequence INTEGER PRIMARY KEY, at INTEGER, kind INTEGER, alarm TEXT);"
+	"CREATE TABLE silences (id INTEGER PRIMARY KEY, port INTEGER, expires_at INTEGER,"
+	" devices TEXT, kinds TEXT, comment TEXT, author TEXT);";
+/* clang-format on */
 
-/* Every statement has the source's name as ?1. */
-static int prepare(sqlite3 *db, const struct ledger *ledger, const char *sql,
-		   sqlite3_stmt **statement)
+static msec_t time_at(sqlite3_stmt *row, int column)
 {
-	int rc = sqlite3_prepare_v2(db, sql, -1, statement, NULL);
-
-	return rc ? rc : sqlite3_bind_text(*statement, 1, ledger->name, -1, SQLITE_STATIC);
-}
-
-static void bind_numbers(sqlite3_stmt *statement, int first, const uint64_t *values, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		sqlite3_bind_int64(statement, first + (int)i, (sqlite3_int64)values[i]);
-}
-
-#define BIND_NUMBERS(statement, first, ...)                                                        \
-	bind_numbers(statement, first, (const uint64_t[]){ __VA_ARGS__ },                          \
-		     sizeof((const uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
-
-static int execute(sqlite3_stmt *statement)
-{
-	sqlite3_step(statement);
-	return sqlite3_reset(statement);
-}
-
-static uint64_t number_at(sqlite3_stmt *row, int column)
-{
-	return (uint64_t)sqlite3_column_int64(row, column);
-}
-
-static const char *text_at(sqlite3_stmt *row, int column)
-{
-	const char *text = (const char *)sqlite3_column_text(row, column);
-
-	return text ? text : "";
-}
-
-static uint64_t saved_time(msec_t moment)
-{
-	return moment ? (uint64_t)clock_to_wall(moment) : 0;
-}
-
-static msec_t restored_time(sqlite3_stmt *row, int column)
-{
-	int64_t wall = sqlite3_column_int64(row, column);
-	msec_t now = clock_now();
-
-	/* The date may have been set back since. */
-	return wall <= 0 ? 0 : wall < clock_to_wall(now) ? clock_from_wall(wall) : now;
+	return restored_time(sqlite3_column_int64(row, column));
 }
 
 static uint8_t *put_entry(uint8_t *entry, unsigned counter, unsigned flags, uint64_t total,
@@ -112,6 +75,8 @@ static int save_port(sqlite3_stmt *statement, const struct port_record *port)
 		     saved_time(port->down_since));
 	sqlite3_bind_blob(statement, 10, blob, (int)(lane_blob - blob), SQLITE_STATIC);
 	sqlite3_bind_blob(statement, 11, lane_blob, (int)(end - lane_blob), SQLITE_STATIC);
+	BIND_NUMBERS(statement, 12, port->usual_peer.guid, port->usual_peer.number,
+		     port->best_lanes, port->best_speed, port->has_accepted_rate);
 	return execute(statement);
 }
 
@@ -124,7 +89,8 @@ static int save_chip(sqlite3_stmt *statement, const struct chip_record *chip)
 	sqlite3_bind_text(statement, 8, identity->description, -1, SQLITE_STATIC);
 	sqlite3_bind_text(statement, 9, chip->inventory ? chip->inventory->device : "", -1,
 			  SQLITE_STATIC);
-	BIND_NUMBERS(statement, 10, saved_time(chip->status.lost_at), chip->remembered_chassis);
+	BIND_NUMBERS(statement, 10, saved_time(chip->status.lost_at), chip->remembered_chassis,
+		     saved_time(chip->booted_at), saved_time(chip->uptime_read_at));
 	return execute(statement);
 }
 
@@ -140,14 +106,14 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 	static const char *const sql[STATEMENT_COUNT] = {
 		[DROP_CHIP] = "DELETE FROM chips WHERE source = ? AND guid = ?",
 		[DROP_PORTS] = "DELETE FROM ports WHERE source = ? AND guid = ?",
-		[PUT_CHIP] = "REPLACE INTO chips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		[PUT_PORT] = "REPLACE INTO ports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		[PUT_CHIP] = "REPLACE INTO chips VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+		[PUT_PORT] = "REPLACE INTO ports VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
 	};
 	sqlite3_stmt *statements[STATEMENT_COUNT] = { 0 };
 	int rc = SQLITE_OK;
 
 	for (int s = 0; !rc && s < STATEMENT_COUNT; s++)
-		rc = prepare(db, ledger, sql[s], &statements[s]);
+		rc = prepare(db, ledger->name, sql[s], &statements[s]);
 	for (size_t i = 0; i < ledger->forgotten_count; i++) {
 		for (int s = DROP_CHIP; !rc && s <= DROP_PORTS; s++) {
 			BIND_NUMBERS(statements[s], 2, ledger->forgotten[i]);
@@ -166,21 +132,26 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 	return rc;
 }
 
-int rows_set_complete(sqlite3 *db, const struct ledger *ledger, bool complete)
+int rows_save_source(sqlite3 *db, const struct ledger *ledger, bool complete)
 {
 	sqlite3_stmt *statement;
-	int rc = prepare(db, ledger, "REPLACE INTO sources VALUES (?, ?)", &statement);
+	int rc = prepare(db, ledger->name, "REPLACE INTO sources VALUES (?, ?, ?)", &statement);
 
 	if (!rc) {
-		BIND_NUMBERS(statement, 2, complete);
+		BIND_NUMBERS(statement, 2, complete, ledger->master);
 		rc = execute(statement);
 	}
-	sqlite3_finalize(statement);
-	return rc;
+	return finish(statement, rc);
 }
 
-static void restore_chip(struct ledger *ledger, sqlite3_stmt *row)
+static void restore_source(void *ledger, sqlite3_stmt *row)
 {
+	((struct ledger *)ledger)->master = number_at(row, 0);
+}
+
+static void restore_chip(void *context, sqlite3_stmt *row)
+{
+	struct ledger *ledger = context;
 	struct chip_identity identity = {
 		.guid = number_at(row, 0),
 		.system_guid = number_at(row, 1),
@@ -198,8 +169,10 @@ static void restore_chip(struct ledger *ledger, sqlite3_stmt *row)
 
 	if (ledger->kind == SOURCE_HOST)
 		ledger_chip_inventory(chip, &inventory);
-	chip->status.lost_at = restored_time(row, 8);
+	chip->status.lost_at = time_at(row, 8);
 	chip->remembered_chassis = number_at(row, 9);
+	chip->booted_at = time_at(row, 10);
+	chip->uptime_read_at = time_at(row, 11);
 }
 
 static void restore_counters(struct port_record *port, const uint8_t *entry, size_t size)
@@ -245,7 +218,7 @@ static struct port_record *port_at(struct ledger *ledger, sqlite3_stmt *row, int
 	return chip && number >= 1 && number <= MAX_PORTS ? ledger_port(chip, number) : NULL;
 }
 
-static void restore_port(struct ledger *ledger, sqlite3_stmt *row)
+static void restore_port(void *ledger, sqlite3_stmt *row)
 {
 	struct port_record *port = port_at(ledger, row, 0);
 	struct port_record *peer = port_at(ledger, row, 4);
@@ -257,7 +230,7 @@ static void restore_port(struct ledger *ledger, sqlite3_stmt *row)
 	port->identity.guid = number_at(row, 2);
 	port->identity.layer = number_at(row, 3) < LAYER_COUNT ? number_at(row, 3) : LAYER_UNKNOWN;
 	port->status.was_up = number_at(row, 6);
-	port->down_since = restored_time(row, 7);
+	port->down_since = time_at(row, 7);
 
 	const uint8_t *counters = sqlite3_column_blob(row, 8);
 	const uint8_t *lanes = sqlite3_column_blob(row, 9);
@@ -266,35 +239,33 @@ static void restore_port(struct ledger *ledger, sqlite3_stmt *row)
 	if (lanes)
 		restore_lanes(port, lanes, sqlite3_column_bytes(row, 9));
 	port->saved_before_crash = !number_at(row, 10);
+	port->usual_peer = (struct link_end){ number_at(row, 11), number_at(row, 12) };
+	port->best_lanes = number_at(row, 13);
+	port->best_speed = number_at(row, 14) % SPEED_COUNT;
+	port->has_accepted_rate = number_at(row, 15);
 }
 
 int rows_restore(sqlite3 *db, struct ledger *ledger)
 {
 	static const struct {
 		const char *sql;
-		void (*restore)(struct ledger *ledger, sqlite3_stmt *row);
+		void (*restore)(void *ledger, sqlite3_stmt *row);
 	} tables[] = {
-		{ "SELECT guid, system_guid, vendor_id, device_id, kind, port_count, description, "
-		  "device,"
-		  " lost_at, chassis_guid FROM chips WHERE source = ?1 AND guid AND kind BETWEEN 1 "
-		  "AND 3",
-		  restore_chip },
-		{ "SELECT guid, number, port_guid, layer, peer_guid, peer_number, was_up, "
-		  "down_since,"
-		  " counters, lanes, (SELECT complete FROM sources WHERE name = ?1)"
-		  " FROM ports WHERE source = ?1",
-		  restore_port },
+		/* clang-format off */
+		{ "SELECT master FROM sources WHERE name = ?1", restore_source },
+		{ "SELECT guid, system_guid, vendor_id, device_id, kind, port_count, description,"
+		  " device, lost_at, chassis_guid, booted_at, uptime_read_at FROM chips"
+		  " WHERE source = ?1 AND guid AND kind BETWEEN 1 AND 3", restore_chip },
+		{ "SELECT guid, number, port_guid, layer, peer_guid, peer_number, was_up,"
+		  " down_since, counters, lanes, (SELECT complete FROM sources WHERE name = ?1),"
+		  " usual_guid, usual_number, best_lanes, best_speed, rate_accepted FROM ports"
+		  " WHERE source = ?1", restore_port },
+		{ "SELECT rolled_into, alarm FROM alarms WHERE source = ?1", rows_restore_alarm },
+		/* clang-format on */
 	};
 	int rc = SQLITE_OK;
 
-	for (size_t i = 0; !rc && i < ARRAY_SIZE(tables); i++) {
-		sqlite3_stmt *statement;
-
-		rc = prepare(db, ledger, tables[i].sql, &statement);
-		while (!rc && sqlite3_step(statement) == SQLITE_ROW)
-			tables[i].restore(ledger, statement);
-		rc = rc ? rc : sqlite3_reset(statement);
-		sqlite3_finalize(statement);
-	}
+	for (size_t i = 0; !rc && i < ARRAY_SIZE(tables); i++)
+		rc = for_each_row(db, ledger->name, tables[i].sql, tables[i].restore, ledger);
 	return rc;
 }

@@ -95,6 +95,12 @@ struct alarm_place {
 	char context[ID_SIZE]; /* of its chassis, in SNMP; "" if that has none */
 };
 
+static inline bool alarm_places_have_host(const struct alarm_place *at,
+					  const struct alarm_place *peer)
+{
+	return at->chip_kind == CHIP_ADAPTER || peer->chip_kind == CHIP_ADAPTER;
+}
+
 #define ALARM_TEXT_SIZE 512
 #define ITEM_NAME_SIZE 65
 

@@ -6,8 +6,29 @@
 #include "util/shared.h"
 #include "util/text.h"
 
+/* Uptime comes in whole seconds, and late. */
+#define UPTIME_SLACK SECONDS(3)
+
+/* Its clock drifts against ours, so a later time of booting alone proves nothing. */
+static void note_uptime(struct chip_record *chip, msec_t booted_at, msec_t read_at)
+{
+	bool restarted =
+		chip->booted_at &&
+		(booted_at > chip->uptime_read_at + UPTIME_SLACK ||
+		 read_at - booted_at < chip->uptime_read_at - chip->booted_at - UPTIME_SLACK);
+
+	if (restarted)
+		chip->restarted_at = read_at;
+	chip->unsaved |= restarted || !chip->booted_at;
+	chip->booted_at = booted_at;
+	chip->uptime_read_at = read_at;
+}
+
 void ledger_chip_equipment(struct chip_record *chip, const struct equipment *equipment)
 {
+	if (chip->identity.kind == CHIP_SWITCH && equipment && equipment->booted_at &&
+	    equipment->booted_at != chip->booted_at)
+		note_uptime(chip, equipment->booted_at, equipment->stamp.at);
 	shared_ref(equipment);
 	shared_unref(chip->status.equipment);
 	chip->status.equipment = equipment;
@@ -47,6 +68,7 @@ static struct chassis_record *record_of(struct ledger *ledger, const struct chas
 	if (!record) {
 		record = xcalloc(1, sizeof(*record));
 		record->guid = chassis->guid;
+		record->health = HEALTH_OK;
 		map_put(&ledger->chassis_by_guid, chassis->guid, record);
 	}
 	return record;
@@ -58,7 +80,6 @@ void chassis_record_free(void *pointer)
 
 	shared_unref(record->equipment);
 	shared_unref(record->hardware);
-	map_clear(&record->item_alarms, free);
 	free(record->failure);
 	free(record);
 }
@@ -104,6 +125,20 @@ static bool take_changes(const struct ledger *ledger, const struct chassis *chas
 	return changed;
 }
 
+static void drop_shapeless(struct ledger *ledger)
+{
+	uint64_t *gone = NULL;
+	size_t count = 0;
+	size_t cursor = 0;
+
+	for (struct chassis_record *record; (record = map_next(&ledger->chassis_by_guid, &cursor));)
+		if (!record->shape)
+			*ARRAY_APPEND(gone, count) = record->guid;
+	for (size_t i = 0; i < count; i++)
+		chassis_record_free(map_remove(&ledger->chassis_by_guid, gone[i]));
+	free(gone);
+}
+
 void ledger_update_hardware(struct ledger *ledger)
 {
 	const struct topology *topology = ledger_topology(ledger);
@@ -125,6 +160,7 @@ void ledger_update_hardware(struct ledger *ledger)
 			record->changed = false;
 		}
 	}
+	drop_shapeless(ledger);
 }
 
 void ledger_drop_unreported_equipment(struct ledger *ledger)

@@ -73,6 +73,8 @@ static void drop_forgotten(struct ledger *ledger)
 			ledger->chips[kept++] = chip;
 			continue;
 		}
+		if (ledger->dead_local_port && ledger->dead_local_port->chip == chip)
+			ledger->dead_local_port = NULL;
 		retire_links(chip);
 		*ARRAY_APPEND(ledger->forgotten, ledger->forgotten_count) = chip->identity.guid;
 		map_remove(&ledger->chips_by_guid, chip->identity.guid);
@@ -99,6 +101,7 @@ static void release_view(void *block)
 	}
 	shared_unref(view->topology);
 	free(view->hardware);
+	free(view->chassis_healths);
 	free(view->chips);
 	free(view->ports);
 	free(view->alarms);
@@ -141,11 +144,13 @@ static void copy_hardware(struct view *view, const struct ledger *ledger)
 	const struct topology *topology = view->topology;
 
 	view->hardware = xcalloc(topology->chassis_count, sizeof(*view->hardware));
+	view->chassis_healths = xcalloc(topology->chassis_count, sizeof(*view->chassis_healths));
 	for (size_t i = 0; i < topology->chassis_count; i++) {
 		const struct chassis_record *record =
 			map_get(&ledger->chassis_by_guid, topology->chassis[i].guid);
 
 		view->hardware[i] = shared_ref(record->hardware);
+		view->chassis_healths[i] = record->health;
 	}
 }
 
@@ -159,11 +164,14 @@ static void copy_alarms(struct view *view, const struct ledger *ledger)
 	size_t cursor = 0;
 
 	view->health = HEALTH_OK;
-	view->alarms = xcalloc(ledger->active_alarms.count, sizeof(*view->alarms));
-	for (const struct alarm *alarm; (alarm = map_next(&ledger->active_alarms, &cursor));) {
-		view->alarms[view->alarm_count++] = *alarm;
-		if (view->health < alarm_descs[alarm->kind].severity)
-			view->health = alarm_descs[alarm->kind].severity;
+	view->alarms = xcalloc(ledger->conditions.count, sizeof(*view->alarms));
+	for (const struct condition *condition;
+	     (condition = map_next(&ledger->conditions, &cursor));) {
+		if (!condition_is_listed(condition))
+			continue;
+		view->alarms[view->alarm_count++] = condition->alarm;
+		if (!condition->alarm.silenced)
+			view->health = health_worse(view->health, condition->alarm.severity);
 	}
 	array_sort(view->alarms, view->alarm_count, sizeof(*view->alarms), compare_alarms);
 }
@@ -191,6 +199,7 @@ const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *o
 {
 	ledger->event_count = 0;
 	ledger->stats.sweeps++;
+	ledger_take_orders(ledger, now);
 	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
 		settle_presence(ledger->chips[i], now);
 	/* Laying it out can find that a lost chip has been replaced, and so is to be forgotten. */
@@ -198,18 +207,13 @@ const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *o
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		struct chip_record *chip = ledger->chips[i];
 
-		if (chip->forget)
-			retire_links(chip);
-		else if (chip->seen)
+		if (chip->seen && !chip->forget)
 			mirror_lost_links(chip);
 		chip->seen = false;
 	}
+	drop_forgotten(ledger);
 	ledger_drop_unreported_equipment(ledger);
 	ledger_update_hardware(ledger);
-	ledger_judge_chips(ledger, others, now);
-	drop_forgotten(ledger);
-	if (!ledger->topology)
-		ledger_update_hardware(ledger);
-	ledger_judge_chassis(ledger, now);
+	ledger_judge(ledger, others, now);
 	return ledger_view(ledger, now);
 }

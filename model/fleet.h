@@ -6,6 +6,7 @@
 #define HOST_SOURCE 0
 #define MAX_FABRICS 16
 #define MAX_SOURCES (1 + MAX_FABRICS)
+#define AGENT_SOURCE MAX_SOURCES /* not among them, since it collects nothing */
 
 /* Every device and port once. An adapter can be seen by several sources: by this host and by a
  * subnet, or by two subnets, one on each port. The fleet lists the host's copy if there is one,

@@ -346,7 +346,6 @@ static void judge_part(const struct assembly *assembly, struct part *part)
 static void judge(const struct assembly *assembly)
 {
 	struct hardware *hardware = assembly->hardware;
-	enum health health = hardware->mixed_generations ? HEALTH_WARNING : HEALTH_OK;
 
 	for (struct sensor *sensor = hardware->sensors;
 	     sensor < hardware->sensors + hardware->sensor_count; sensor++) {
@@ -356,19 +355,10 @@ static void judge(const struct assembly *assembly)
 		sensor->part = part;
 		if (part)
 			attach_sensor(part, sensor);
-		if (!sensor_is_told_by_part(sensor))
-			health = health_worse(health, sensor->health);
 	}
-	/* How bad the loss of one part is for the chassis is for its group to say. */
-	for (size_t i = 0; i < hardware->part_count; i++) {
+	for (size_t i = 0; i < hardware->part_count; i++)
 		judge_part(assembly, &hardware->parts[i]);
-		if (hardware->parts[i].health > HEALTH_OK)
-			health = health_worse(health, HEALTH_WARNING);
-	}
 	hardware_judge_redundancy(hardware, assembly->chassis, &assembly->profile);
-	for (enum redundancy_group group = 0; group < GROUP_COUNT; group++)
-		health = health_worse(health, redundancy_healths[hardware->groups[group].state]);
-	hardware->health = health;
 }
 
 bool sensor_is_told_by_part(const struct sensor *sensor)

@@ -56,7 +56,6 @@ struct hardware {
 	unsigned unrated_cable_count; /* of those, how many do not say, and so are not in the sum */
 	struct stamp cable_stamp;
 	bool mixed_generations; /* boards of different speeds that must not be mixed */
-	uint8_t health;         /* enum health: the worst of all the above */
 };
 
 bool part_is_in_group(const struct part *part, enum redundancy_group group);

@@ -1,21 +1,14 @@
-/* Applies the rules: turns their verdicts into alarms and events, and sets every record's health.
- */
+/* Applies every rule to every subject, and keeps a condition for each fault that they find. */
 #include "model/rule.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
 
 #define GROUP_ITEM 1 /* and up; below the index of any part */
-
-/* The alarms of a part, a sensor or a group, which have no record of their own. */
-struct item_alarms {
-	uint32_t item;
-	alarm_set active;
-	bool listed;
-};
+/* How long a restored alarm waits for the slow readings that it was about. */
+#define RESTORED_GRACE HOURS(1)
 
 void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
 		     const struct port_record *port)
@@ -25,24 +18,82 @@ void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
 	bool by_chassis =
 		chassis->kind == CHASSIS_SWITCH || (port && chassis->kind == CHASSIS_MODULAR);
 
-	*place = (struct alarm_place){ .guid = chip->identity.guid };
+	*place = (struct alarm_place){ .guid = chip->identity.guid,
+				       .chassis_guid = chassis->guid,
+				       .chip_kind = chip->identity.kind };
 	memcpy(place->name, by_chassis ? chassis->name : chip->shape->name, NAME_SIZE);
 	memcpy(place->context, chassis->context, ID_SIZE);
 	if (port) {
 		place->port = port->number;
+		place->if_index = port->shape->if_index;
 		memcpy(place->port_name, port->shape->name, PORT_NAME_SIZE);
 	}
 }
 
-bool is_left_to_fabric(const struct subject *subject)
+static void set_places(const struct subject *subject, struct alarm_place *at,
+		       struct alarm_place *peer)
 {
-	if (subject->ledger->kind != SOURCE_HOST || !subject->others)
-		return false;
+	if (subject->chip)
+		alarm_place_set(at, subject->chip, subject->port);
+	if (subject->port && subject->port->peer)
+		alarm_place_set(peer, subject->port->peer->chip, subject->port->peer);
+	if (subject->chassis) {
+		at->guid = at->chassis_guid = subject->chassis->guid;
+		memcpy(at->name, subject->chassis->shape->name, NAME_SIZE);
+		memcpy(at->context, subject->chassis->shape->context, ID_SIZE);
+	}
+}
 
-	const struct port *twin = snapshot_fabric_port(
-		subject->others, subject->chip->identity.guid, subject->port->number);
+static struct policy policy_at(const struct ledger *ledger, enum alarm_kind kind,
+			       const struct alarm_place *at, const struct alarm_place *peer,
+			       const char *counter, double threshold)
+{
+	const struct alarm_desc *desc = &alarm_descs[kind];
+	struct policy policy = { desc->severity, threshold, desc->window, desc->hold };
 
-	return twin && twin->peer;
+	/* Other hosts are rebooted and reimaged all day. This one's own link is another matter. */
+	if (desc->notice_for_hosts && ledger->kind == SOURCE_FABRIC &&
+	    alarm_places_have_host(at, peer))
+		policy.severity = HEALTH_OK;
+	policy_override(&policy, &ledger->settings.overrides, kind, at, peer, counter);
+	return policy;
+}
+
+struct policy counter_policy(const struct subject *subject, enum alarm_kind kind,
+			     const char *counter, double threshold)
+{
+	struct alarm_place at = { 0 };
+	struct alarm_place peer = { 0 };
+
+	if (subject->ledger->settings.overrides.count)
+		set_places(subject, &at, &peer);
+	return policy_at(subject->ledger, kind, &at, &peer, counter, threshold);
+}
+
+struct policy subject_policy(const struct subject *subject, enum alarm_kind kind)
+{
+	return counter_policy(subject, kind, NULL, alarm_descs[kind].threshold);
+}
+
+bool rests_on_lost_history(const struct subject *subject, msec_t window)
+{
+	const struct condition *condition = subject->condition;
+
+	return condition && condition->restored_at &&
+	       subject->now - condition->restored_at < window;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash = (hash ^ value) * 0xbf58476d1ce4e5b9;
+	hash = (hash ^ hash >> 31) * 0x94d049bb133111eb;
+	return hash ^ hash >> 29;
+}
+
+/* Ids are saved and shown, so this must never change. */
+uint64_t alarm_id(const struct ledger *ledger, enum alarm_kind kind, uint64_t guid, uint64_t item)
+{
+	return mix(mix(mix(ledger->name_hash, kind), guid), item);
 }
 
 static uint32_t item_of(const struct subject *subject)
@@ -52,214 +103,238 @@ static uint32_t item_of(const struct subject *subject)
 	return subject->part ? subject->part->index : subject->sensor ? subject->sensor->index : 0;
 }
 
-static uint64_t alarm_id(const struct subject *subject, enum alarm_kind kind, uint32_t item)
+static uint64_t id_of(const struct subject *subject, enum alarm_kind kind)
 {
 	uint64_t guid = subject->chip      ? subject->chip->identity.guid
 			: subject->chassis ? subject->chassis->guid
-					   : 0;
-	char key[128];
+					   : subject->key;
 
-	snprintf(key, sizeof(key), "%s/%s/" GUID_FORMAT "/%u", subject->ledger->name,
-		 alarm_descs[kind].name, guid, subject->port ? subject->port->number : item);
-	return text_hash(key);
+	return alarm_id(subject->ledger, kind, guid,
+			subject->port ? subject->port->number : item_of(subject));
+}
+
+static const char *cable_serial(const struct port_record *port)
+{
+	const struct port_record *ends[] = { port, port ? port->peer : NULL };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++)
+		if (ends[i]->status.cable && ends[i]->status.cable->serial[0])
+			return ends[i]->status.cable->serial;
+	return NULL;
 }
 
 static void describe(const struct subject *subject, const struct rule *rule, bool faulty,
 		     struct alarm *alarm)
 {
-	if (subject->chip)
-		alarm_place_set(&alarm->at, subject->chip, subject->port);
-	if (subject->port && subject->port->peer)
-		alarm_place_set(&alarm->peer, subject->port->peer->chip, subject->port->peer);
-	if (subject->chassis) {
-		alarm->at.guid = subject->chassis->guid;
-		memcpy(alarm->at.name, subject->chassis->shape->name, NAME_SIZE);
-		memcpy(alarm->at.context, subject->chassis->shape->context, ID_SIZE);
-	}
+	alarm->value = alarm->limit = NAN;
+	set_places(subject, &alarm->at, &alarm->peer);
 	rule->describe(subject, faulty, alarm);
+
+	const char *serial = faulty ? cable_serial(subject->port) : NULL;
+
+	if (serial && !strstr(alarm->text, serial))
+		SAY(alarm, "%s (cable serial %s)", alarm->text, serial);
 }
 
-static void announce(struct ledger *ledger, enum event_kind kind, const struct alarm *alarm)
-{
-	*ARRAY_APPEND(ledger->events, ledger->event_count) =
-		(struct event){ .kind = kind, .alarm = *alarm };
-}
-
-static void raise_alarm(const struct subject *subject, const struct rule *rule)
+/* Until it is announced its words follow the fault; after that they are what was said. */
+static void take_fault(const struct subject *subject, const struct rule *rule,
+		       struct condition *known)
 {
 	struct ledger *ledger = subject->ledger;
-	struct alarm *alarm = xcalloc(1, sizeof(*alarm));
+	struct condition found = { .since = subject->now, .judged_in = ledger->stats.sweeps };
+	struct condition *condition = known ? known : &found;
+	struct alarm *alarm = &condition->alarm;
 
-	alarm->item = item_of(subject);
-	alarm->id = alarm_id(subject, rule->kind, alarm->item);
-	alarm->kind = rule->kind;
-	alarm->severity = alarm_descs[rule->kind].severity;
-	alarm->raised_at = subject->now;
-	memcpy(alarm->source, ledger->name, sizeof(alarm->source));
-	describe(subject, rule, true, alarm);
-	free(map_put(&ledger->active_alarms, alarm->id, alarm));
-	announce(ledger, EVENT_RAISED, alarm);
-}
-
-/* With rule NULL it is withdrawn, not cleared. */
-static void end_alarm(const struct subject *subject, uint64_t id, const struct rule *rule)
-{
-	struct alarm *alarm = map_remove(&subject->ledger->active_alarms, id);
-
-	if (!alarm)
-		return;
-	if (rule)
-		describe(subject, rule, false, alarm);
-	else
-		SAY(alarm, "No longer applies: %s", alarm->text);
-	announce(subject->ledger, rule ? EVENT_CLEARED : EVENT_WITHDRAWN, alarm);
-	free(alarm);
-}
-
-static void withdraw_all(const struct subject *subject, uint32_t item, alarm_set *active)
-{
-	for (; *active; *active &= *active - 1)
-		end_alarm(subject, alarm_id(subject, __builtin_ctzll(*active), item), NULL);
-}
-
-static void apply(const struct subject *subject, const struct rule *rule, alarm_set *active)
-{
-	for (; rule->judge; rule++) {
-		enum verdict verdict = rule->judge(subject, rule->kind);
-		alarm_set bit = ALARM_BIT(rule->kind);
-
-		if (verdict == FAULTY && !(*active & bit)) {
-			raise_alarm(subject, rule);
-			*active |= bit;
-		} else if ((verdict == SOUND || verdict == GONE) && (*active & bit)) {
-			end_alarm(subject, alarm_id(subject, rule->kind, item_of(subject)),
-				  verdict == SOUND ? rule : NULL);
-			*active &= ~bit;
-		}
+	if (!known) {
+		alarm->id = id_of(subject, rule->kind);
+		alarm->kind = rule->kind;
+		alarm->item = item_of(subject);
+		memcpy(alarm->source, ledger->name, sizeof(alarm->source));
 	}
+	if (!condition->announced && !condition->rolled_into)
+		describe(subject, rule, true, alarm);
+
+	struct policy policy =
+		policy_at(ledger, rule->kind, &alarm->at, &alarm->peer,
+			  rule->kind == ALARM_LINK_ERRORS ? alarm->item_name : NULL, 0);
+
+	if (policy.severity == SEVERITY_OFF) {
+		if (known)
+			condition_end(ledger, known, EVENT_WITHDRAWN, subject->now);
+		return;
+	}
+	if (!condition->announced)
+		alarm->severity = policy.severity;
+	if (!condition->is_ripe && subject->now - condition->since >= policy.hold) {
+		condition->is_ripe = true;
+		alarm->raised_at = subject->now;
+	}
+	if (!known)
+		map_put(&ledger->conditions, alarm->id,
+			memcpy(xcalloc(1, sizeof(found)), &found, sizeof(found)));
 }
 
-static enum health health_of(alarm_set alarms)
+static void apply(struct subject *subject, const struct rule *rule)
 {
-	enum health health = HEALTH_OK;
+	struct ledger *ledger = subject->ledger;
 
-	for (; alarms; alarms &= alarms - 1)
-		health = health_worse(health, alarm_descs[__builtin_ctzll(alarms)].severity);
-	return health;
-}
+	for (; rule->judge; rule++) {
+		struct condition *known =
+			ledger->conditions.count
+				? map_get(&ledger->conditions, id_of(subject, rule->kind))
+				: NULL;
 
-static void set_health(struct chip_record *chip)
-{
-	chip->status.health = health_of(chip->alarms);
-	chip->status.health_rollup = chip->status.health;
-	FOR_EACH_PORT(port, chip) {
-		alarm_set alarms = port->alarms;
+		subject->condition = known;
 
-		/* Whichever end or source reports the link, this end is on it too. */
-		if (port->down_since && port->identity.layer != LAYER_ETHERNET)
-			alarms |= ALARM_BIT(ALARM_LINK_DOWN);
-		if (port->status.degraded)
-			alarms |= ALARM_BIT(ALARM_LINK_DEGRADED);
-		port->status.health =
-			health_worse(health_of(alarms), port->status.cable_verdict.health);
-		chip->status.health_rollup =
-			health_worse(chip->status.health_rollup, port->status.health);
+		enum verdict verdict = rule->judge(subject, rule->kind);
+
+		if (known)
+			known->judged_in = ledger->stats.sweeps;
+		if (known && verdict == SOUND && known->announced)
+			describe(subject, rule, false, &known->alarm);
+		if (verdict == FAULTY)
+			take_fault(subject, rule, known);
+		/* A hold time is for a fault that is seen throughout. */
+		else if (known && (verdict != UNCHANGED || !known->is_ripe))
+			condition_end(ledger, known,
+				      verdict == SOUND ? EVENT_CLEARED : EVENT_WITHDRAWN,
+				      subject->now);
 	}
 }
 
 static void judge_chip(struct subject subject, struct chip_record *chip)
 {
 	subject.chip = chip;
-	if (chip->forget)
-		withdraw_all(&subject, 0, &chip->alarms);
-	else
-		apply(&subject, chip_rules, &chip->alarms);
+	apply(&subject, chip_rules);
 	FOR_EACH_PORT(port, chip) {
 		subject.port = port;
 		port->status.degraded = port_record_is_degraded(port);
-		if (chip->forget) {
-			withdraw_all(&subject, 0, &port->alarms);
-			continue;
-		}
-		apply(&subject, link_rules, &port->alarms);
+		apply(&subject, link_rules);
+		apply(&subject, quality_rules);
+		apply(&subject, cabling_rules);
 		if (port->status.cable)
-			apply(&subject, cable_rules, &port->alarms);
+			apply(&subject, cable_rules);
+		port->just_accepted = false;
 	}
-	set_health(chip);
-}
-
-static void judge_item(const struct subject *subject, const struct rule *rules)
-{
-	struct map *all = &subject->chassis->item_alarms;
-	struct item_alarms *known = map_get(all, item_of(subject));
-	alarm_set active = known ? known->active : 0;
-
-	apply(subject, rules, &active);
-	if (active && !known) {
-		known = xcalloc(1, sizeof(*known));
-		map_put(all, item_of(subject), known);
-	}
-	if (known)
-		*known = (struct item_alarms){ item_of(subject), active, true };
 }
 
 static void judge_chassis(struct subject subject, struct chassis_record *chassis)
 {
 	const struct hardware *hardware = chassis->hardware;
-	size_t cursor = 0;
 
 	subject.chassis = chassis;
-	if (chassis->shape) {
-		struct subject item = subject;
+	apply(&subject, chassis_rules);
+	for (size_t i = 0; i < hardware->part_count; i++) {
+		subject.part = &hardware->parts[i];
+		apply(&subject, part_rules);
+	}
+	subject.part = NULL;
+	for (size_t i = 0; i < hardware->sensor_count; i++) {
+		subject.sensor = &hardware->sensors[i];
+		apply(&subject, sensor_rules);
+	}
+	subject.sensor = NULL;
+	for (enum redundancy_group group = 0; group < GROUP_COUNT; group++) {
+		subject.group = &hardware->groups[group];
+		if (subject.group->needed)
+			apply(&subject, group_rules);
+	}
+	chassis->accepted = false;
+}
 
-		judge_item(&subject, chassis_rules);
-		for (size_t i = 0; i < hardware->part_count; i++) {
-			item.part = &hardware->parts[i];
-			judge_item(&item, part_rules);
-		}
-		item = subject;
-		for (size_t i = 0; i < hardware->sensor_count; i++) {
-			item.sensor = &hardware->sensors[i];
-			judge_item(&item, sensor_rules);
-		}
-		item = subject;
-		for (enum redundancy_group group = 0; group < GROUP_COUNT; group++) {
-			item.group = &hardware->groups[group];
-			judge_item(&item, group_rules);
+/* A PSID names a board, and each board has firmware of its own. */
+static void judge_models(struct subject subject)
+{
+	const struct ledger *ledger = subject.ledger;
+	struct map models = { 0 };
+
+	for (int pass = 0; pass < 2; pass++) {
+		for (size_t i = 0; i < ledger->chip_count; i++) {
+			const struct chip_record *chip = ledger->chips[i];
+			const struct equipment *equipment = chip->status.equipment;
+
+			if (!equipment || !equipment->product.firmware[0] || chip->status.lost_at)
+				continue;
+			subject.key =
+				mix(text_hash(equipment->product.psid), chip->identity.device_id);
+
+			struct chip_model *model = map_get(&models, subject.key);
+
+			if (!model) {
+				model = xcalloc(1, sizeof(*model));
+				model->first = chip;
+				map_put(&models, subject.key, model);
+			}
+			subject.model = model;
+			if (pass && model->first == chip)
+				apply(&subject, model_rules);
+			if (pass)
+				continue;
+			model->count++;
+			if (strcmp(equipment->product.firmware,
+				   model->first->status.equipment->product.firmware) != 0)
+				model->odd = chip;
+			else
+				model->like_first++;
 		}
 	}
-	for (struct item_alarms *item; (item = map_next(&chassis->item_alarms, &cursor));) {
-		if (!item->listed)
-			withdraw_all(&subject, item->item, &item->active);
-		item->listed = false;
+	map_clear(&models, free);
+}
+
+static void judge_other_sources(struct subject subject)
+{
+	for (unsigned source = 0; subject.others && source < MAX_SOURCES; source++) {
+		subject.watched = subject.others->views[source];
+		if (subject.watched) {
+			subject.key = text_hash(subject.watched->name);
+			apply(&subject, watch_rules);
+		}
 	}
 }
 
-void ledger_judge_chips(struct ledger *ledger, const struct snapshot *others, msec_t now)
+static bool awaits_its_reading(const struct ledger *ledger, const struct condition *condition,
+			       msec_t now)
+{
+	uint64_t guid = condition->alarm.at.guid;
+
+	return !condition->judged_in && now - condition->restored_at < RESTORED_GRACE &&
+	       (!guid || map_get(&ledger->chips_by_guid, guid) ||
+		map_get(&ledger->chassis_by_guid, guid));
+}
+
+static void withdraw_orphans(struct ledger *ledger, msec_t now)
+{
+	struct condition **orphans = NULL;
+	size_t count = 0;
+	size_t cursor = 0;
+
+	for (struct condition *condition; (condition = map_next(&ledger->conditions, &cursor));)
+		if (condition->judged_in != ledger->stats.sweeps &&
+		    condition->alarm.kind != ALARM_HOST_LINKS_DOWN &&
+		    !awaits_its_reading(ledger, condition, now))
+			*ARRAY_APPEND(orphans, count) = condition;
+	for (size_t i = 0; i < count; i++)
+		condition_end(ledger, orphans[i], EVENT_WITHDRAWN, now);
+	free(orphans);
+}
+
+void ledger_judge(struct ledger *ledger, const struct snapshot *others, msec_t now)
 {
 	struct subject source = { .ledger = ledger, .others = others, .now = now };
 
-	apply(&source, source_rules, &ledger->alarms);
+	apply(&source, source_rules);
+	if (ledger->kind == SOURCE_AGENT)
+		judge_other_sources(source);
 	/* A collector that is blind has no news, good or bad. */
-	for (size_t i = 0; i < ledger->chip_count; i++)
-		if (!ledger->blocked[0] || ledger->chips[i]->forget)
+	if (!ledger->blocked[0]) {
+		for (size_t i = 0; i < ledger->chip_count; i++)
 			judge_chip(source, ledger->chips[i]);
-}
-
-void ledger_judge_chassis(struct ledger *ledger, msec_t now)
-{
-	struct subject source = { .ledger = ledger, .now = now };
-	struct chassis_record **gone = NULL;
-	size_t gone_count = 0;
-	size_t cursor = 0;
-
-	for (struct chassis_record *chassis;
-	     (chassis = map_next(&ledger->chassis_by_guid, &cursor));) {
-		judge_chassis(source, chassis);
-		if (!chassis->shape)
-			*ARRAY_APPEND(gone, gone_count) = chassis;
+		for (size_t i = 0; i < ledger->topology->chassis_count; i++)
+			judge_chassis(source, map_get(&ledger->chassis_by_guid,
+						      ledger->topology->chassis[i].guid));
+		if (ledger->kind == SOURCE_FABRIC)
+			judge_models(source);
+		withdraw_orphans(ledger, now);
 	}
-	for (size_t i = 0; i < gone_count; i++)
-		chassis_record_free(map_remove(&ledger->chassis_by_guid, gone[i]->guid));
-	free(gone);
+	ledger_announce(ledger, now);
 }

@@ -17,6 +17,7 @@ struct ledger *ledger_new(enum source_kind kind, const char *name, unsigned sour
 	ledger->kind = kind;
 	ledger->source = source;
 	text_copy(ledger->name, sizeof(ledger->name), name);
+	ledger->name_hash = text_hash(ledger->name);
 	return ledger;
 }
 
@@ -36,6 +37,7 @@ void chip_record_free(struct chip_record *chip)
 		shared_unref(port->status.lanes);
 		shared_unref(port->status.driver_counters);
 		shared_unref(port->status.cable);
+		tally_clear(&port->tallies);
 		free(port->interfaces);
 		free(port);
 	}
@@ -52,7 +54,8 @@ void ledger_free(struct ledger *ledger)
 		chip_record_free(ledger->chips[i]);
 	map_clear(&ledger->chips_by_guid, NULL);
 	map_clear(&ledger->chassis_by_guid, chassis_record_free);
-	map_clear(&ledger->active_alarms, free);
+	map_clear(&ledger->conditions, free);
+	free(ledger->silences);
 	shared_unref(ledger->topology);
 	free(ledger->chips);
 	free(ledger->events);
@@ -81,11 +84,29 @@ struct source_stats *ledger_stats(struct ledger *ledger)
 void ledger_set_blocked(struct ledger *ledger, const char *reason)
 {
 	text_copy(ledger->blocked, sizeof(ledger->blocked), reason ? reason : "");
+	ledger->dead_local_port = NULL;
+}
+
+void ledger_set_local_port_down(struct port_record *port)
+{
+	ledger_set_blocked(port->chip->ledger, "the local port is down");
+	port->chip->ledger->dead_local_port = port;
+}
+
+void ledger_set_save_failure(struct ledger *ledger, const char *reason)
+{
+	text_copy(ledger->save_failure, sizeof(ledger->save_failure), reason ? reason : "");
 }
 
 void ledger_set_manager(struct ledger *ledger, const struct subnet_manager *manager)
 {
 	ledger->manager = *manager;
+	if (manager->state != MANAGER_MASTER || manager->port_guid == ledger->master)
+		return;
+	ledger->former_master = ledger->master;
+	ledger->master_changed_at = ledger->master ? manager->stamp.at : 0;
+	ledger->master = manager->port_guid;
+	ledger->alarms_unsaved = true;
 }
 
 static void chip_changed(struct chip_record *chip)
@@ -260,6 +281,21 @@ void ledger_port_interfaces(struct port_record *port, const struct ipoib_interfa
 		ledger_topology_changed(port->chip->ledger);
 }
 
+static void note_best_rate(struct port_record *port)
+{
+	const struct link *link = &port->status.link;
+
+	if (link->state != PORT_STATE_ACTIVE ||
+	    (link->lanes <= port->best_lanes && link->speed <= port->best_speed))
+		return;
+	if (port->best_lanes < link->lanes)
+		port->best_lanes = link->lanes;
+	if (port->best_speed < link->speed)
+		port->best_speed = link->speed;
+	port->has_accepted_rate = false;
+	port->unsaved = UNSAVED_URGENT;
+}
+
 void ledger_port_link(struct port_record *port, const struct link *link, struct stamp stamp)
 {
 	struct port_status *status = &port->status;
@@ -277,6 +313,7 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 	status->link =
 		up ? *link : (struct link){ .state = link->state, .phys_state = link->phys_state };
 	status->link_stamp = stamp;
+	note_best_rate(port);
 
 	if (up && (!status->was_up || port->down_since)) {
 		status->was_up = true;
@@ -284,6 +321,7 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 		port->unsaved = UNSAVED_URGENT;
 	} else if (!up && status->was_up && !port->down_since) {
 		port->down_since = stamp.at;
+		tally_add(&port->tallies, TALLY_SEEN_DOWN, stamp.at, 1);
 		port->unsaved = UNSAVED_URGENT;
 	}
 }
@@ -298,34 +336,72 @@ bool ledger_port_was_up(const struct port_record *port)
 	return port->status.was_up;
 }
 
+/* Another link is judged on its own record. */
+static void forget_history(struct port_record *port)
+{
+	port->best_lanes = port->best_speed = 0;
+	port->has_accepted_rate = false;
+	tally_clear(&port->tallies);
+	port_changed(port);
+}
+
 static void forget_link(struct port_record *port)
 {
 	port->peer = NULL;
 	port->down_since = 0;
 	/* If it has a link of its own, the next reading says so again. */
 	port->status.was_up = false;
-	port_changed(port);
+	forget_history(port);
 }
 
 void port_record_retire_link(struct port_record *port)
 {
-	if (port->peer)
+	struct port_record *ends[] = { port, port->peer };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
+		ends[i]->usual_peer = (struct link_end){ 0 };
+		forget_link(ends[i]);
+	}
+}
+
+static void take_peer_as_usual(struct port_record *port)
+{
+	port->usual_peer = (struct link_end){ port->peer->chip->identity.guid, port->peer->number };
+	port->unsaved = UNSAVED_URGENT;
+}
+
+void port_record_accept_peer(struct port_record *port)
+{
+	if (port->peer) {
+		take_peer_as_usual(port);
+		take_peer_as_usual(port->peer);
+	}
+}
+
+static void join(struct port_record *port, struct port_record *peer)
+{
+	if (port->peer && port->peer != port && port->peer != peer)
 		forget_link(port->peer);
-	forget_link(port);
+	port->peer = peer;
+	if (!port->usual_peer.guid)
+		take_peer_as_usual(port);
+	forget_history(port);
 }
 
 void ledger_connect(struct port_record *a, struct port_record *b)
 {
 	if (a->peer == b)
 		return;
-	if (a->peer && a->peer != a)
-		forget_link(a->peer);
-	if (b->peer && b->peer != b)
-		forget_link(b->peer);
-	a->peer = b;
-	b->peer = a;
-	port_changed(a);
-	port_changed(b);
+	join(a, b);
+	join(b, a);
+	/* a has just been read; b's reading may be of its old link. */
+	note_best_rate(a);
+}
+
+void ledger_number_events(struct ledger *ledger, uint64_t first)
+{
+	for (size_t i = 0; i < ledger->event_count; i++)
+		ledger->events[i].sequence = first + i;
 }
 
 const struct event *ledger_events(const struct ledger *ledger, size_t *count)

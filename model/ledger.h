@@ -4,8 +4,10 @@
 #ifndef IBMOND_MODEL_LEDGER_H
 #define IBMOND_MODEL_LEDGER_H
 
-#include "model/profile.h"
+#include "model/control.h"
+#include "model/policy.h"
 #include "model/snapshot.h"
+#include "model/wiring.h"
 #include "util/map.h"
 
 struct ledger;
@@ -18,8 +20,10 @@ struct ledger_settings {
 	const struct map *names;      /* GUID to name, or NULL; must outlive its use here */
 	const char *host_name;        /* for SOURCE_HOST */
 	struct profile_list profiles; /* must outlive their use here too */
-	float cable_watts; /* the budget of a cage that neither its device nor its model gives; or 0
-			    */
+	struct override_list overrides; /* likewise */
+	const struct wiring *wiring;    /* likewise; NULL for no plan */
+	struct control *control;        /* may be NULL */
+	float cable_watts;              /* for a cage whose device and model give no budget; or 0 */
 };
 
 struct ledger *ledger_new(enum source_kind kind, const char *name, unsigned source);
@@ -31,6 +35,13 @@ struct source_stats *ledger_stats(struct ledger *ledger);
 
 /* Says why the collector cannot work at all, or with NULL that it can. */
 void ledger_set_blocked(struct ledger *ledger, const char *reason);
+
+/* Blocks it, since the link of the port that it reads the subnet through is down. */
+void ledger_set_local_port_down(struct port_record *port);
+
+/* For SOURCE_AGENT: why state is not being saved, or NULL. */
+void ledger_set_save_failure(struct ledger *ledger, const char *reason);
+
 void ledger_set_manager(struct ledger *ledger, const struct subnet_manager *manager);
 
 /* Finds or adds a record. Records stay valid until a commit forgets their chip. */
@@ -117,5 +128,9 @@ const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *o
 
 /* What the last commit raised and cleared; valid until the next. */
 const struct event *ledger_events(const struct ledger *ledger, size_t *count);
+void ledger_number_events(struct ledger *ledger, uint64_t first);
+
+/* In place of a commit, for a source that is being taken out of service: ends all its alarms. */
+void ledger_withdraw_alarms(struct ledger *ledger, msec_t now);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include "util/shared.h"
 
-#define PERIODS_UNTIL_STALE 3
-
 const char *const port_condition_names[PORT_CONDITION_COUNT] = {
 	"Unknown", "Up", "Starting", "Down", "Unused", "Disabled",
 };
@@ -23,11 +21,7 @@ void reader_close(struct reader *reader)
 
 static bool is_fresh(const struct reader *reader, const struct view *view, struct stamp stamp)
 {
-	/* Sweeps never overlap, so one that overruns its interval sets the pace. */
-	msec_t period = stamp.period > view->stats.sweep_duration ? stamp.period
-								  : view->stats.sweep_duration;
-
-	return stamp.at && reader->now - stamp.at <= PERIODS_UNTIL_STALE * period;
+	return stamp_is_fresh(stamp, view->stats.sweep_duration, reader->now);
 }
 
 static bool port_is_fresh(const struct reader *reader, const struct port *port, struct stamp stamp)
@@ -319,7 +313,8 @@ enum reachability reader_chassis_reachability(const struct reader *reader,
 static enum health chassis_health(const struct reader *reader, const struct chassis *chassis,
 				  bool with_ports)
 {
-	enum health health = reader_hardware(reader, chassis)->health;
+	const struct view *view = reader->snapshot->views[chassis->source];
+	enum health health = view->chassis_healths[chassis - view->topology->chassis];
 
 	for (size_t m = 0; m < chassis->module_count; m++) {
 		for (size_t c = 0; c < chassis->modules[m].chip_count; c++) {

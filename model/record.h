@@ -4,6 +4,7 @@
 #define IBMOND_MODEL_RECORD_H
 
 #include "model/ledger.h"
+#include "model/tally.h"
 
 /* How a record differs from its saved copy. */
 enum unsaved {
@@ -12,9 +13,22 @@ enum unsaved {
 	UNSAVED_URGENT,  /* something that must be saved before it is published */
 };
 
-typedef uint64_t alarm_set;
-#define ALARM_BIT(kind) ((alarm_set)1 << (kind))
-_Static_assert(ALARM_KIND_COUNT <= 64, "each kind needs a bit");
+/* A fault that a rule has found, from then until it is over. */
+struct condition {
+	struct alarm alarm;
+	msec_t since;
+	uint64_t judged_in;   /* the last sweep in which its rule was applied */
+	msec_t restored_at;   /* 0 unless it comes from saved state */
+	uint64_t rolled_into; /* the id of the alarm that tells of it, or 0 */
+	bool is_ripe;         /* it has outlasted its hold time */
+	bool announced;       /* its raise has been, so its end must be */
+	bool lost_a_member;   /* of those rolled into it, one has ended without recovering */
+};
+
+static inline bool condition_is_listed(const struct condition *condition)
+{
+	return condition->is_ripe && !condition->rolled_into;
+}
 
 /* Where a chip sits. One that is in no director has its own GUID here, and no slot. */
 struct placement {
@@ -40,7 +54,13 @@ struct port_record {
 	counter_set wide;
 	counter_set found_saturated; /* since the first reading after start-up */
 	msec_t down_since;           /* 0 unless it was up and is not */
-	alarm_set alarms;
+	struct tally *tallies;
+	struct link_end usual_peer;
+	float wait_share; /* percent of the time in which it had data that it could not send */
+	bool has_wait_share;
+	uint8_t best_lanes, best_speed; /* that this link has ever run at */
+	bool has_accepted_rate; /* those two are an operator's word, and all that is expected */
+	bool just_accepted;     /* until the end of this commit */
 	uint8_t number;
 	uint8_t unsaved; /* enum unsaved */
 	bool neighbor_silent;
@@ -57,7 +77,8 @@ struct chip_record {
 	struct chip_status status;
 	struct port_record **ports; /* by number; NULL for those never seen */
 	size_t port_slots;
-	alarm_set alarms;
+	msec_t booted_at, uptime_read_at; /* by its last reading of a switch's uptime */
+	msec_t restarted_at;              /* when that showed a restart */
 	bool unsaved;
 	bool seen; /* in this sweep */
 	bool counters_silent;
@@ -71,8 +92,9 @@ struct chassis_record {
 	const struct equipment *equipment; /* from its management module, or the host's own */
 	char *failure;                     /* why that cannot be read, or NULL */
 	const struct hardware *hardware;
-	struct map item_alarms;
-	bool reported; /* in this sweep */
+	uint8_t health; /* enum health, from its own alarms */
+	bool accepted;  /* until the end of this commit: its empty bays are meant to be */
+	bool reported;  /* in this sweep */
 	bool changed;
 };
 
@@ -83,14 +105,21 @@ struct ledger {
 	struct ledger_settings settings;
 	struct source_stats stats;
 	struct subnet_manager manager;
+	uint64_t master, former_master; /* port GUIDs */
+	msec_t master_changed_at;
 	char blocked[ALARM_TEXT_SIZE];
+	const struct port_record *dead_local_port; /* if that is why it is blocked */
+	char save_failure[ALARM_TEXT_SIZE];
+	uint64_t name_hash;
 	struct map chips_by_guid;
 	struct map chassis_by_guid;
 	struct chip_record **chips; /* by GUID whenever topology is not NULL */
 	size_t chip_count;
 	const struct topology *topology; /* NULL while it needs rebuilding */
-	alarm_set alarms;                /* of the source as a whole */
-	struct map active_alarms;        /* by id */
+	struct map conditions;           /* by their alarms' ids */
+	bool alarms_unsaved;             /* or the master */
+	struct silence *silences;        /* as of the last commit */
+	size_t silence_count;
 	struct event *events;
 	size_t event_count;
 	uint64_t *forgotten; /* GUIDs that have been dropped here but not yet in saved state */
@@ -110,6 +139,14 @@ void chassis_record_free(void *record);
 
 /* Makes a port, and the one that it was joined to, forget their link. */
 void port_record_retire_link(struct port_record *port);
+
+/* Makes both ends take the link as the one that they usually have. */
+void port_record_accept_peer(struct port_record *port);
+
+static inline bool chip_record_is_lost_switch(const struct chip_record *chip)
+{
+	return chip->status.lost_at && chip->identity.kind == CHIP_SWITCH;
+}
 
 /* The topology, rebuilt if it has changed, and the record of one of its chips. */
 void ledger_topology_changed(struct ledger *ledger);
@@ -131,10 +168,12 @@ void hardware_judge_redundancy(struct hardware *hardware, const struct chassis *
 			       const struct profile *profile);
 void port_record_judge_cable(struct port_record *port, const struct profile *profile);
 
-/* judge.c, rules_*.c: alarms, events and health. */
+/* requests.c, judge.c, rules_*.c: alarms, events and health. */
+void ledger_take_orders(struct ledger *ledger, msec_t now);
+void ledger_judge(struct ledger *ledger, const struct snapshot *others, msec_t now);
+bool ledger_has_master(const struct ledger *ledger, msec_t now);
 bool port_record_is_degraded(const struct port_record *port);
-void ledger_judge_chips(struct ledger *ledger, const struct snapshot *others, msec_t now);
-void ledger_judge_chassis(struct ledger *ledger, msec_t now);
+bool counter_is_tallied(enum counter counter);
 
 /* What the ledger holds, as a view that is dated swept_at (commit.c). */
 const struct view *ledger_view(struct ledger *ledger, msec_t swept_at);

@@ -4,11 +4,16 @@
 
 #include "model/limits.h"
 
+/* After a restart, a management module gets this long to be polled for the first time. */
+#define FIRST_POLL MINUTES(2)
+
 static enum verdict judge_management(const struct subject *subject, enum alarm_kind kind UNUSED)
 {
 	if (subject->chassis->failure)
 		return FAULTY;
-	return subject->chassis->equipment ? SOUND : GONE;
+	if (subject->chassis->equipment)
+		return SOUND;
+	return rests_on_lost_history(subject, FIRST_POLL) ? UNCHANGED : GONE;
 }
 
 static void describe_management(const struct subject *subject, bool faulty, struct alarm *alarm)
@@ -59,18 +64,32 @@ static enum alarm_kind alarm_for_part(const struct part *part)
 	}
 }
 
+/* For an alarm about a bay that, by its record, was never filled. That record begins anew at a
+ * restart, and when an operator accepts the chassis as it is. */
+static enum verdict judge_by_memory(const struct subject *subject)
+{
+	return subject->chassis->accepted        ? GONE
+	       : subject->condition->restored_at ? UNCHANGED
+						 : SOUND;
+}
+
 static enum verdict judge_part(const struct subject *subject, enum alarm_kind kind)
 {
 	enum alarm_kind found = alarm_for_part(subject->part);
 
 	if (subject->part->state == PART_UNKNOWN)
 		return UNCHANGED;
+	if (subject->condition && subject->part->state == PART_ABSENT &&
+	    !subject->part->was_present)
+		return kind == ALARM_PART_REMOVED ? judge_by_memory(subject) : GONE;
 	/* Giving way to another fault is not a recovery. */
 	return found == kind ? FAULTY : found == ALARM_KIND_COUNT ? SOUND : GONE;
 }
 
 static void add_reading(struct alarm *alarm, float value, float limit, const char *unit)
 {
+	alarm->value = value;
+	alarm->limit = limit;
 	if (!isnan(value))
 		SAY(alarm, "%s: %g %s", alarm->text, value, unit);
 	if (!isnan(value) && !isnan(limit))
@@ -93,6 +112,7 @@ static void describe_part(const struct subject *subject, bool faulty UNUSED, str
 	};
 	const struct part *part = subject->part;
 
+	text_copy(alarm->item_name, sizeof(alarm->item_name), part->name);
 	SAY(alarm, "%s %s", alarm->at.name, part->name);
 	if (part->product.serial[0])
 		SAY(alarm, "%s (serial %s)", alarm->text, part->product.serial);
@@ -111,11 +131,16 @@ const struct rule part_rules[] = {
 	{ 0 },
 };
 
-/* A warning stands while its reading is critical, and so clears only when all is well. */
+/* A warning stands while its reading is critical, and so clears only when all is well. But it is
+ * not raised beside the critical alarm. */
 static enum verdict judge_level(enum health health, enum alarm_kind kind)
 {
-	return health == HEALTH_UNKNOWN ? UNCHANGED
-					: verdict_of(health >= alarm_descs[kind].severity);
+	bool is_outranked = health == HEALTH_CRITICAL &&
+			    (kind == ALARM_TEMPERATURE_WARNING || kind == ALARM_REDUNDANCY_LOST);
+
+	return health == HEALTH_UNKNOWN || is_outranked
+		       ? UNCHANGED
+		       : verdict_of(health >= alarm_descs[kind].severity);
 }
 
 static enum verdict judge_sensor(const struct subject *subject, enum alarm_kind kind)
@@ -133,6 +158,7 @@ static void describe_sensor(const struct subject *subject, bool faulty, struct a
 	const struct sensor *sensor = subject->sensor;
 	enum health level = alarm_descs[alarm->kind].severity;
 
+	text_copy(alarm->item_name, sizeof(alarm->item_name), sensor->name);
 	SAY(alarm, "%s %s is %s its %s range", alarm->at.name, sensor->name,
 	    faulty ? "out of" : "back in", level == HEALTH_CRITICAL ? "safe" : "normal");
 	add_reading(alarm, sensor->value, limits_passed(sensor->value, sensor->limits, level),
@@ -148,8 +174,10 @@ const struct rule sensor_rules[] = {
 
 static enum verdict judge_group(const struct subject *subject, enum alarm_kind kind)
 {
-	return subject->group->needed ? judge_level(redundancy_healths[subject->group->state], kind)
-				      : GONE;
+	if (subject->condition && kind == ALARM_REDUNDANCY_LOST &&
+	    subject->group->state == REDUNDANCY_NONE)
+		return judge_by_memory(subject);
+	return judge_level(redundancy_healths[subject->group->state], kind);
 }
 
 static void describe_group(const struct subject *subject, bool faulty UNUSED, struct alarm *alarm)
@@ -157,6 +185,9 @@ static void describe_group(const struct subject *subject, bool faulty UNUSED, st
 	const struct redundancy *group = subject->group;
 	bool of_supplies = group == &subject->chassis->hardware->groups[GROUP_SUPPLIES];
 
+	alarm->value = group->working;
+	alarm->limit = group->needed;
+	text_copy(alarm->item_name, sizeof(alarm->item_name), of_supplies ? "supplies" : "fans");
 	SAY(alarm, "%s has %u of %u %s working, and needs %u%s", alarm->at.name, group->working,
 	    group->bays, of_supplies ? "supplies" : "fans", group->needed,
 	    group->mode == POWER_N_PLUS_N ? " on each grid" : "");
@@ -271,6 +302,7 @@ static void describe_monitors(const struct subject *subject, bool faulty, struct
 
 	float value = status->cable->monitors->values[monitor][lane];
 
+	text_copy(alarm->item_name, sizeof(alarm->item_name), monitor_names[monitor]);
 	SAY(alarm, "%s for %s", alarm->text, monitor_names[monitor]);
 	if (monitor >= MONITOR_RX_POWER)
 		SAY(alarm, "%s on lane %u", alarm->text, lane + 1);

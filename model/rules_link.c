@@ -1,14 +1,30 @@
 /* Rules about a port and its link. */
 #include "model/rule.h"
 
-/* Both ends see the same link, so either's reading will do. NULL if neither has one. */
-static const struct link *link_of(const struct port_record *port)
+#include <stdarg.h>
+#include <stdio.h>
+
+/* After a restart, the counters that are read least often take this long to come round. */
+#define COUNTERS_REREAD MINUTES(10)
+
+const struct link *link_of(const struct port_record *port)
 {
 	if (port->status.link_stamp.at)
 		return &port->status.link;
 	if (port->peer && port->peer->status.link_stamp.at)
 		return &port->peer->status.link;
 	return NULL;
+}
+
+bool is_left_to_fabric(const struct subject *subject)
+{
+	if (subject->ledger->kind != SOURCE_HOST || !subject->others)
+		return false;
+
+	const struct port *twin = snapshot_fabric_port(
+		subject->others, subject->chip->identity.guid, subject->port->number);
+
+	return twin && twin->peer;
 }
 
 /* A link is one alarm, at its switch end, or at the lower GUID between equals. */
@@ -28,8 +44,19 @@ static bool speaks_for_link(const struct subject *subject)
 				       : port->number <= port->peer->number;
 }
 
-static void say_of_link(struct alarm *alarm, const char *state)
+enum verdict for_whole_link(const struct subject *subject, enum verdict verdict)
 {
+	return verdict == FAULTY && !speaks_for_link(subject) ? UNCHANGED : verdict;
+}
+
+void say_of_link(struct alarm *alarm, const char *format, ...)
+{
+	char state[ALARM_TEXT_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(state, sizeof(state), format, arguments);
+	va_end(arguments);
 	if (alarm->peer.guid)
 		SAY(alarm, "The link between %s %s and %s %s %s", PORT_OF(alarm->at),
 		    PORT_OF(alarm->peer), state);
@@ -48,27 +75,52 @@ static enum verdict judge_link(const struct subject *subject, enum alarm_kind ki
 		return UNCHANGED;
 	if (link_is_up(link))
 		return SOUND;
-	return speaks_for_link(subject) ? FAULTY : UNCHANGED;
+	/* A lost switch is one alarm, for all its links. */
+	if (chip_record_is_lost_switch(port->chip) ||
+	    (port->peer && chip_record_is_lost_switch(port->peer->chip)))
+		return UNCHANGED;
+	return for_whole_link(subject, FAULTY);
 }
 
 static void describe_link(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
 	const struct link *link = link_of(subject->port);
-	char state[48] = "is up";
 
 	if (faulty)
-		text_copy(state, sizeof(state),
-			  link->phys_state == PHYS_DISABLED ? "is down: the port is disabled"
-							    : "is down");
+		say_of_link(alarm, "is down%s",
+			    link->phys_state == PHYS_DISABLED ? ": the port is disabled" : "");
 	else if (link->lanes && link->speed)
-		text_format(state, sizeof(state), "is up at %uX %s", link->lanes,
-			    speed_descs[link->speed].name);
-	say_of_link(alarm, state);
+		say_of_link(alarm, "is up at %uX %s", link->lanes, speed_descs[link->speed].name);
+	else
+		say_of_link(alarm, "is up");
+}
+
+static enum verdict judge_activation(const struct subject *subject, enum alarm_kind kind UNUSED)
+{
+	const struct link *link = link_of(subject->port);
+
+	if (!link)
+		return UNCHANGED;
+	if (!link_is_up(link) || subject->port->identity.layer == LAYER_ETHERNET)
+		return GONE;
+	if (link->state == PORT_STATE_ACTIVE)
+		return SOUND;
+	/* Without a master no link is activated, and that has its own alarm. */
+	if (subject->ledger->kind == SOURCE_FABRIC &&
+	    !ledger_has_master(subject->ledger, subject->now))
+		return UNCHANGED;
+	return for_whole_link(subject, FAULTY);
+}
+
+static void describe_activation(const struct subject *subject, bool faulty, struct alarm *alarm)
+{
+	say_of_link(alarm, faulty ? "is up, but stuck in state %s" : "is %s",
+		    port_state_names[link_of(subject->port)->state]);
 }
 
 /* The best that both ends support and are allowed; 0 where that is not known. Of this host's own
  * ports, only the near end is. */
-static struct link best_link(const struct port_record *port)
+static struct link ablest_link(const struct port_record *port)
 {
 	const struct link_ability *near = &port->identity.ability;
 	const struct link_ability *far = port->peer ? &port->peer->identity.ability : near;
@@ -83,11 +135,21 @@ static struct link best_link(const struct port_record *port)
 	};
 }
 
+static struct link best_link(const struct port_record *port)
+{
+	struct link best = port->has_accepted_rate ? (struct link){ 0 } : ablest_link(port);
+
+	best.lanes = best.lanes > port->best_lanes ? best.lanes : port->best_lanes;
+	best.speed = best.speed > port->best_speed ? best.speed : port->best_speed;
+	return best;
+}
+
 bool port_record_is_degraded(const struct port_record *port)
 {
 	const struct link *link = link_of(port);
 
-	if (!link || !link_is_up(link))
+	/* Until it is active, the subnet manager may still have it trained anew. */
+	if (!link || link->state != PORT_STATE_ACTIVE)
 		return false;
 
 	struct link best = best_link(port);
@@ -100,28 +162,27 @@ static enum verdict judge_degradation(const struct subject *subject, enum alarm_
 {
 	const struct link *link = link_of(subject->port);
 
-	if (!link)
-		return UNCHANGED;
-	if (!link_is_up(link))
+	if (link && (!link_is_up(link) || subject->port->just_accepted))
 		return GONE;
-	if (!subject->port->status.degraded)
-		return SOUND;
-	return speaks_for_link(subject) ? FAULTY : UNCHANGED;
+	if (!link || link->state != PORT_STATE_ACTIVE ||
+	    (!subject->port->status.degraded && !link->speed))
+		return UNCHANGED;
+	return for_whole_link(subject, verdict_of(subject->port->status.degraded));
 }
 
 static void describe_degradation(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
 	const struct link *link = link_of(subject->port);
 	struct link best = best_link(subject->port);
-	char state[80];
 
-	text_format(state, sizeof(state), "runs at %uX %s", link->lanes,
-		    speed_descs[link->speed].name);
+	best.lanes = best.lanes ? best.lanes : link->lanes;
+	best.speed = best.speed ? best.speed : link->speed;
+	alarm->value = (double)link_data_rate(link->lanes, link->speed) / 1e9;
+	alarm->limit = (double)link_data_rate(best.lanes, best.speed) / 1e9;
+	say_of_link(alarm, "runs at %uX %s", link->lanes, speed_descs[link->speed].name);
 	if (faulty)
-		text_format(state, sizeof(state), "%s instead of %uX %s", state,
-			    best.lanes ? best.lanes : link->lanes,
-			    speed_descs[best.speed ? best.speed : link->speed].name);
-	say_of_link(alarm, state);
+		SAY(alarm, "%s instead of %uX %s", alarm->text, best.lanes,
+		    speed_descs[best.speed].name);
 }
 
 static enum verdict judge_neighbor(const struct subject *subject, enum alarm_kind kind UNUSED)
@@ -157,7 +218,15 @@ static counter_set newly_saturated(const struct port_record *port)
 
 static enum verdict judge_saturation(const struct subject *subject, enum alarm_kind kind UNUSED)
 {
-	if (!newly_saturated(subject->port))
+	const struct port_record *port = subject->port;
+
+	/* After a restart, what this alarm is about counts as found full, or is still to be read.
+	 */
+	if (subject->condition && subject->condition->restored_at &&
+	    (port->status.saturated || ((port->ever_read & ~port->status.known) &&
+					rests_on_lost_history(subject, COUNTERS_REREAD))))
+		return UNCHANGED;
+	if (!newly_saturated(port))
 		return SOUND;
 	return is_left_to_fabric(subject) ? UNCHANGED : FAULTY;
 }
@@ -179,6 +248,7 @@ static void describe_saturation(const struct subject *subject, bool faulty, stru
 
 const struct rule link_rules[] = {
 	{ ALARM_LINK_DOWN, judge_link, describe_link },
+	{ ALARM_LINK_STUCK, judge_activation, describe_activation },
 	{ ALARM_LINK_DEGRADED, judge_degradation, describe_degradation },
 	{ ALARM_NEIGHBOR_SILENT, judge_neighbor, describe_neighbor },
 	{ ALARM_COUNTER_SATURATED, judge_saturation, describe_saturation },

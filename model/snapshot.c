@@ -35,7 +35,7 @@ static void release_snapshot(void *block)
 	struct snapshot *snapshot = block;
 
 	shared_unref(snapshot->fleet);
-	for (unsigned source = 0; source < MAX_SOURCES; source++)
+	for (unsigned source = 0; source <= AGENT_SOURCE; source++)
 		shared_unref(snapshot->views[source]);
 	free(snapshot->alarms);
 }
@@ -102,7 +102,7 @@ static void replace_view(struct model *model, unsigned source, const struct view
 	const struct view *replaced = old->views[source];
 
 	snapshot->started_at = old->started_at;
-	for (unsigned i = 0; i < MAX_SOURCES; i++) {
+	for (unsigned i = 0; i <= AGENT_SOURCE; i++) {
 		const struct view *newest = i == source ? view : old->views[i];
 
 		if (newest)
@@ -110,7 +110,7 @@ static void replace_view(struct model *model, unsigned source, const struct view
 	}
 	array_sort(snapshot->alarms, snapshot->alarm_count, sizeof(*snapshot->alarms),
 		   compare_alarm_ids);
-	if (view && replaced && view->topology == replaced->topology)
+	if (source == AGENT_SOURCE || (view && replaced && view->topology == replaced->topology))
 		snapshot->fleet = shared_ref(old->fleet);
 	else
 		snapshot->fleet = fleet_build(snapshot->views, old->fleet->generation + 1);

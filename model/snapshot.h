@@ -7,7 +7,7 @@
 struct snapshot {
 	msec_t started_at; /* of the daemon: the zero of sysUpTime */
 	const struct fleet *fleet;
-	const struct view *views[MAX_SOURCES]; /* by source; NULL where none runs */
+	const struct view *views[AGENT_SOURCE + 1]; /* by source; NULL where none runs */
 	const struct view *fabrics[MAX_FABRICS];
 	size_t fabric_count;
 	const struct alarm **alarms; /* of all views, by id */

@@ -8,6 +8,8 @@
 #include "util/text.h"
 
 #define UNKNOWN_RATE (-1.0F)
+/* Fewer ticks of waiting than this are no congestion, however little is being sent. */
+#define NOTABLE_WAITS_PER_MSEC 1000
 
 static uint64_t all_ones(unsigned bits)
 {
@@ -49,11 +51,13 @@ static bool enter_counter(struct port_record *port, enum counter c,
 
 	if (!other_register)
 		status->totals[c] = advance(status->totals[c], port->raw[c], raw, desc->class);
-	if (first || other_register || fell)
+	/* After a crash, a clear shows only as a fall below the saved value, so that is never left
+	 * at less than half of the last reading. */
+	if (first || other_register || fell || (raw ^ port->raw[c]) > port->raw[c])
 		mark_unsaved(port, UNSAVED_URGENT);
 	else if (raw != port->raw[c])
 		mark_unsaved(port, desc->class == COUNTS_ERRORS ? UNSAVED_URGENT : UNSAVED_TRAFFIC);
-	if (port->saved_before_crash && desc->class != COUNTS_ERRORS && (fell || other_register))
+	if (port->saved_before_crash && (fell || other_register))
 		status->discontinuity_at = at;
 
 	port->raw[c] = raw;
@@ -100,6 +104,37 @@ static void set_rates(struct port_status *status, const uint64_t *before, counte
 	}
 }
 
+/* Before the sample is entered. Bringing a link up or down causes errors that are no fault. */
+static void tally_growth(struct port_record *port, const struct counter_sample *sample, msec_t at)
+{
+	const struct port_status *status = &port->status;
+	counter_set comparable = sample->known & status->known & ~(sample->wide ^ port->wide);
+	bool relinked = !link_is_up(&status->link) ||
+			status->link_changed_at > status->counter_stamps[COUNTERS_MAIN].at ||
+			((comparable & COUNTER_BIT(COUNTER_LINK_DOWNED)) &&
+			 sample->raw[COUNTER_LINK_DOWNED] != port->raw[COUNTER_LINK_DOWNED]);
+
+	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+		if ((comparable & COUNTER_BIT(c)) && sample->raw[c] > port->raw[c] &&
+		    counter_is_tallied(c) && (!relinked || c == COUNTER_LINK_DOWNED))
+			tally_add(&port->tallies, c, at, sample->raw[c] - port->raw[c]);
+}
+
+/* A tick is about the time that one word takes to send. */
+static void set_wait_share(struct port_record *port, const uint64_t *before, counter_set exact,
+			   msec_t elapsed)
+{
+	const uint64_t *totals = port->status.totals;
+	double waits = (double)(totals[COUNTER_TX_WAIT] - before[COUNTER_TX_WAIT]);
+	double words = (double)(totals[COUNTER_TX_OCTETS] - before[COUNTER_TX_OCTETS]) / 4;
+
+	port->has_wait_share = elapsed > 0 && (exact & COUNTER_BIT(COUNTER_TX_WAIT)) &&
+			       (exact & COUNTER_BIT(COUNTER_TX_OCTETS));
+	port->wait_share = waits > NOTABLE_WAITS_PER_MSEC * (double)elapsed
+				   ? (float)(100 * waits / (waits + words))
+				   : 0;
+}
+
 void ledger_port_counters(struct port_record *port, enum counter_group group,
 			  const struct counter_sample *sample, struct stamp stamp)
 {
@@ -109,6 +144,7 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 	counter_set exact = 0;
 
 	memcpy(before, status->totals, sizeof(before));
+	tally_growth(port, sample, stamp.at);
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
 		counter_set bit = COUNTER_BIT(c);
 
@@ -125,6 +161,7 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 	status->counter_stamps[group] = stamp;
 	if (group == COUNTERS_MAIN) {
 		set_rates(status, before, exact, last_at ? stamp.at - last_at : 0);
+		set_wait_share(port, before, exact, last_at ? stamp.at - last_at : 0);
 		port->saved_before_crash = false;
 	}
 }
@@ -155,6 +192,7 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 
 void ledger_port_top_up(struct port_record *port, const struct counter_sample *sample)
 {
+	tally_growth(port, sample, port->status.counter_stamps[COUNTERS_MAIN].at);
 	for (enum counter c = 0; c < COUNTER_COUNT; c++)
 		if (sample->known & COUNTER_BIT(c))
 			enter_counter(port, c, sample,

@@ -112,6 +112,7 @@ struct source_stats {
 enum source_kind {
 	SOURCE_HOST,
 	SOURCE_FABRIC,
+	SOURCE_AGENT, /* the daemon itself, which has only alarms */
 };
 
 struct view {
@@ -129,6 +130,7 @@ struct view {
 	struct chip_status *chips;        /* parallel to topology->chips */
 	struct port_status *ports;        /* parallel to topology->ports */
 	const struct hardware **hardware; /* parallel to topology->chassis; none is NULL */
+	uint8_t *chassis_healths;         /* likewise: enum health, from its own alarms */
 	struct alarm *alarms;             /* active ones, by id */
 	size_t alarm_count;
 };

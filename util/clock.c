@@ -1,5 +1,7 @@
 #include "util/clock.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 
 /* Keeps moments from before the last boot, as restored from saved state, above "never". */
@@ -41,5 +43,21 @@ const char *clock_format(msec_t moment, char text[CLOCK_TEXT_SIZE])
 	if (!gmtime_r(&wall, &parts) ||
 	    !strftime(text, CLOCK_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S+00:00", &parts))
 		text[0] = '\0';
+	return text;
+}
+
+const char *duration_format(msec_t duration, char text[DURATION_TEXT_SIZE])
+{
+	static const struct {
+		const char *name;
+		msec_t size;
+	} units[] = { { "ms", 1 },       { "s", SECONDS(1) }, { "m", MINUTES(1) },
+		      { "h", HOURS(1) }, { "d", DAYS(1) },    { 0 } };
+	size_t unit = 0;
+
+	while (duration && units[unit + 1].name && duration % units[unit + 1].size == 0)
+		unit++;
+	snprintf(text, DURATION_TEXT_SIZE, "%" PRId64 "%s", duration / units[unit].size,
+		 units[unit].name);
 	return text;
 }

@@ -24,4 +24,9 @@ msec_t clock_from_wall(int64_t wall);
 /* RFC 3339, in UTC. Returns text. */
 const char *clock_format(msec_t moment, char text[CLOCK_TEXT_SIZE]);
 
+#define DURATION_TEXT_SIZE 32
+
+/* In the largest unit that is exact: "90s", "10m". Returns text. */
+const char *duration_format(msec_t duration, char text[DURATION_TEXT_SIZE]);
+
 #endif

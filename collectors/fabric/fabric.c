@@ -78,6 +78,7 @@ static int walk(struct subnet *subnet, struct error *error)
 
 	subnet->reread_all = subnet->addresses_moved;
 	subnet->addresses_moved = false;
+	subnet->lost_switch_link = false;
 	if (subnet->reread_all)
 		inspections_distrust(subnet);
 	if ((subnet->reread_all ||
@@ -98,12 +99,22 @@ static int walk(struct subnet *subnet, struct error *error)
 	return 0;
 }
 
+static bool is_cut_off(const struct subnet *subnet)
+{
+	return !node_is_switch(subnet->local->node) &&
+	       subnet->local->first_port->link.state == PORT_STATE_DOWN;
+}
+
 static int read_subnet(struct subnet *subnet, struct error *error)
 {
 	for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
 		if (walk(subnet, error) < 0)
 			return -1;
-		if (*subnet->stop)
+		/* A switch that dies during a walk would look like several faults of other kinds.
+		 */
+		if (subnet->lost_switch_link && !*subnet->stop && walk(subnet, error) < 0)
+			return -1;
+		if (*subnet->stop || is_cut_off(subnet))
 			break;
 		if (!subnet->addresses_moved) {
 			counters_read(subnet);
@@ -142,7 +153,10 @@ static void sweep(struct collector *collector, bool thorough)
 	ledger_set_blocked(subnet->ledger, NULL);
 	if (*subnet->stop)
 		return;
-
+	if (is_cut_off(subnet)) {
+		ledger_set_local_port_down(subnet->local->first_port->record);
+		return;
+	}
 	if (subnet->sweep == subnet->opened_at) {
 		manager_ask(subnet, false);
 		engine_run(subnet->engine);

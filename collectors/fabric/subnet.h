@@ -113,8 +113,9 @@ struct subnet {
 	struct mad_target local_target;
 	sweep_t sweep;
 	sweep_t walk;
-	bool reread_all;      /* this walk trusts nothing that it knows */
-	bool addresses_moved; /* a LID has changed, so any other may have */
+	bool reread_all;       /* this walk trusts nothing that it knows */
+	bool addresses_moved;  /* a LID has changed, so any other may have */
+	bool lost_switch_link; /* this walk has found a link between two switches newly down */
 	struct manager_query {
 		struct mad_target target;
 		struct route route;

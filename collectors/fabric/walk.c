@@ -142,6 +142,8 @@ static void take_link(struct node_port *port, const struct link *link, msec_t at
 	enter_identity(port);
 	enter_link(port, link, at);
 	if (!link_is_up(link)) {
+		subnet_of(port)->lost_switch_link |=
+			peer && node_is_switch(peer->node) && node_is_switch(port->node);
 		subnet_part(port);
 		forget_silence(port);
 		/* That end was counting on this reading, and may lead somewhere else by now. */

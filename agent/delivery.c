@@ -1,0 +1,42 @@
+#include "agent/delivery.h"
+
+#include "agent/alerts.h"
+#include "model/journal.h"
+
+void deliver(struct source_services *services, struct ledger *ledger, const struct view *view,
+	     enum save_depth depth, bool notify)
+{
+	struct journal *journal = model_journal(services->model);
+	size_t count;
+	const struct event *events = ledger_events(ledger, &count);
+
+	if (count) {
+		pthread_mutex_lock(&services->journal_lock);
+		ledger_number_events(ledger, journal_span(journal).next);
+	}
+	/* A full disk is no reason to stop monitoring. The store remembers it, for an alarm. */
+	if (services->store)
+		store_save(services->store, ledger, depth);
+	model_publish(services->model, view);
+	for (size_t i = 0; i < count; i++) {
+		journal_add(journal, &events[i]);
+		if (notify)
+			alert_log(&events[i]);
+	}
+	if (count)
+		pthread_mutex_unlock(&services->journal_lock);
+	if (services->published)
+		services->published(services->context);
+}
+
+struct ledger_settings common_ledger_settings(struct source_services *services,
+					      const struct config *config)
+{
+	return (struct ledger_settings){
+		.forget_after = config->agent.forget_after,
+		.host_name = config->host_name,
+		.profiles = { config->profiles, config->chassis_count },
+		.overrides = { config->overrides, config->override_count },
+		.control = model_control(services->model),
+	};
+}

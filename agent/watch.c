@@ -1,0 +1,43 @@
+#include "agent/watch.h"
+
+#include "util/shared.h"
+
+#define LONGEST_PAUSE SECONDS(5)
+
+struct ledger *watch_new(struct source_services *services, struct error *error)
+{
+	struct ledger *ledger = ledger_new(SOURCE_AGENT, "ibmond", AGENT_SOURCE);
+
+	if (store_restore(services->store, ledger, error) < 0) {
+		ledger_free(ledger);
+		return NULL;
+	}
+	return ledger;
+}
+
+msec_t watch_look(struct ledger *ledger, struct source_services *services,
+		  const struct config *config)
+{
+	const struct snapshot *others = model_acquire(services->model);
+	const struct view *last = others->views[AGENT_SOURCE];
+	struct ledger_settings settings = common_ledger_settings(services, config);
+	struct error failure;
+	msec_t pause = LONGEST_PAUSE;
+	size_t event_count;
+
+	ledger_configure(ledger, &settings);
+	ledger_set_save_failure(ledger,
+				store_is_failing(services->store, &failure) ? failure.text : NULL);
+
+	const struct view *view = ledger_commit(ledger, others, clock_now());
+
+	ledger_events(ledger, &event_count);
+	if (event_count || view->alarm_count || (last && last->alarm_count))
+		deliver(services, ledger, view, SAVE_URGENT, config->agent.notify);
+	for (unsigned source = 0; source < MAX_SOURCES; source++)
+		if (others->views[source] && others->views[source]->interval < pause)
+			pause = others->views[source]->interval;
+	shared_unref(view);
+	shared_unref(others);
+	return pause;
+}

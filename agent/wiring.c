@@ -1,0 +1,94 @@
+#include "agent/wiring.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "util/textfile.h"
+
+/* Reads the first "S-0002c90300a00020" and returns what follows it, or NULL. */
+static const char *take_node(const char *text, uint64_t *guid, bool *is_switch)
+{
+	const char *quote = strchr(text, '"');
+	char *end;
+
+	if (!quote || !quote[1] || quote[2] != '-')
+		return NULL;
+	*is_switch = quote[1] == 'S' || quote[1] == 's';
+	*guid = strtoull(quote + 3, &end, 16);
+	return *guid && *end == '"' ? end + 1 : NULL;
+}
+
+/* Reads "[17]"; 0 if it is anything else. */
+static unsigned take_port(const char *text)
+{
+	char *end;
+	unsigned long number = *text == '[' ? strtoul(text + 1, &end, 10) : 0;
+
+	return number && number <= MAX_PORTS && *end == ']' ? number : 0;
+}
+
+/* [3] "H-0002c90300a00040"[1](2c90300a00041)  # "cn01 HCA-1" lid 4 4xEDR */
+static bool parse_link(const char *line, struct planned_link *link)
+{
+	const char *rest = take_node(line, &link->far.guid, &link->far_is_switch);
+	const char *name = rest ? strchr(rest, '"') : NULL;
+
+	link->number = take_port(line);
+	link->far.number = rest ? take_port(rest) : 0;
+	if (name)
+		text_clean(link->far_name, sizeof(link->far_name), name + 1,
+			   strcspn(name + 1, "\""));
+	if (!link->far_name[0])
+		text_format(link->far_name, sizeof(link->far_name), GUID_FORMAT, link->far.guid);
+	return link->number && link->far.number;
+}
+
+static bool begins_node(const char *line)
+{
+	static const char *const words[] = { "Switch", "Ca", "Hca", "Rt" };
+	size_t length = strcspn(line, " \t");
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (strlen(words[i]) == length && !strncasecmp(line, words[i], length))
+			return true;
+	return false;
+}
+
+int wiring_read(const char *path, struct wiring *wiring, struct error *error)
+{
+	struct textfile file;
+	uint64_t node = 0;
+	int rc = 0;
+
+	if (textfile_open(&file, path, error) < 0)
+		return -1;
+	/* Other lines are ids, comments, headings of chassis and the tool's own warnings. */
+	for (const char *line; !rc && (line = textfile_next(&file));) {
+		struct planned_link link = { 0 };
+		bool is_switch;
+
+		if (begins_node(line) && !take_node(line, &node, &is_switch))
+			rc = textfile_error(
+				&file, error,
+				"expected a node such as: Switch 36 \"S-0002c90300a00020\"");
+		else if (*line != '[')
+			continue;
+		else if (!node || !parse_link(line, &link))
+			rc = textfile_error(&file, error,
+					    "expected, under a Switch or Ca line, a link such as: "
+					    "[3] \"H-0002c90300a00040\"[1]");
+		else if (wiring_at(wiring, node, link.number))
+			rc = textfile_error(&file, error, "port %u of this node is listed twice",
+					    link.number);
+		else
+			wiring_add(wiring, node, &link);
+	}
+	textfile_close(&file);
+	if (!rc && !wiring->nodes.count)
+		return error_set(error,
+				 "%s lists no link; it should be what ibnetdiscover prints, "
+				 "without -p or -l",
+				 path);
+	return rc;
+}

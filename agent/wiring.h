@@ -1,0 +1,11 @@
+/* Reads the output of ibnetdiscover as a plan of the cabling. */
+#ifndef IBMOND_AGENT_WIRING_H
+#define IBMOND_AGENT_WIRING_H
+
+#include "model/wiring.h"
+#include "util/error.h"
+
+/* Adds to wiring, which the caller clears also after a failure. */
+int wiring_read(const char *path, struct wiring *wiring, struct error *error);
+
+#endif
