@@ -84,6 +84,12 @@ def oem(resource):
     return resource["Oem"]["Ibmond"]
 
 
+def act(redfish, name, body, **options):
+    """Posts one of the manager's actions. A string is sent as it is."""
+    return redfish.request("POST", f"{MANAGER}/Actions/Oem/Ibmond.{name}",
+                           body=body if isinstance(body, str) else json.dumps(body), **options)
+
+
 def status_of(resource):
     """Without its Conditions."""
     return {name: value for name, value in resource["Status"].items() if name != "Conditions"}

@@ -153,11 +153,14 @@ def test_a_pulled_cable_shows_at_both_ends(fabric, start_ibmond):
     wait_endpoint("UnavailableOffline", "Warning")
     port = redfish.get(port_uri(leaf, 1))
     assert port["LinkStatus"] == "NoLink"
-    assert status_of(port) == {"State": "UnavailableOffline", "Health": "Warning"}
+    # A host's link is only a notice.
+    notice, = until(lambda: redfish.get(port_uri(leaf, 1))["Status"]["Conditions"], "the notice")
+    assert (oem(notice)["Event"], notice["Severity"]) == ("link_down", "OK")
+    assert status_of(port) == {"State": "UnavailableOffline", "Health": "OK"}
     assert port["Links"]["ConnectedPorts"] == []
     assert oem(port)["Peer"]["Port"] == {"@odata.id": port_uri(host, 1)}
     assert status_of(redfish.get(device_uri(leaf))) == {
-        "State": "Enabled", "Health": "OK", "HealthRollup": "Warning"}
+        "State": "Enabled", "Health": "OK", "HealthRollup": "OK"}
     until(lambda: redfish.get(port_uri(host, 1) + "/Metrics")["RXBytes"] is None,
           "the lost host's counters to be withheld")
 

@@ -10,7 +10,7 @@ from lab import paths
 from lab.daemon import PASSWORD
 from lab.process import run
 from lab.wait import until
-from redfish_support import (ALARMS, CHASSIS, EVENTS, FABRIC, MANAGER, ROOT, Bundle, crawl,
+from redfish_support import (ALARMS, CHASSIS, EVENTS, FABRIC, MANAGER, ROOT, Bundle, act, crawl,
                              device_uri, members, objects_in, oem, oem_errors, oem_schema,
                              port_uri)
 
@@ -43,11 +43,6 @@ def text_by_registry(known, payload):
     for argument, kind in zip(arguments, message.get("ParamTypes", [])):
         assert kind == "string" or re.fullmatch(r"-?\d+(\.\d+)?", argument), payload
     return re.sub(r"%(\d)", lambda mark: arguments[int(mark[1]) - 1], message["Message"])
-
-
-def act(redfish, name, body, **options):
-    return redfish.request("POST", f"{MANAGER}/Actions/Oem/Ibmond.{name}",
-                           body=body if isinstance(body, str) else json.dumps(body), **options)
 
 
 def silences(redfish):
@@ -90,7 +85,7 @@ def test_the_tree_validates_with_alarms_active(fabric, start_ibmond, bundle, tes
     redfish, chassis = ibmond.redfish, f"{CHASSIS}/{leaf.context}"
     until(lambda: oem(redfish.get(f"{chassis}/PowerSubsystem"))["Redundancy"] == "Redundant",
           "both supplies")
-    assert act(redfish, "Silence", SILENCE).status == 200
+    assert act(redfish, "Silence", {**SILENCE, "Devices": "leaf1"}).status == 200
     fabric.unlink(host)
     hardware.set_fan(3, 0)
     hardware.set_supply(2, dc_good=False)

@@ -7,8 +7,8 @@ from lab.management import FAN_RPM, SUPPLY_WATTS, Director
 from lab.systems import cs7510, quantum2
 from lab.topology import Topology
 from lab.wait import until
-from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, crawl, device_uri, links, members,
-                             objects_in, oem, oem_errors, oem_schema, port_uri, status_of)
+from redfish_support import (CHASSIS, FABRIC, ROOT, Bundle, act, crawl, device_uri, links,
+                             members, objects_in, oem, oem_errors, oem_schema, port_uri, status_of)
 from lab.sysfs import add_adapter, add_ipoib
 
 OFTEN = {"fabric": {"health_interval": "200ms", "cable_interval": "200ms"}}
@@ -76,6 +76,9 @@ def test_every_resource_of_whole_systems_validates(systems, management, start_ib
     wait_for(redfish, f"{port_uri(fabric['edge'], 8)}/Metrics",
              lambda metrics: oem(metrics)["VirtualLanes"] and oem(metrics)["BitErrorRates"])
 
+    fabric.set_counter("edge", 8, "SymbolErrorCounter", 65535)
+    wait_for(redfish, port_uri(fabric["edge"], 8), lambda port: port["Status"]["Conditions"])
+    assert act(redfish, "Silence", {"Devices": "cn99", "Duration": "PT1H"}).status == 200
     resources = crawl(redfish)
     bundle, schema = Bundle(test_data / "redfish/json-schema"), oem_schema(redfish)
     for uri, resource in resources.items():
