@@ -198,6 +198,11 @@ static bool has_unsaved(const struct ledger *ledger, enum unsaved level)
 
 static void mark_saved(struct ledger *ledger, enum unsaved level)
 {
+	size_t cursor = 0;
+
+	for (struct chassis_record *chassis;
+	     (chassis = map_next(&ledger->chassis_by_guid, &cursor));)
+		chassis->bays_unsaved = false;
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		ledger->chips[i]->unsaved = false;
 		FOR_EACH_PORT(port, ledger->chips[i])

@@ -28,6 +28,9 @@ const char store_schema[] =
 	" down_since INTEGER, counters BLOB, lanes BLOB, usual_guid INTEGER, usual_number INTEGER,"
 	" best_lanes INTEGER, best_speed INTEGER, rate_accepted INTEGER,"
 	" PRIMARY KEY (source, guid, number));"
+	"CREATE TABLE bays (source TEXT, guid INTEGER, kind INTEGER, number INTEGER,"
+	" on_kind INTEGER, on_number INTEGER, name TEXT, PRIMARY KEY (source, guid, kind, number))"
+	" WITHOUT ROWID;"
 	"CREATE TABLE alarms (source TEXT, rolled_into INTEGER, alarm TEXT);"
 	"CREATE TABLE events (sequence INTEGER PRIMARY KEY, at INTEGER, kind INTEGER, alarm TEXT);"
 	"CREATE TABLE silences (id INTEGER PRIMARY KEY, port INTEGER, expires_at INTEGER,"
@@ -94,11 +97,30 @@ static int save_chip(sqlite3_stmt *statement, const struct chip_record *chip)
 	return execute(statement);
 }
 
+static int save_bays(sqlite3_stmt *drop, sqlite3_stmt *put, const struct chassis_record *chassis)
+{
+	BIND_NUMBERS(drop, 2, chassis->guid);
+
+	int rc = execute(drop);
+
+	for (size_t i = 0; !rc && i < chassis->bay_count; i++) {
+		const struct filled_bay *bay = &chassis->bays[i];
+
+		BIND_NUMBERS(put, 2, chassis->guid, bay->ref.kind, bay->ref.number,
+			     bay->mounted_on.kind, bay->mounted_on.number);
+		sqlite3_bind_text(put, 7, bay->name, -1, SQLITE_STATIC);
+		rc = execute(put);
+	}
+	return rc;
+}
+
 int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 {
 	enum {
 		DROP_CHIP,
+		DROP_BAYS,
 		DROP_PORTS,
+		PUT_BAY,
 		PUT_CHIP,
 		PUT_PORT,
 		STATEMENT_COUNT
@@ -106,6 +128,8 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 	static const char *const sql[STATEMENT_COUNT] = {
 		[DROP_CHIP] = "DELETE FROM chips WHERE source = ? AND guid = ?",
 		[DROP_PORTS] = "DELETE FROM ports WHERE source = ? AND guid = ?",
+		[DROP_BAYS] = "DELETE FROM bays WHERE source = ? AND guid = ?",
+		[PUT_BAY] = "REPLACE INTO bays VALUES (?,?,?,?,?,?,?)",
 		[PUT_CHIP] = "REPLACE INTO chips VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
 		[PUT_PORT] = "REPLACE INTO ports VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
 	};
@@ -127,6 +151,13 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 			if (!rc && port->unsaved >= level)
 				rc = save_port(statements[PUT_PORT], port);
 	}
+
+	size_t cursor = 0;
+
+	for (const struct chassis_record *chassis;
+	     !rc && (chassis = map_next(&ledger->chassis_by_guid, &cursor));)
+		if (chassis->bays_unsaved)
+			rc = save_bays(statements[DROP_BAYS], statements[PUT_BAY], chassis);
 	for (int s = 0; s < STATEMENT_COUNT; s++)
 		sqlite3_finalize(statements[s]);
 	return rc;
@@ -245,6 +276,17 @@ static void restore_port(void *ledger, sqlite3_stmt *row)
 	port->has_accepted_rate = number_at(row, 15);
 }
 
+static void restore_bay(void *ledger, sqlite3_stmt *row)
+{
+	struct chassis_record *chassis = ledger_chassis_record(ledger, number_at(row, 0));
+	struct filled_bay *bay = ARRAY_APPEND(chassis->bays, chassis->bay_count);
+
+	bay->ref = (struct part_ref){ number_at(row, 1) % PART_KIND_COUNT, number_at(row, 2) };
+	bay->mounted_on =
+		(struct part_ref){ number_at(row, 3) % PART_KIND_COUNT, number_at(row, 4) };
+	text_copy(bay->name, sizeof(bay->name), text_at(row, 5));
+}
+
 int rows_restore(sqlite3 *db, struct ledger *ledger)
 {
 	static const struct {
@@ -260,6 +302,8 @@ int rows_restore(sqlite3 *db, struct ledger *ledger)
 		  " down_since, counters, lanes, (SELECT complete FROM sources WHERE name = ?1),"
 		  " usual_guid, usual_number, best_lanes, best_speed, rate_accepted FROM ports"
 		  " WHERE source = ?1", restore_port },
+		{ "SELECT guid, kind, number, on_kind, on_number, name FROM bays WHERE source = ?1",
+		  restore_bay },
 		{ "SELECT rolled_into, alarm FROM alarms WHERE source = ?1", rows_restore_alarm },
 		/* clang-format on */
 	};

@@ -226,6 +226,11 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.remedy = "Free some space in state_dir. Until then a restart may set totals "
 			  "back.",
 	},
+	[ALARM_SUPPLY_DEGRADED] = {
+		.name = "supply_degraded", .clear_name = "supply_sound",
+		.severity = HEALTH_WARNING,
+		.remedy = "Check the supply's own fan, and replace the supply before it fails.",
+	},
 };
 /* clang-format on */
 

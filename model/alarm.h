@@ -66,18 +66,19 @@ enum alarm_kind {
 	ALARM_LOCAL_PORT_DOWN,
 	ALARM_COLLECTOR_STALE,
 	ALARM_STATE_UNSAVED,
+	ALARM_SUPPLY_DEGRADED,
 	ALARM_KIND_COUNT
 };
 
 struct alarm_desc {
 	const char *name;       /* of the kind, and of the event that raises it */
 	const char *clear_name; /* of the event that clears it */
-	enum health severity;   /* by default; each alarm has its own */
 	const char *remedy;     /* what to try first */
 	/* The defaults of its rule, where it has these. */
 	double threshold;
 	msec_t window;
 	msec_t hold;
+	enum health severity;
 	bool notice_for_hosts; /* it is only a notice when it concerns a host's link */
 };
 

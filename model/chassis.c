@@ -2,6 +2,7 @@
 #include "model/record.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/shared.h"
 #include "util/text.h"
@@ -61,15 +62,15 @@ struct chip_record *ledger_chip_record(const struct ledger *ledger, const struct
 	return ledger->chips[chip - ledger->topology->chips];
 }
 
-static struct chassis_record *record_of(struct ledger *ledger, const struct chassis *chassis)
+struct chassis_record *ledger_chassis_record(struct ledger *ledger, uint64_t guid)
 {
-	struct chassis_record *record = map_get(&ledger->chassis_by_guid, chassis->guid);
+	struct chassis_record *record = map_get(&ledger->chassis_by_guid, guid);
 
 	if (!record) {
 		record = xcalloc(1, sizeof(*record));
-		record->guid = chassis->guid;
+		record->guid = guid;
 		record->health = HEALTH_OK;
-		map_put(&ledger->chassis_by_guid, chassis->guid, record);
+		map_put(&ledger->chassis_by_guid, guid, record);
 	}
 	return record;
 }
@@ -80,6 +81,7 @@ void chassis_record_free(void *pointer)
 
 	shared_unref(record->equipment);
 	shared_unref(record->hardware);
+	free(record->bays);
 	free(record->failure);
 	free(record);
 }
@@ -94,7 +96,7 @@ bool ledger_chassis_equipment(struct ledger *ledger, uint64_t guid,
 		if (guid ? !chassis_has_guid(chassis, guid) : chassis->kind != CHASSIS_HOST)
 			continue;
 
-		struct chassis_record *record = record_of(ledger, chassis);
+		struct chassis_record *record = ledger_chassis_record(ledger, chassis->guid);
 
 		free(record->failure);
 		record->failure = failure ? xstrdup(failure) : NULL;
@@ -125,6 +127,33 @@ static bool take_changes(const struct ledger *ledger, const struct chassis *chas
 	return changed;
 }
 
+bool chassis_record_had_part(const struct chassis_record *record, struct part_ref ref)
+{
+	for (size_t i = 0; i < record->bay_count; i++)
+		if (record->bays[i].ref.kind == ref.kind &&
+		    record->bays[i].ref.number == ref.number)
+			return true;
+	return false;
+}
+
+/* A board that is known only by its chips has no stamp, and nothing can tell that it was pulled. */
+static void remember_bays(struct ledger *ledger, struct chassis_record *record)
+{
+	for (size_t i = 0; i < record->hardware->part_count; i++) {
+		const struct part *part = &record->hardware->parts[i];
+
+		if (!part->was_present || !part->stamp.at ||
+		    chassis_record_had_part(record, part->ref))
+			continue;
+
+		struct filled_bay *bay = ARRAY_APPEND(record->bays, record->bay_count);
+
+		*bay = (struct filled_bay){ .ref = part->ref, .mounted_on = part->mounted_on };
+		memcpy(bay->name, part->name, sizeof(bay->name));
+		record->bays_unsaved = ledger->alarms_unsaved = true;
+	}
+}
+
 static void drop_shapeless(struct ledger *ledger)
 {
 	uint64_t *gone = NULL;
@@ -148,7 +177,7 @@ void ledger_update_hardware(struct ledger *ledger)
 		record->shape = NULL;
 	for (const struct chassis *chassis = topology->chassis;
 	     chassis < topology->chassis + topology->chassis_count; chassis++) {
-		struct chassis_record *record = record_of(ledger, chassis);
+		struct chassis_record *record = ledger_chassis_record(ledger, chassis->guid);
 
 		record->shape = chassis;
 		if (take_changes(ledger, chassis) || record->changed || !record->hardware) {
@@ -158,6 +187,7 @@ void ledger_update_hardware(struct ledger *ledger)
 			shared_unref(record->hardware);
 			record->hardware = hardware;
 			record->changed = false;
+			remember_bays(ledger, record);
 		}
 	}
 	drop_shapeless(ledger);

@@ -62,7 +62,7 @@ struct part {
 
 	/* Settled. */
 	uint8_t health;   /* enum health; unknown for an empty bay that was never filled */
-	bool was_present; /* since start-up */
+	bool was_present; /* ever, unless an operator has accepted its absence */
 	uint32_t index;   /* 1000 times its kind, plus its number */
 	struct stamp stamp;
 	const struct module *module; /* a leaf's or a spine's chips; NULL if none has been seen */

@@ -18,6 +18,7 @@ struct assembly {
 	const struct chassis *chassis;
 	const struct hardware *before; /* or NULL */
 	struct hardware *hardware;
+	const struct chassis_record *record;
 	struct profile profile;
 };
 
@@ -184,14 +185,14 @@ static void add_empty_bays(const struct assembly *assembly, const struct equipme
 		add_part(assembly->hardware,
 			 &(struct part){ .ref = { PART_SUPPLY, bay }, .state = PART_ABSENT },
 			 managed->stamp);
-	for (size_t i = 0; before && i < before->part_count; i++) {
-		struct part gone = { .ref = before->parts[i].ref,
-				     .mounted_on = before->parts[i].mounted_on,
+	for (size_t i = 0; i < assembly->record->bay_count; i++) {
+		const struct filled_bay *bay = &assembly->record->bays[i];
+		struct part gone = { .ref = bay->ref,
+				     .mounted_on = bay->mounted_on,
 				     .state = PART_ABSENT };
 
-		memcpy(gone.name, before->parts[i].name, sizeof(gone.name));
-		if ((kinds & KIND_BIT(gone.ref.kind)) && before->parts[i].was_present &&
-		    before->parts[i].stamp.at)
+		memcpy(gone.name, bay->name, sizeof(gone.name));
+		if (kinds & KIND_BIT(gone.ref.kind))
 			add_part(assembly->hardware, &gone, managed->stamp);
 	}
 	/* A monitoring system finds a pulled fan's alarm where its speed used to be. */
@@ -336,9 +337,8 @@ static void judge_part(const struct assembly *assembly, struct part *part)
 		[PART_DEGRADED] = HEALTH_WARNING, [PART_UNPOWERED] = HEALTH_WARNING,
 		[PART_FAILED] = HEALTH_CRITICAL,  [PART_ABSENT] = HEALTH_WARNING,
 	};
-	const struct part *old = find_part(assembly->before, part->ref);
 
-	part->was_present = (old && old->was_present) ||
+	part->was_present = chassis_record_had_part(assembly->record, part->ref) ||
 			    (part->state != PART_ABSENT && part->state != PART_UNKNOWN);
 	part->health = part->was_present ? healths[part->state] : HEALTH_UNKNOWN;
 }
@@ -412,7 +412,7 @@ const struct hardware *hardware_assemble(struct ledger *ledger, const struct cha
 					 const struct chassis_record *record)
 {
 	struct hardware *hardware = shared_new(sizeof(*hardware), release_hardware);
-	struct assembly assembly = { ledger, chassis, record->hardware, hardware, { 0 } };
+	struct assembly assembly = { ledger, chassis, record->hardware, hardware, record, { 0 } };
 	unsigned managed_kinds = 0;
 
 	if (record->equipment) {

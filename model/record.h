@@ -86,6 +86,12 @@ struct chip_record {
 	bool hardware_changed;
 };
 
+/* One that has been seen with a part in it, also before a restart. */
+struct filled_bay {
+	struct part_ref ref, mounted_on;
+	char name[ITEM_NAME_SIZE];
+};
+
 struct chassis_record {
 	uint64_t guid;
 	const struct chassis *shape;       /* NULL once it has left the topology */
@@ -94,7 +100,10 @@ struct chassis_record {
 	const struct hardware *hardware;
 	uint8_t health; /* enum health, from its own alarms */
 	bool accepted;  /* until the end of this commit: its empty bays are meant to be */
-	bool reported;  /* in this sweep */
+	struct filled_bay *bays;
+	size_t bay_count;
+	bool bays_unsaved;
+	bool reported; /* in this sweep */
 	bool changed;
 };
 
@@ -117,7 +126,7 @@ struct ledger {
 	size_t chip_count;
 	const struct topology *topology; /* NULL while it needs rebuilding */
 	struct map conditions;           /* by their alarms' ids */
-	bool alarms_unsaved;             /* or the master */
+	bool alarms_unsaved;             /* or the master, or a chassis's bays */
 	struct silence *silences;        /* as of the last commit */
 	size_t silence_count;
 	struct event *events;
@@ -135,6 +144,9 @@ struct port_record *chip_record_next_port(const struct chip_record *chip,
 	     (port) = chip_record_next_port(chip, port))
 
 void chip_record_free(struct chip_record *chip);
+
+/* Finds or adds it. One that is not in the topology lasts until the next commit. */
+struct chassis_record *ledger_chassis_record(struct ledger *ledger, uint64_t guid);
 void chassis_record_free(void *record);
 
 /* Makes a port, and the one that it was joined to, forget their link. */
@@ -160,6 +172,7 @@ void chip_record_label_ports(const struct chip_record *chip, const struct profil
 const struct topology *ledger_build_topology(struct ledger *ledger);
 
 /* chassis.c, hardware.c, redundancy.c, cable.c: from equipment to judged hardware. */
+bool chassis_record_had_part(const struct chassis_record *record, struct part_ref ref);
 void ledger_drop_unreported_equipment(struct ledger *ledger);
 void ledger_update_hardware(struct ledger *ledger);
 const struct hardware *hardware_assemble(struct ledger *ledger, const struct chassis *chassis,

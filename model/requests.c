@@ -44,7 +44,8 @@ static void accept_chassis(struct ledger *ledger, struct chassis_record *record,
 	/* Without its past, an empty bay is one that was never filled. */
 	shared_unref(record->hardware);
 	record->hardware = NULL;
-	record->accepted = true;
+	record->bay_count = 0;
+	record->accepted = record->bays_unsaved = ledger->alarms_unsaved = true;
 	for (size_t i = 0; i < ledger->chip_count; i++)
 		if (ledger->chips[i]->placement.chassis_guid == record->guid)
 			carry_out(ledger->chips[i], request);

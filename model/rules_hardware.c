@@ -58,19 +58,13 @@ static enum alarm_kind alarm_for_part(const struct part *part)
 		if (is_fan)
 			return part->state == PART_FAILED ? ALARM_FAN_FAILED
 							  : ALARM_FAN_OUT_OF_RANGE;
-		return part->ref.kind == PART_SUPPLY ? ALARM_SUPPLY_FAILED : ALARM_MODULE_FAILED;
+		if (part->ref.kind == PART_SUPPLY)
+			return part->state == PART_FAILED ? ALARM_SUPPLY_FAILED
+							  : ALARM_SUPPLY_DEGRADED;
+		return ALARM_MODULE_FAILED;
 	default:
 		return ALARM_KIND_COUNT;
 	}
-}
-
-/* For an alarm about a bay that, by its record, was never filled. That record begins anew at a
- * restart, and when an operator accepts the chassis as it is. */
-static enum verdict judge_by_memory(const struct subject *subject)
-{
-	return subject->chassis->accepted        ? GONE
-	       : subject->condition->restored_at ? UNCHANGED
-						 : SOUND;
 }
 
 static enum verdict judge_part(const struct subject *subject, enum alarm_kind kind)
@@ -79,9 +73,8 @@ static enum verdict judge_part(const struct subject *subject, enum alarm_kind ki
 
 	if (subject->part->state == PART_UNKNOWN)
 		return UNCHANGED;
-	if (subject->condition && subject->part->state == PART_ABSENT &&
-	    !subject->part->was_present)
-		return kind == ALARM_PART_REMOVED ? judge_by_memory(subject) : GONE;
+	if (subject->part->state == PART_ABSENT && !subject->part->was_present)
+		return GONE;
 	/* Giving way to another fault is not a recovery. */
 	return found == kind ? FAULTY : found == ALARM_KIND_COUNT ? SOUND : GONE;
 }
@@ -123,6 +116,7 @@ static void describe_part(const struct subject *subject, bool faulty UNUSED, str
 
 const struct rule part_rules[] = {
 	{ ALARM_SUPPLY_FAILED, judge_part, describe_part },
+	{ ALARM_SUPPLY_DEGRADED, judge_part, describe_part },
 	{ ALARM_SUPPLY_UNPOWERED, judge_part, describe_part },
 	{ ALARM_FAN_FAILED, judge_part, describe_part },
 	{ ALARM_FAN_OUT_OF_RANGE, judge_part, describe_part },
@@ -161,6 +155,9 @@ static void describe_sensor(const struct subject *subject, bool faulty, struct a
 	text_copy(alarm->item_name, sizeof(alarm->item_name), sensor->name);
 	SAY(alarm, "%s %s is %s its %s range", alarm->at.name, sensor->name,
 	    faulty ? "out of" : "back in", level == HEALTH_CRITICAL ? "safe" : "normal");
+	/* It may have only a critical limit. */
+	if (faulty && sensor->health > level)
+		level = sensor->health;
 	add_reading(alarm, sensor->value, limits_passed(sensor->value, sensor->limits, level),
 		    sensor_units[sensor->kind]);
 }
@@ -174,9 +171,8 @@ const struct rule sensor_rules[] = {
 
 static enum verdict judge_group(const struct subject *subject, enum alarm_kind kind)
 {
-	if (subject->condition && kind == ALARM_REDUNDANCY_LOST &&
-	    subject->group->state == REDUNDANCY_NONE)
-		return judge_by_memory(subject);
+	if (subject->chassis->accepted && subject->group->state == REDUNDANCY_NONE)
+		return GONE;
 	return judge_level(redundancy_healths[subject->group->state], kind);
 }
 

@@ -73,6 +73,10 @@ void fixture_sweep(struct fixture *fixture, const struct chip_record *lost)
 	};
 
 	fixture->now += FIXTURE_INTERVAL;
+	ledger_set_manager(fixture->ledger,
+			   &(struct subnet_manager){ .stamp = fixture_stamp(fixture),
+						     .port_guid = CN01_GUID + 1,
+						     .state = MANAGER_MASTER });
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
 		if (chips[i].chip == lost)
 			continue;

@@ -1,0 +1,418 @@
+"""One scenario for each rule. It runs up to its `yield` to cause the fault, and on to mend it."""
+
+import re
+import resource
+
+import pytest
+
+from lab import eeprom, paths, systems
+from lab.management import Director
+from lab.sysfs import write
+from lab.topology import Topology, fat_tree
+from lab.wait import until
+
+KINDS = dict(re.findall(r'\.name = "(\w+)", \.clear_name = "(\w+)"',
+                        (paths.ROOT / "model/alarm.c").read_text()))
+PORT_STATE = 32  # the low half of this byte of PortInfo
+SCENARIOS = {}
+
+
+def scenario(severity, words, also=()):
+    """`also` are the other alarms that the same steps may cause."""
+    def register(steps):
+        SCENARIOS[steps.__name__] = (steps, severity, words, also)
+    return register
+
+
+def two_spines(site):
+    return site.build(fat_tree(spines=2, leaves=2, hosts_per_leaf=2, ports=8))
+
+
+def with_hardware(site, *modules, **policy):
+    hardware = site.build().hardware("leaf2")
+    for module in modules:
+        hardware.plug(1, module)
+    site.start(**policy)
+    return hardware
+
+
+def one_host_on(site, build, rate, **options):
+    topology = Topology()
+    host = topology.host("cn01")
+    system = build(topology, **options)
+    topology.link(*system.front_port(1, 1), host, 1, rate)
+    site.build(topology)
+    return system
+
+
+def with_director(site):
+    system = one_host_on(site, systems.cs7510, "4xEDR")
+    director = site.cleanup.enter_context(Director(site.new_dir("director")))
+    site.start({"fabric": {"interval": "500ms", "timeout": "2s"},
+                **director.section(system.guid, interval="500ms")})
+    return director
+
+
+def with_plan(site):
+    plan = site.new_dir("plan")
+    plan.write_text(site.build().tool("ibnetdiscover"))
+    return {"fabric": {"expected_topology": plan}}
+
+
+@scenario("warning", r"between spine1 port 2 and leaf2 port 7 is down \(cable serial LC0001\)")
+def link_down(site):
+    two_spines(site).hardware("leaf2").plug(7, eeprom.sff8636())
+    site.start().unlink("leaf2", 7)
+    yield
+    site.fabric.relink("leaf2", 7)
+
+
+@scenario("notice", r"6 host ports are down: cn\[07-12\]")
+def host_links_down(site):
+    fabric = site.build(fat_tree(spines=1, leaves=2, hosts_per_leaf=6, ports=8))
+    site.start()
+    site.ibmond.stop()
+    hosts = [f"cn{number:02}" for number in range(7, 13)]
+    for host in hosts:
+        fabric.unlink(host)
+    site.restart()
+    yield
+    for host in hosts:
+        fabric.relink(host)
+
+
+@scenario("warning", "leaf2 port 2 and cn04 port 1 is up, but stuck in state Init")
+def link_stuck_in_init(site):
+    fabric = site.start(kinds="link_stuck_in_init", hold="300ms")
+    for state in (2, 4):
+        for end in (("leaf2", 2), ("cn04", 1)):
+            fabric.patch_port_info(*end, PORT_STATE, state, 0x0F)
+        yield
+
+
+@scenario("warning", "has gone down 6 times within 2s, against a limit of 5")
+def link_flapping(site):
+    site.start(kinds="link_flapping", window="2s").add_to_counter("leaf2", 8, "LinkDownedCounter", 6)
+    yield
+
+
+@scenario("warning", "runs at 4X QDR instead of 4X EDR")
+def link_degraded(site):
+    site.start().set_rate("leaf2", 8, "4xQDR")
+    yield
+    site.fabric.set_rate("leaf2", 8, "4xEDR")
+
+
+@scenario("warning", "has counted 25 SymbolErrors at cn04 within 2s, against a limit of 20")
+def link_errors(site):
+    site.start(kinds="link_errors", window="2s").add_to_counter("cn04", 1, "SymbolErrorCounter", 25)
+    yield
+
+
+@scenario("warning", "bit error rate of 5e-09 at leaf2, against a limit of 1e-12")
+def bit_error_rate(site):
+    hardware = with_hardware(site, eeprom.sff8636())
+    hardware.set_bit_error_rates(1, effective=(5, 9), symbol=(5, 9))
+    yield
+    hardware.set_bit_error_rates(1, effective=(1, 15), symbol=(1, 15))
+
+
+@scenario("warning", "is congested: leaf2 waits for 100% of the time")
+def congestion(site):
+    site.start(kinds="congestion", hold="300ms").set_counter_rate("leaf2", 8, "PortXmitWait", 10**7)
+    yield
+    site.fabric.set_counter_rate("leaf2", 8, "PortXmitWait", 0)
+
+
+@scenario("warning", "leaf2 port 1 has stopped counting VL15Dropped", ["link_errors"])
+def counter_saturated(site):
+    site.start().set_counter("leaf2", 1, "VL15Dropped", 65535)
+    yield
+    site.fabric.tool("perfquery", "-R", site.fabric.lid("leaf2"), 1)
+
+
+@scenario("warning", "on 2 ports, such as SymbolErrors on leaf2 port 1")
+def counters_found_saturated(site):
+    fabric = site.build()
+    for port in (1, 2):
+        fabric.set_counter("leaf2", port, "SymbolErrorCounter", 65535)
+    site.start()
+    yield
+    fabric.reset_counters("leaf2")
+
+
+@scenario("warning", "spine1 port 2 is up, but the device at its far end does not answer")
+def neighbor_silent(site):
+    site.build().set_m_key("leaf2", 0xBAD)
+    site.start({"fabric": {"timeout": "100ms"}})
+    yield
+    site.fabric.write_key_files()
+
+
+@scenario("warning", "cn04 answers subnet management packets but not counter queries")
+def counters_unavailable(site):
+    site.start({"fabric": {"timeout": "100ms"}}).silence("cn04", "perf")
+    yield
+    site.fabric.heal()
+
+
+@scenario("critical", r"leaf2 is unreachable.*cuts off 2 adapters: cn\[03-04\]", ["link_down"])
+def device_unreachable(site):
+    site.start().power_off("leaf2")
+    yield
+    site.fabric.relink("leaf2")
+
+
+@scenario("warning", "leaf2 has restarted, at 20")
+def device_restarted(site):
+    with_hardware(site, kinds="device_restarted", window="2s").set_inventory(uptime=60)
+    yield
+
+
+@scenario("critical", "No master subnet manager answers; the last to answer was on cn01")
+def no_master_sm(site):
+    site.start({"fabric": {"timeout": "100ms"}}, kinds="no_master_sm", hold="200ms").stop_sm()
+    yield
+    site.fabric.start_sm()
+
+
+@scenario("warning", "The master subnet manager is now on cn03")
+def sm_changed(site):
+    site.start(kinds="sm_changed", window="2s").start_sm("cn03")
+    yield
+
+
+@scenario("warning", "1 of the 2 devices of model .* but leaf2 runs 15.1.2", ["device_restarted"])
+def mixed_firmware(site):
+    fabric = site.build()
+    fabric.hardware("leaf1").set_inventory(firmware=(15, 1, 3))
+    fabric.hardware("leaf2").set_inventory(firmware=(15, 1, 2))
+    site.start()
+    yield
+    fabric.hardware("leaf2").set_inventory(firmware=(15, 1, 3), uptime=60)
+
+
+@scenario("notice", "leaf2 port 5 and cn04 port 1 is new: cn04 used to lead to leaf2 port 2",
+          ["link_down"])
+def peer_changed(site):
+    site.start().move_cable("cn04", "leaf2", 5)
+    yield "alarm_withdrawn"
+    site.fabric.move_cable("cn04", "leaf2", 2)
+
+
+@scenario("notice", "leaf2 port 2 and cn04.* is expected, but is not there")
+def link_missing(site):
+    plan = with_plan(site)
+    site.fabric.unlink("cn04")
+    site.start(plan)
+    yield
+    site.fabric.relink("cn04")
+
+
+@scenario("warning", "is miswired: cn04 should lead to leaf2 port 2", ["link_down"])
+def link_miswired(site):
+    plan = with_plan(site)
+    site.fabric.move_cable("cn04", "leaf2", 5)
+    site.start(plan)
+    yield "alarm_withdrawn"
+    site.fabric.move_cable("cn04", "leaf2", 2)
+
+
+@scenario("critical", "cn01 port 1 and leaf1 port 1 is down. It is this host's own")
+def local_port_down(site):
+    site.start().unlink("cn01")
+    yield
+    site.fabric.relink("cn01")
+
+
+@scenario("critical", "Nothing is being collected")
+def collector_blocked(site):
+    site.start().remove_adapter()
+    yield
+    site.fabric.restore_adapter()
+
+
+@scenario("critical", "The collector of IB has not finished a sweep")
+def collector_stale(site):
+    site.start({"fabric": {"timeout": "3s", "retries": 10}}, kinds="collector_stale", hold="1s")
+    site.fabric.silence("leaf2")
+    yield
+    site.fabric.heal()
+
+
+@scenario("warning", "State is not being saved: .*state.db")
+def state_unsaved(site):
+    fabric = site.start()
+    resource.prlimit(site.ibmond.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    fabric.set_counter("leaf2", 1, "PortRcvErrors", 3)
+    site.fleet.wait_counter(fabric["leaf2"], 1, "RXErrors", 3)
+    yield
+    resource.prlimit(site.ibmond.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+
+
+def supply_fault(site, *numbers, **fault):
+    hardware = with_hardware(site)
+    for number in numbers:
+        hardware.set_supply(number, **fault)
+    yield
+    for number in numbers:
+        hardware.set_supply(number)
+
+
+@scenario("warning", r"leaf2 supply 2 \(serial \w+\) has failed", ["redundancy_lost"])
+def supply_failed(site):
+    yield from supply_fault(site, 2, dc_good=False, fan_good=False)
+
+
+@scenario("warning", "supply 1 has been removed", ["redundancy_lost"])
+def part_removed(site):
+    yield from supply_fault(site, 1, present=False)
+
+
+@scenario("warning", "has 1 of 2 supplies working, and needs 1", ["part_removed"])
+def redundancy_lost(site):
+    yield from supply_fault(site, 1, present=False)
+
+
+@scenario("critical", "has 0 of 2 supplies working", ["supply_failed", "redundancy_lost"])
+def capacity_insufficient(site):
+    yield from supply_fault(site, 1, 2, dc_good=False, fan_good=False)
+
+
+def reading(site, setter, index, bad, good):
+    change = getattr(with_hardware(site), setter)
+    change(index, bad)
+    yield
+    change(index, good)
+
+
+@scenario("warning", "fan 3 has failed: 0 RPM against a limit of 4000 RPM")
+def fan_failed(site):
+    yield from reading(site, "set_fan", 3, 0, 8000)
+
+
+@scenario("warning", "21000 RPM against a limit of 20000 RPM")
+def fan_out_of_range(site):
+    yield from reading(site, "set_fan", 3, 21000, 8000)
+
+
+@scenario("warning", "107 C against a limit of 105 C")
+def temperature_warning(site):
+    yield from reading(site, "set_temperature", 0, 107, 60)
+
+
+@scenario("critical", "L02/SIB/T1 is out of its safe range: 121 C against a limit of 120 C")
+def temperature_critical(site):
+    director = with_director(site)
+    director.set_temperature("L02/SIB/T1", 121)
+    yield
+    director.set_temperature("L02/SIB/T1", 55)
+
+
+@scenario("warning", "supply 2 .*has no power", ["redundancy_lost"])
+def supply_unpowered(site):
+    director = with_director(site)
+    director.set_supply(2, "unpowered")
+    yield
+    director.set_supply(2, "ok")
+
+
+@scenario("warning", "leaf 3 .*has failed")
+def module_failed(site):
+    director = with_director(site)
+    director.set_board("L03", False)
+    yield
+    director.set_board("L03", True)
+
+
+@scenario("warning", "The management module of .* cannot be read")
+def management_unreachable(site):
+    director = with_director(site)
+    director.snmpsim.stop()
+    yield
+    director.snmpsim.start()
+
+
+@scenario("warning", "holds both SDR and DDR boards", ["device_unreachable", "link_down"])
+def mixed_boards(site):
+    system = one_host_on(site, systems.isr9096, "4xSDR", ddr_slots=[3])
+    site.start({"agent": {"forget_after": "500ms"}})
+    yield
+    for chip in system.leaf(3):
+        site.fabric.power_off(chip)
+
+
+@scenario("warning", "10 V against a limit of 10.8 V")
+def sensor_out_of_range(site):
+    root = site.new_dir("sys")
+    monitor = root / "class/hwmon/hwmon0"
+    write(monitor, {"name": "pmbus", "in2_label": "vout1", "in2_input": 10000, "in2_lcrit": 10800})
+    (monitor / "device").symlink_to("../../../devices/4-0058")
+    site.start({"host": {"sysfs_root": root, "health_interval": "100ms"}})
+    yield
+    write(monitor, {"in2_input": 12000})
+
+
+def cage_error(site, code):
+    hardware = with_hardware(site, eeprom.sff8636())
+    hardware.set_cage_error(1, code)
+    yield
+    hardware.set_cage_error(1, None)
+
+
+@scenario("warning", r"serial LC0001\) is refused by the firmware for its power")
+def cable_over_budget(site):
+    yield from cage_error(site, 0)
+
+
+@scenario("critical", "is refused by the firmware: Shorted")
+def cable_fault(site):
+    yield from cage_error(site, 7)
+
+
+def module_reading(site, **bad):
+    hardware = with_hardware(site, eeprom.sff8636())
+    hardware.plug(1, eeprom.sff8636(**bad))
+    yield
+    hardware.plug(1, eeprom.sff8636())
+
+
+@scenario("warning", "for Temperature: 75 C against a limit of 70 C")
+def cable_environment(site):
+    yield from module_reading(site, temperature=75)
+
+
+@scenario("warning", "for RXPower on lane 3: 0.06 mW against a limit of 0.1 mW")
+def cable_light(site):
+    yield from module_reading(site, rx_mw=(0.8, 0.8, 0.06, 0.8))
+
+
+SLOW = {"temperature_critical", "supply_unpowered", "module_failed", "management_unreachable"}
+
+
+@pytest.mark.parametrize("kind", [pytest.param(kind, marks=[pytest.mark.full] * (kind in SLOW))
+                                  for kind in KINDS])
+def test_raise_and_clear_reach_every_output(kind, site):
+    make_steps, severity, words, also = SCENARIOS[kind]
+    steps = make_steps(site)
+    ending = next(steps) or KINDS[kind]
+    raised = site.hear(kind)
+    assert raised["severity"] == severity and re.search(words, raised["msg"])
+
+    next(steps, None)
+    site.hear(ending, raised["id"])
+    until(lambda: kind not in [alarm["Alarm"] for alarm in site.active()], "it to leave the list")
+    assert [event["event"] for event in site.logged() if event["id"] == raised["id"]] == [
+        kind, ending]
+    assert {name for name in site.names() if name in KINDS} <= {kind, *also}
+
+
+def test_the_manual_lists_every_alarm_with_its_remedy():
+    source = (paths.ROOT / "model/alarm.c").read_text()
+    rows = dict(re.findall(r"^\| `(\w+)`<br>(.*)$", (paths.ROOT / "docs/alarms.md").read_text(),
+                           re.MULTILINE))
+    remedies = ["".join(re.findall(r'"(.*)"', literals))
+                for literals in re.findall(r'\.remedy = ((?:\s*".*")+)', source)]
+    assert len(KINDS) > 40 and rows.keys() == KINDS.keys()
+    for (kind, clear), remedy in zip(KINDS.items(), remedies, strict=True):
+        assert rows[kind].startswith(f"`{clear}` |") and rows[kind].endswith(f"| {remedy} |")
