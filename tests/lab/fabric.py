@@ -100,10 +100,11 @@ class Fabric(Firmware):
             return self.simulator.lid(node, 0)
         return self.simulator.lid(node, port or self.topology.cabled_ports(node)[0])
 
-    def start_sm(self) -> None:
+    def start_sm(self, host: NodeRef | None = None) -> None:
         self.stop_sm()
-        self._sm = OpenSM(self.scratch / "opensm", self.simulator.client_env(self.local),
-                          self.local.port_guid(1))
+        home = self[host or self.local]
+        self._sm = OpenSM(self.scratch / "opensm", self.simulator.client_env(home),
+                          home.port_guid(1))
         self._sm.wait_subnet_up(wait.TIMEOUT + len(self.topology.links) / 25)
 
     def stop_sm(self) -> None:
@@ -117,6 +118,18 @@ class Fabric(Firmware):
             self._unplugged.add(link)
             self.add_to_counter(link.a, link.a_port, "LinkDownedCounter", 1)
             self.add_to_counter(link.b, link.b_port, "LinkDownedCounter", 1)
+        self._after_recabling()
+
+    def power_off(self, node: NodeRef) -> None:
+        """All its links go down in the same instant, and count nothing. relink() undoes it."""
+        self.simulator.change(f'Unlink "{self[node].sim_id}"')
+        self._unplugged |= self._links(node, None)
+        self._after_recabling()
+
+    def move_cable(self, host: NodeRef, switch: NodeRef, port: int) -> None:
+        """The topology, and so every method that takes a port, still has the old link."""
+        self.simulator.change(f'Unlink "{self[host].sim_id}"[1]')
+        self.console(f'Link "{self[switch].sim_id}"[{port}] "{self[host].sim_id}"[1]')
         self._after_recabling()
 
     def relink(self, node: NodeRef, port: int | None = None) -> None:

@@ -54,6 +54,7 @@ class Director:
         self._boards = {f"{letter}{number:02}": (module_type, number)
                         for letter, module_type in (("S", 3), ("L", 4)) for number in range(1, 10)}
         self.temperatures = {AMBIENT: 24.0, **{f"{board}/SIB/T1": 55.0 for board in self._boards}}
+        self._failed_boards: set[str] = set()
         self.snmpsim = Snmpsim(scratch, self.recording(), user)
 
     def __enter__(self) -> "Director":
@@ -80,6 +81,11 @@ class Director:
         self.fans[number] = rpm
         self.snmpsim.serve(self.recording())
 
+    def set_board(self, board: str, working: bool) -> None:
+        assert board in self._boards
+        (self._failed_boards.discard if working else self._failed_boards.add)(board)
+        self.snmpsim.serve(self.recording())
+
     def set_temperature(self, path: str, celsius: float) -> None:
         assert path in self.temperatures
         self.temperatures[path] = celsius
@@ -93,7 +99,8 @@ class Director:
         for number in (1, 2):
             lines += _part(_index(2, number), f"MGMT{number}", _MODULE, "LAB-MGMT")
         for board, (module_type, number) in self._boards.items():
-            lines += _part(_index(module_type, number), board, _MODULE, f"LAB-{board[0]}")
+            lines += _part(_index(module_type, number), board, _MODULE, f"LAB-{board[0]}",
+                           board not in self._failed_boards)
             lines += self._temperature(_index(module_type, number, 7, 11), f"{board}/SIB/T1")
         for number, rpm in self.fans.items():
             lines += _part(_index(5, number), f"FAN{number}", _FAN, "LAB-FAN", rpm > 0)

@@ -1,11 +1,9 @@
 """A daemon whose alarms are heard by a real rsyslogd, a real snmptrapd and a Redfish client."""
 
-import json
-
 from lab.fleet import OBJECTS, Fleet, parse_events
 from lab.traps import Snmptrapd
 from lab.wait import until
-from redfish_support import ALARMS, EVENTS, MANAGER, oem
+from redfish_support import ALARMS, EVENTS, act, oem
 
 PRIORITIES = {"notice": "notice", "warning": "warning", "critical": "crit"}
 REDFISH_SEVERITIES = {"notice": "OK", "warning": "Warning", "critical": "Critical"}
@@ -65,8 +63,7 @@ class Site:
         return len(self.ibmond.snmp.walk(f"{OBJECTS}.9.1.2"))
 
     def act(self, name, **body):
-        response = self.ibmond.redfish.request(
-            "POST", f"{MANAGER}/Actions/Oem/Ibmond.{name}", body=json.dumps(body))
+        response = act(self.ibmond.redfish, name, body)
         assert response.status in (200, 204), response
         return response
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from alarm_support import Site
 from lab.daemon import Config, Ibmond
 from lab.fabric import Fabric
 from lab.services import Rsyslog, Snmpd
@@ -113,3 +114,9 @@ def test_data() -> Path:
     if not TEST_DATA:
         pytest.skip("IBMOND_TEST_DATA does not name the folder of third-party test data")
     return Path(TEST_DATA).resolve()
+
+
+@pytest.fixture
+def site(start_fabric: Callable[..., Fabric], make_ibmond: Callable[..., Ibmond], rsyslog: Rsyslog,
+         new_dir: NewDir, cleanup: ExitStack) -> Site:
+    return Site(start_fabric, make_ibmond, rsyslog, new_dir, cleanup)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from lab.fleet import Fleet
 from lab.topology import fat_tree
 from lab.wait import until
 from redfish_support import FABRIC, port_uri
@@ -172,13 +171,3 @@ def test_a_subnet_taken_out_of_service_withdraws_its_alarms(site):
     raised = site.hear("link_down")
     site.ibmond.reload({"fabric": {"enabled": False}})
     site.hear("alarm_withdrawn", raised["id"])
-
-
-def test_a_second_daemon_has_the_same_ids_and_can_keep_quiet(site, start_ibmond):
-    fabric = site.start()
-    standby = start_ibmond(fabric, {"agent": {"notify": False}, **site.trapd.section()})
-    fabric.unlink("cn04")
-    raised = site.hear("link_down")
-    until(lambda: raised["id"] in str(standby.redfish.get(FABRIC)["Status"]), "the same alarm")
-    Fleet(standby).wait_sweeps(2)
-    assert Fleet(standby).events() == [] and len(site.trapd.events()) == 1

@@ -182,7 +182,7 @@ def sm_changed(site):
     yield
 
 
-@scenario("warning", "1 of the 2 devices of model .* but leaf2 runs 15.1.2", ["device_restarted"])
+@scenario("warning", "1 of the 2 devices of model .* but leaf2 runs 15.1.0002", ["device_restarted"])
 def mixed_firmware(site):
     fabric = site.build()
     fabric.hardware("leaf1").set_inventory(firmware=(15, 1, 3))
@@ -262,6 +262,11 @@ def supply_fault(site, *numbers, **fault):
 @scenario("warning", r"leaf2 supply 2 \(serial \w+\) has failed", ["redundancy_lost"])
 def supply_failed(site):
     yield from supply_fault(site, 2, dc_good=False, fan_good=False)
+
+
+@scenario("warning", "supply 2 .*works, but not as it should")
+def supply_degraded(site):
+    yield from supply_fault(site, 2, fan_good=False)
 
 
 @scenario("warning", "supply 1 has been removed", ["redundancy_lost"])
@@ -346,7 +351,9 @@ def mixed_boards(site):
 def sensor_out_of_range(site):
     root = site.new_dir("sys")
     monitor = root / "class/hwmon/hwmon0"
-    write(monitor, {"name": "pmbus", "in2_label": "vout1", "in2_input": 10000, "in2_lcrit": 10800})
+    write(monitor, {"name": "pmbus", "in1_label": "vin", "in1_input": 230000,
+                    "power1_label": "pin", "power1_input": 400 * 10**6,
+                    "in2_label": "vout1", "in2_input": 10000, "in2_lcrit": 10800})
     (monitor / "device").symlink_to("../../../devices/4-0058")
     site.start({"host": {"sysfs_root": root, "health_interval": "100ms"}})
     yield

@@ -82,5 +82,5 @@ def test_reload_adds_and_removes_a_subnet(fabric, start_ibmond):
     ibmond.reload({"fabric": {"enabled": True}})
     until(lambda: len(fleet.names()) == 7, "the subnet")
     ibmond.reload({"fabric": {"enabled": False}, "snmp": {"location": "hall 2"}})
-    ibmond.wait_log(r"the change to \[snmp\] or its users takes effect at the next restart")
+    ibmond.wait_log(r"the change to \[snmp\].* takes effect at the next restart")
     assert fleet.names() == []

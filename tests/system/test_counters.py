@@ -112,7 +112,7 @@ def test_saturation_is_flagged_and_logged_once(fabric, start_ibmond):
     fabric.tool("perfquery", "-R", fabric.lid(leaf), 1)
     fleet.wait_event("counter_counting")
     fleet.wait_counter(leaf, 1, "LinkErrorRecoveries", 255)
-    assert fleet.event_names() == ["counter_saturated", "counter_counting"]
+    assert fleet.event_names() == ["counter_saturated", "link_errors", "counter_counting"]
 
 
 def test_counters_found_saturated_give_one_summary(fabric, start_ibmond):

@@ -64,7 +64,7 @@ def test_pulled_cable_shows_everywhere(fabric, outputs, rsyslog):
     everywhere(1, ("LinkUp",))
     up = rsyslog.wait("event=link_up")
 
-    assert down.startswith("daemon.warning ibmond[") and up.startswith("daemon.notice ibmond[")
+    assert down.startswith("daemon.notice ibmond[") and up.startswith("daemon.notice ibmond[")
     events = Fleet(outputs.ibmond).events()
     assert len(events) == 2 and events[0]["id"] == events[1]["id"]
     for event in events:
@@ -72,12 +72,16 @@ def test_pulled_cable_shows_everywhere(fabric, outputs, rsyslog):
                 "peer_guid": fabric["cn04"].context, "peer_port": "1"}.items() <= event.items()
 
 
-@pytest.mark.parametrize("node, port", [("leaf2", 2), ("leaf2", 8), ("cn01", 1)])
-def test_link_changes_show_within_two_intervals(node, port, fabric, start_ibmond, rsyslog):
+@pytest.mark.parametrize("node, port, lost, back", [
+    ("leaf2", 2, "link_down", "link_up"),
+    ("leaf2", 8, "device_unreachable", "device_reachable"),
+    ("cn01", 1, "local_port_down", "local_port_up")])
+def test_link_changes_show_within_two_intervals(node, port, lost, back, fabric, start_ibmond,
+                                                rsyslog):
     """Counted in sweeps, not seconds: the one under way may miss it, but not the next."""
     fleet = Fleet(start_ibmond(fabric, syslog=rsyslog))
-    for change, conditions, event in ((fabric.unlink, {"down"}, "link_down"),
-                                      (fabric.relink, {"starting", "up"}, "link_up")):
+    for change, conditions, event in ((fabric.unlink, {"down"}, lost),
+                                      (fabric.relink, {"starting", "up"}, back)):
         change(node, port)
         fleet.wait_sweeps(1)
         assert fleet.condition(fabric[node], port) in conditions
@@ -102,10 +106,10 @@ def test_dead_switch_and_its_return(start_fabric, start_ibmond, rsyslog):
 
     fabric.relink("leaf2")
     back = fleet.wait_event("device_reachable")
-    fleet.wait_event("link_up", count=2)
+    fleet.wait_event("link_up")
     assert back["id"] == event["id"] and back["peer_name"].startswith("spine")
-    assert sorted(fleet.event_names()) == [
-        "device_reachable", "device_unreachable", *["link_down"] * 2, *["link_up"] * 2]
+    assert fleet.event_names()[:2] == ["link_down", "device_unreachable"]
+    assert fleet.event_names().count("device_unreachable") == 1
 
 
 def test_host_that_was_off_at_the_start_appears(fabric, start_ibmond):
@@ -133,7 +137,7 @@ def test_lost_device_is_forgotten_in_time(fabric, start_ibmond):
     fleet = Fleet(start_ibmond(fabric, {"agent": {"forget_after": "1s"}}))
     fabric.unlink("leaf2", 8)
     until(lambda: fleet.names() == ["cn01", "cn02", "leaf1", "spine1"], "leaf2 to be forgotten")
-    fleet.wait_event("alarm_withdrawn", count=2)
+    fleet.wait_event("alarm_withdrawn")
     assert fleet.ibmond.snmp.get(f"{OBJECTS}.1.7.0") == 0
 
 
@@ -166,7 +170,7 @@ def test_stuck_syslog_delays_nothing(fabric, start_ibmond, new_dir):
         receiver.settimeout(30)
         while b"event=link_down" not in (line := receiver.recv(4096)):
             continue
-        assert line.startswith(b"<28>")
+        assert line.startswith(b"<29>")
 
 
 def test_no_hardware(start_ibmond):

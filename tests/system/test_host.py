@@ -198,7 +198,7 @@ def test_hanging_read_goes_stale_and_holds_up_nothing_else(root, fabric, start_i
 def test_local_link_is_reported_once(fabric, start_ibmond):
     fleet = Fleet(start_ibmond(fabric, {"host": {"sysfs_root": fabric.machine.root / "sys"}}))
     fabric.unlink("cn01")
-    assert fleet.wait_event("link_down")["source"] == "IB"
+    assert fleet.wait_event("local_port_down")["source"] == "IB"
     fleet.wait_sweeps(2, "host")
-    assert fleet.event_names().count("link_down") == 1
+    assert fleet.event_names() == ["local_port_down"]
     assert fleet.port(fabric["cn01"], 1, "peer_name") == "leaf1"

@@ -6,7 +6,9 @@ from contextlib import closing
 import pytest
 
 from lab.fleet import Fleet
+from lab.wait import until
 
+PHYSICAL_NAME = "1.3.6.1.2.1.47.1.1.1.1.7"
 DISCONTINUITY = "1.3.6.1.2.1.31.1.1.1.19"
 
 
@@ -50,12 +52,18 @@ def test_only_a_crash_and_a_clear_together_are_a_discontinuity(end, moves, fabri
 
 
 def test_what_broke_meanwhile_is_reported(fabric, start_ibmond):
+    hardware = fabric.hardware("leaf1")
     fleet = Fleet(start_ibmond(fabric))
+    until(lambda: "supply 2" in fleet.ibmond.snmp.walk(PHYSICAL_NAME, fabric["leaf1"].context
+                                                       ).values(), "the supplies to be read")
     fleet.ibmond.kill()
+    hardware.set_supply(2, present=False)
+    fabric.unlink("cn02")
     fabric.unlink("leaf2", 8)
     restart(fleet.ibmond)
     assert fleet.wait_event("device_unreachable")["name"] == "leaf2"
-    assert fleet.wait_event("link_down")["peer_name"] == "leaf2"
+    assert fleet.wait_event("link_down")["peer_name"] == "cn02"
+    assert "leaf1 supply 2" in fleet.wait_event("part_removed")["msg"]
     assert fleet.condition(fabric["spine1"], 2) == "down"
     assert fleet.condition(fabric["spine1"], 3) == "unused"
     assert fleet.reachability(fabric["cn04"]) == "unreachable"
