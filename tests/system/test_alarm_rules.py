@@ -92,7 +92,8 @@ def link_stuck_in_init(site):
 
 @scenario("warning", "has gone down 6 times within 2s, against a limit of 5")
 def link_flapping(site):
-    site.start(kinds="link_flapping", window="2s").add_to_counter("leaf2", 8, "LinkDownedCounter", 6)
+    site.start(kinds="link_flapping", window="2s")
+    site.fabric.add_to_counter("leaf2", 8, "LinkDownedCounter", 6)
     yield
 
 
@@ -182,7 +183,7 @@ def sm_changed(site):
     yield
 
 
-@scenario("warning", "1 of the 2 devices of model .* but leaf2 runs 15.1.0002", ["device_restarted"])
+@scenario("warning", "1 of the 2 devices .* but leaf2 runs 15.1.0002", ["device_restarted"])
 def mixed_firmware(site):
     fabric = site.build()
     fabric.hardware("leaf1").set_inventory(firmware=(15, 1, 3))

@@ -49,7 +49,8 @@ def test_sample(name, test_data, fabric, make_ibmond):
     identity, readings, thresholds = SAMPLES[name]
     # The dark transceiver sits in a port without a link, the others in one with.
     port = 5 if "mma1b00" in name else 1
-    fabric.hardware("leaf2").plug(port, Eeprom.from_sample(test_data / f"samples/modules/{name}.hex"))
+    module = Eeprom.from_sample(test_data / f"samples/modules/{name}.hex")
+    fabric.hardware("leaf2").plug(port, module)
     subnet = Subnet(make_ibmond(fabric))
     cable = subnet.port(fabric["leaf2"], port)["cable"]
     monitors = cable["monitors"]
@@ -60,13 +61,15 @@ def test_sample(name, test_data, fabric, make_ibmond):
         assert monitors == {}
         return
     assert [monitors[each]["values"][0] for each in (
-        "Temperature", "Voltage", "RXPower", "Bias", "TXPower")] == pytest.approx(readings, rel=2e-4)
+        "Temperature", "Voltage", "RXPower", "Bias", "TXPower")] == pytest.approx(
+            readings, rel=2e-4)
     assert [value for each in ("Temperature", "Bias", "TXPower")
             for value in pick(monitors[each]["limits"], *THRESHOLDS)] == pytest.approx(thresholds)
 
 
 @pytest.mark.parametrize("module, power_class, watts", [
-    *((eeprom.sff8636(power_class=n), n, w) for n, w in enumerate((1.5, 2, 2.5, 3.5, 4, 4.5, 5), 1)),
+    *((eeprom.sff8636(power_class=n), n, w)
+      for n, w in enumerate((1.5, 2, 2.5, 3.5, 4, 4.5, 5), 1)),
     (eeprom.sff8636(power_class=8, max_watts=6.5), 8, 6.5),
     (eeprom.sff8636(power_class=8), 8, None),
     (eeprom.cmis(power_class=8, max_watts=17), 8, 17),

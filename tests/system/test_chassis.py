@@ -54,7 +54,8 @@ def test_cs7510(cs7510, make_ibmond):
         "leaf": 9, "spine": 9, "management module": 2, "fan": 12, "supply": 6}
     assert {part["state"] for part in chassis["parts"]} == {"Working"}
     assert chassis["redundancy"] == {
-        "supplies": {"state": "Redundant", "mode": "Combined", "bays": 6, "working": 6, "needed": 3},
+        "supplies": {"state": "Redundant", "mode": "Combined", "bays": 6, "working": 6,
+                     "needed": 3},
         "fans": {"state": "Redundant", "mode": "Combined", "bays": 12, "working": 12, "needed": 11}}
     for name in ("L03/SIB/T1", "spine 1, chip 1, asic"):
         assert sensor(chassis, name)["limits"] == {
@@ -95,8 +96,8 @@ def test_cs7510_temperatures(cs7510, start_ibmond):
     director.set_temperature(AMBIENT, 41)
     director.set_temperature("L02/SIB/T1", 121)
     fleet = Fleet(start_ibmond(fabric, {**PATIENT, **director.section(system.guid)}))
-    assert "L02/SIB/T1 is out of its safe range: 121 C against a limit of 120 C" in fleet.wait_event(
-        "temperature_critical")["msg"]
+    assert "L02/SIB/T1 is out of its safe range: 121 C against a limit of 120 C" in (
+        fleet.wait_event("temperature_critical")["msg"])
     fleet.ibmond.wait_log("INLET/T1 is out of its normal range: 41 C against a limit of 40 C")
 
 
@@ -245,7 +246,8 @@ def test_sample(name, expected, test_data, start_fabric, make_ibmond):
     fabric = start_fabric(test_data / "samples/topologies" / name, record=False)
     directors = Subnet(make_ibmond(fabric, PATIENT)).directors()
     assert [(each["guid"] if guid else None, each["model"], len(parts(each, "leaf")),
-             len(parts(each, "spine"))) for each, (guid, *_) in zip(directors, expected)] == expected
+             len(parts(each, "spine")))
+            for each, (guid, *_) in zip(directors, expected)] == expected
     assert len(directors) == len(expected)
 
 

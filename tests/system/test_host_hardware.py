@@ -107,7 +107,8 @@ def test_own_registers_where_umad_is_accessible(accessible, fabric, make_ibmond)
     root = fabric.machine.root / "sys"
     (root / "class/infiniband/ibsim0/device").mkdir()
     (root / "class/infiniband/ibsim0/device/driver").symlink_to("mlx5_core")
-    result = make_ibmond(fabric, {"fabric": {"enabled": False}, "host": {"sysfs_root": root}}).once()
+    config = {"fabric": {"enabled": False}, "host": {"sysfs_root": root}}
+    result = make_ibmond(fabric, config).once()
     host = result["host"]
 
     cable = host["devices"][0]["ports"][0]["cable"]

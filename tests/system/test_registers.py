@@ -21,12 +21,14 @@ SAMPLES = {
         "nameplate": ("MQM8790-HS2F", "AK", "Jaguar Unmng IB 200", "SAMPLESW0001", "27.2012.2200",
                       "MT_0000000063"),
         "uptime": 7093980, "asic": (54, 64), "fans": 12,
-        "supplies": [("MTEF-PSF-AC-C", "SAMPLEPS0100", 187), ("MTEF-PSF-AC-C", "SAMPLEPS0101", 164)]},
+        "supplies": [("MTEF-PSF-AC-C", "SAMPLEPS0100", 187),
+                     ("MTEF-PSF-AC-C", "SAMPLEPS0101", 164)]},
     "qm9790": {
         "nameplate": ("MQM9790-NS2F", "AH", "Gorilla Unmng IB 400", "SAMPLESW0002", "31.2014.2084",
                       "MT_0000000579"),
         "uptime": 4081541, "asic": (57, 58), "fans": 14,
-        "supplies": [("MTEF-PSF-AC-K", "SAMPLEPS0200", 292), ("MTEF-PSF-AC-K", "SAMPLEPS0201", 300)]},
+        "supplies": [("MTEF-PSF-AC-K", "SAMPLEPS0200", 292),
+                     ("MTEF-PSF-AC-K", "SAMPLEPS0201", 300)]},
     "sequana3": {
         "nameplate": ("11891122", "008", "Sequana3 Unmng IB 400", "SAMPLESW0003", "31.2016.1028",
                       "BL_12002101"),

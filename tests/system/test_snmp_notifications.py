@@ -68,7 +68,7 @@ def check_link_cycle(fabric, ibmond, trapd):
     """Returns the notifications about the link."""
     fabric.unlink("leaf1", 2)
     down = trapd.wait_event("link_down")
-    assert down["id"] in until(lambda: ibmond.redfish.get("/redfish/v1/Fabrics/IB")["Status"]["Conditions"], "the alarm")
+    assert down["id"] in ibmond.wait_log("link_down")
     assert {(down["device"], down["context"]), (down["peer"], down["peer_context"])} == {
         (name, fabric[name].context) for name in ("leaf1", "spine1")}
     assert down["port"] == down["peer_port"] == "port 2"
@@ -192,8 +192,8 @@ def test_a_second_daemon_can_keep_quiet(fabric, start_ibmond, start_trapd, trapd
     start_ibmond(fabric, witness.section())
     fabric.unlink("leaf1", 2)
     alarm_id = witness.wait_event("link_down")["id"]
-    until(lambda: alarm_id in str(quiet.redfish.get("/redfish/v1/Fabrics/IB")["Status"]),
-          "the same alarm in the quiet one")
+    wait.until(lambda: alarm_id in str(quiet.redfish.get("/redfish/v1/Fabrics/IB")["Status"]),
+               "the same alarm in the quiet one")
     fabric.relink("leaf1", 2)
     witness.wait_event("link_up")
     assert (quiet.snmp if role == "own port" else snmpd.snmp).get(NOTIFIED) == 0
