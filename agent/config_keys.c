@@ -379,6 +379,9 @@ int key_store(const struct key *key, const char *text, const char *config_path, 
 					 key->least, key->most);
 		break;
 	case VALUE_TEXT:
+		/* In a list it would silently become part of a name. */
+		if (strstr(text, "\xc2\xa0"))
+			return error_set(error, "holds a no-break space; type a plain one");
 		break;
 	}
 	*(char **)value = config_keep(config, xstrdup(text));

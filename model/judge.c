@@ -98,7 +98,7 @@ uint64_t alarm_id(const struct ledger *ledger, enum alarm_kind kind, uint64_t gu
 
 static uint32_t item_of(const struct subject *subject)
 {
-	if (subject->group)
+	if (subject->chassis && subject->group)
 		return GROUP_ITEM + (uint32_t)(subject->group - subject->chassis->hardware->groups);
 	return subject->part ? subject->part->index : subject->sensor ? subject->sensor->index : 0;
 }

@@ -147,7 +147,7 @@ void chip_record_free(struct chip_record *chip);
 
 /* Finds or adds it. One that is not in the topology lasts until the next commit. */
 struct chassis_record *ledger_chassis_record(struct ledger *ledger, uint64_t guid);
-void chassis_record_free(void *record);
+void chassis_record_free(void *pointer);
 
 /* Makes a port, and the one that it was joined to, forget their link. */
 void port_record_retire_link(struct port_record *port);

@@ -80,6 +80,7 @@ def test_overrides_select_by_name_and_port(site):
 @pytest.mark.parametrize("keys, words", [
     ({"kinds": "link_dwn", "severity": "off"}, 'did you mean "link_down"'),
     ({"devices": "cn[1-", "severity": "off"}, "devices: "),
+    ({"devices": "cn1,\xa0cn2", "severity": "off"}, "holds a no-break space"),
     ({"counters": "Symbols", "threshold": 5}, "names no counter"),
     ({"threshold": 5}, "needs kinds or counters"),
     ({"kinds": "congestion", "threshold": "half"}, "is not a number above 0"),
