@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "http/message.h"
 #include "model/reader.h"
 #include "redfish/housing.h"
 #include "util/macros.h"
@@ -20,6 +21,8 @@ struct redfish_service {
 /* The objects that a URI names; NULL for those that it does not. Under a fabric, chip and port
  * are that subnet's copies, and elsewhere the fleet's. */
 struct target {
+	const struct http_request *request;
+	char id[URI_SIZE]; /* what {id} stood for */
 	const struct redfish_service *service;
 	const struct reader *reader;
 	const char *type; /* versioned, as in "Port.v1_18_0" */

@@ -10,7 +10,6 @@ typedef json_t *builder_fn(const struct target *target);
 
 /* root.c */
 builder_fn build_versions, build_root;
-lister_fn list_sessions;
 
 /* schemas.c */
 builder_fn build_schema_file, build_schema;

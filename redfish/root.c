@@ -27,8 +27,3 @@ json_t *build_root(const struct target *target)
 	put_path(root, "ProtocolFeaturesSupported/TopSkipQuery", json_true());
 	return root;
 }
-
-/* The root's schema requires the collection. Basic authentication makes no sessions. */
-void list_sessions(const struct target *target UNUSED, struct page *page UNUSED)
-{
-}

@@ -16,8 +16,6 @@ static const struct route routes[] = {
 	  NULL, .build = build_versions, .is_public = true },
 	{ "/redfish/v1",
 	  "ServiceRoot.v1_20_0", .build = build_root, .is_public = true },
-	{ "/redfish/v1/SessionService/Sessions",
-	  "SessionCollection", .list = list_sessions },
 	{ "/redfish/v1/JsonSchemas",
 	  "JsonSchemaFileCollection", .list = list_schemas },
 	{ "/redfish/v1/JsonSchemas/Ibmond",
@@ -124,8 +122,11 @@ static const struct route routes[] = {
 	  "CableCollection", .list = list_cables },
 	{ "/redfish/v1/Cables/{cable}",
 	  "Cable.v1_2_4", .build = build_cable, .concerns = concerns_cable },
+	{ 0 },
 };
 /* clang-format on */
+
+const struct route *const route_tables[] = { routes, access_routes, event_routes, NULL };
 
 #define GUID_DIGITS 16
 
@@ -276,6 +277,13 @@ static bool find_action(const char *id, struct target *target)
 	return target->action;
 }
 
+/* For what is not in the model: its builder or handler says whether it exists. */
+static bool take_id(const char *id, struct target *target)
+{
+	snprintf(target->id, sizeof(target->id), "%s", id);
+	return id[0];
+}
+
 static const struct {
 	const char *word;
 	bool (*find)(const char *id, struct target *target);
@@ -287,7 +295,7 @@ static const struct {
 	{ "{supply}", find_supply },     { "{fan}", find_fan },
 	{ "{sensor}", find_sensor },     { "{cable}", find_cable },
 	{ "{event}", find_event },       { "{alarm}", find_alarm },
-	{ "{action}", find_action },
+	{ "{action}", find_action },     { "{id}", take_id },
 };
 
 static bool find_object(const char *word, const char *segment, size_t length, struct target *target)
@@ -327,10 +335,12 @@ const struct route *route_find(const char *path, struct target *target)
 	if (length >= sizeof(target->uri))
 		return NULL;
 	snprintf(target->uri, sizeof(target->uri), "%.*s", (int)length, path);
-	for (size_t i = 0; i < ARRAY_SIZE(routes); i++) {
-		if (matches(routes[i].pattern, target->uri, NULL)) {
-			target->type = routes[i].type;
-			return matches(routes[i].pattern, target->uri, target) ? &routes[i] : NULL;
+	for (const struct route *const *table = route_tables; *table; table++) {
+		for (const struct route *route = *table; route->pattern; route++) {
+			if (matches(route->pattern, target->uri, NULL)) {
+				target->type = route->type;
+				return matches(route->pattern, target->uri, target) ? route : NULL;
+			}
 		}
 	}
 	return NULL;

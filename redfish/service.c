@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "redfish/actions.h"
+#include "redfish/query.h"
 #include "redfish/reply.h"
 #include "redfish/request.h"
 #include "redfish/routes.h"
 #include "util/alloc.h"
+#include "util/patterns.h"
 #include "util/textfile.h"
 
 #define SCHEMA_HOME "http://redfish.dmtf.org/schemas/v1/"
@@ -87,7 +89,6 @@ static int answer(struct target *target, const struct http_request *request,
 		  struct http_reply *reply)
 {
 	const struct route *route = route_find(request->path, target);
-	struct window window;
 
 	/* Before anything else, so that a stranger cannot learn which devices exist. */
 	if (request->role == ROLE_NONE && !(route && route->is_public))
@@ -96,20 +97,21 @@ static int answer(struct target *target, const struct http_request *request,
 		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
 	if (target->action)
 		return act(target, request, reply);
-	http_reply_header(reply, "Allow", "GET, HEAD");
-	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
+
+	bool is_read = !strcmp(request->method, "GET") || !strcmp(request->method, "HEAD");
+	const char *allow = route->handle ? route->allow : "GET, HEAD";
+
+	http_reply_header(reply, "Allow", "%s", allow);
+	if (!patterns_match(allow, request->method))
 		return reply_refusal(reply, REFUSE_METHOD, NULL, NULL);
-	if (request_check_headers(request, reply) ||
-	    request_read_query(request, route->list, &window, reply))
-		return -1;
+	if (route->handle && !(is_read && (route->build || route->list)))
+		return route->handle(target, request, reply);
 
 	json_t *body =
-		route->list ? collection_build(target, route->list, window) : route->build(target);
+		request_check_headers(request, reply) ? NULL : query_read(route, target, reply);
 
 	if (!body)
-		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
-	if (route->concerns)
-		put_conditions(body, target, route->concerns);
+		return -1;
 	if (route->type)
 		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%s.json>; rel=describedby",
 				  route->type);
@@ -119,7 +121,7 @@ static int answer(struct target *target, const struct http_request *request,
 
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply)
 {
-	struct target target = { .service = service };
+	struct target target = { .service = service, .request = request };
 	struct reader reader = reader_open(target.service->model, clock_now());
 
 	target.reader = &reader;

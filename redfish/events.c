@@ -1,0 +1,5 @@
+#include "redfish/routes.h"
+
+const struct route event_routes[] = {
+	{ 0 },
+};

@@ -1,0 +1,11 @@
+/* Reading a resource, as the request's query parameters ask. */
+#ifndef IBMOND_REDFISH_QUERY_H
+#define IBMOND_REDFISH_QUERY_H
+
+#include "redfish/routes.h"
+
+/* NULL if it is refused, and then the refusal is in reply. */
+json_t *query_read(const struct route *route, const struct target *target,
+		   struct http_reply *reply);
+
+#endif
