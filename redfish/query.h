@@ -8,4 +8,11 @@
 json_t *query_read(const struct route *route, const struct target *target,
 		   struct http_reply *reply);
 
+/* For a request that reads no resource, pass false. On -1 the refusal is in reply. */
+int request_read_query(const struct http_request *request, bool is_collection,
+		       struct window *window, struct http_reply *reply);
+
+/* The root's ProtocolFeaturesSupported. */
+json_t *query_features(void);
+
 #endif

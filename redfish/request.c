@@ -57,27 +57,3 @@ int request_check_body_type(const struct http_request *request, struct http_repl
 		return 0;
 	return refuse_header(reply, REFUSE_CONTENT_TYPE, "Content-Type", type ? type : "");
 }
-
-int request_read_query(const struct http_request *request, bool is_collection,
-		       struct window *window, struct http_reply *reply)
-{
-	*window = (struct window){ .top = NO_TOP };
-	for (size_t i = 0; i < request->query_count; i++) {
-		const char *name = request->query[i].name;
-		const char *value = request->query[i].value ? request->query[i].value : "";
-		uint64_t *number = !strcmp(name, "$skip")  ? &window->skip
-				   : !strcmp(name, "$top") ? &window->top
-							   : NULL;
-
-		/* An ignored $filter would pass for an answer to it. Other names may be ignored. */
-		if (name[0] != '$')
-			continue;
-		if (!number)
-			return reply_refusal(reply, REFUSE_PARAMETER, name, NULL);
-		if (!is_collection)
-			return reply_refusal(reply, REFUSE_QUERY_HERE, NULL, NULL);
-		if (!text_to_u64(value, 10, number))
-			return reply_refusal(reply, REFUSE_QUERY_VALUE, value, name);
-	}
-	return 0;
-}
