@@ -12,7 +12,7 @@ PKG_CONFIG ?= pkg-config
 JOBS ?= $(shell nproc)
 
 FOLDERS := util model collectors mibs http redfish agent
-LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson inih sqlite3 libcrypt
+LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson inih sqlite3 libcrypt libcurl
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
