@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "http/login.h"
+#include "http/stream.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -55,10 +56,21 @@ const struct http_route *exchange_route(const struct exchange_site *site, const 
 /* Releases the reply. */
 static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply *reply)
 {
+	struct watched *watched =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
 	struct MHD_Response *response =
-		MHD_create_response_from_buffer(reply->length, reply->body, MHD_RESPMEM_MUST_FREE);
+		reply->stream.read ? stream_open(&reply->stream, watched) : NULL;
 	enum MHD_Result result = MHD_NO;
 
+	if (reply->stream.read) {
+		http_reply_release(reply);
+		http_reply_text(reply, MHD_HTTP_SERVICE_UNAVAILABLE, "text/plain",
+				xstrdup("Too many streams are open.\n"));
+	}
+	if (!response)
+		response = MHD_create_response_from_buffer(reply->length, reply->body,
+							   MHD_RESPMEM_MUST_FREE);
 	if (response) {
 		reply->body = NULL;
 		/* Text from devices must never be taken for a page. */

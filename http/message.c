@@ -43,5 +43,7 @@ void http_reply_release(struct http_reply *reply)
 		free(reply->headers[i].value);
 	free(reply->headers);
 	free(reply->body);
+	if (reply->stream.release)
+		reply->stream.release(reply->stream.context);
 	*reply = (struct http_reply){ 0 };
 }

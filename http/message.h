@@ -3,6 +3,7 @@
 #define IBMOND_HTTP_MESSAGE_H
 
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "util/macros.h"
 
@@ -41,6 +42,20 @@ struct http_request {
 /* The first header of that name, in any letter case, or NULL. */
 const char *http_request_header(const struct http_request *request, const char *name);
 
+#define HTTP_MAX_STREAMS 32
+#define HTTP_STREAM_POLL_MS 100
+
+/* The source of a body that goes on after the handler has returned. The server's threads call it,
+ * one at a time. A client that hangs up, or takes nothing for 30 s, ends the stream. */
+struct http_stream {
+	/* Must not block. Returns how many bytes it put in buffer; 0 to be asked again after
+	 * HTTP_STREAM_POLL_MS; or -1 to end the stream. */
+	ssize_t (*read)(void *context, char *buffer, size_t size);
+	/* Called once, even if read never was, and before http_server_stop() returns. */
+	void (*release)(void *context);
+	void *context;
+};
+
 /* It starts as all zeroes, and owns its headers and its body. The server drops the body of a reply
  * to HEAD, and adds the challenge to a 401. */
 struct http_reply {
@@ -52,6 +67,8 @@ struct http_reply {
 	size_t header_count;
 	char *body; /* from malloc() */
 	size_t length;
+	/* With read set, in place of body. Beyond HTTP_MAX_STREAMS the client gets 503. */
+	struct http_stream stream;
 };
 
 void http_reply_header(struct http_reply *reply, const char *name, const char *format, ...)

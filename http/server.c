@@ -10,6 +10,7 @@
 #include "http/peer.h"
 #include "http/selfsigned.h"
 #include "http/socket.h"
+#include "http/watch.h"
 #include "util/log.h"
 #include "util/shared.h"
 
@@ -25,6 +26,7 @@
 struct listener {
 	struct MHD_Daemon *daemon;
 	struct exchange_site site;
+	struct watch *watch;
 };
 
 struct http_server {
@@ -77,25 +79,34 @@ static enum http_role identify_by_peer(void *context, struct MHD_Connection *con
 }
 
 /* A connection gets the certificate of the moment, and keeps it through any reload. */
-static void lend_certificate(void *context, struct MHD_Connection *connection, void **loan,
-			     enum MHD_ConnectionNotificationCode event)
+static void lend_certificate(struct http_server *server, struct watched *watched)
 {
-	struct http_server *server = context;
-
-	if (event != MHD_CONNECTION_NOTIFY_STARTED) {
-		shared_unref(*loan);
-		return;
-	}
 	pthread_mutex_lock(&server->lock);
 
 	const struct certificate *certificate = shared_ref(server->certificate);
 
 	pthread_mutex_unlock(&server->lock);
-	*loan = (void *)certificate;
+	watched->loan = certificate;
 	gnutls_credentials_set(
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
+		MHD_get_connection_info(watched->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
 			->tls_session,
 		GNUTLS_CRD_CERTIFICATE, certificate->credentials);
+}
+
+static void track_connection(void *context, struct MHD_Connection *connection, void **watched,
+			     enum MHD_ConnectionNotificationCode event)
+{
+	struct listener *listener = context;
+	struct http_server *server = listener->site.context;
+
+	if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+		if (*watched)
+			watch_remove(*watched);
+		return;
+	}
+	*watched = watch_add(listener->watch, connection);
+	if (listener == &server->tls)
+		lend_certificate(server, *watched);
 }
 
 /* libmicrohttpd will not start without a source of certificates of its own. This one fails the
@@ -116,10 +127,13 @@ static int start_listener(struct http_server *server, struct listener *listener,
 	listener->site.routes = server->routes;
 	listener->site.route_count = server->route_count;
 	listener->site.context = server;
+	listener->watch = watch_start();
+	flags |= MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
 	/* clang-format off */
-	listener->daemon = MHD_start_daemon(flags | MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
+	listener->daemon = MHD_start_daemon(flags, 0,
 		NULL, NULL, exchange_step, &listener->site,
 		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
+		MHD_OPTION_NOTIFY_CONNECTION, track_connection, listener,
 		MHD_OPTION_LISTEN_SOCKET, fd,
 		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
 		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
@@ -134,7 +148,6 @@ static int start_tls(struct http_server *server, const char *listen, struct erro
 	struct MHD_OptionItem options[] = {
 		{ MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES },
 		{ MHD_OPTION_HTTPS_CERT_CALLBACK, 0, offer_no_certificate },
-		{ MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)lend_certificate, server },
 		{ MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_ADDRESS, NULL },
 		{ MHD_OPTION_THREAD_POOL_SIZE, TLS_THREADS, NULL },
 		{ MHD_OPTION_END, 0, NULL },
@@ -284,16 +297,24 @@ struct http_server *http_server_start(const struct http_settings *settings,
 	return NULL;
 }
 
+static void stop_listener(struct listener *listener)
+{
+	if (!listener->watch)
+		return;
+	watch_stop(listener->watch);
+	if (listener->daemon)
+		MHD_stop_daemon(listener->daemon);
+	watch_free(listener->watch);
+}
+
 void http_server_stop(struct http_server *server)
 {
 	if (!server)
 		return;
 	if (server->socket_path)
 		unlink(server->socket_path);
-	if (server->tls.daemon)
-		MHD_stop_daemon(server->tls.daemon);
-	if (server->local.daemon)
-		MHD_stop_daemon(server->local.daemon);
+	stop_listener(&server->tls);
+	stop_listener(&server->local);
 	for (size_t i = 0; i < server->route_count; i++)
 		free((char *)server->routes[i].prefix);
 	shared_unref(server->users);

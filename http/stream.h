@@ -1,0 +1,12 @@
+/* A reply without a length, whose connection is parked while there is nothing to send. */
+#ifndef IBMOND_HTTP_STREAM_H
+#define IBMOND_HTTP_STREAM_H
+
+#include "http/message.h"
+#include "http/watch.h"
+
+/* Takes over the source and zeroes it. NULL, with the source untouched, if HTTP_MAX_STREAMS are
+ * open. */
+struct MHD_Response *stream_open(struct http_stream *source, struct watched *watched);
+
+#endif
