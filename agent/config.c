@@ -1,6 +1,7 @@
 /* Reads sections and keys into a config, and checks what no single key can tell. */
 #include "agent/config.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -371,6 +372,21 @@ static int finish_alarm(struct parser *parser, const struct section *section, st
 	return 0;
 }
 
+static int finish_events(struct parser *parser, const struct section *section, struct error *error)
+{
+	struct redfish_config *redfish = section->values;
+	struct event_settings *events = &redfish->events;
+
+	events->notify = parser->config->agent.notify;
+	if (allow_list_parse(&events->allowed, redfish->event_destinations, error) < 0)
+		return blame(parser, section, "event_destinations", error);
+	if (redfish->enabled && events->ca_file && access(events->ca_file, R_OK) < 0) {
+		error_format(error, "cannot read %s: %s", events->ca_file, strerror(errno));
+		return blame(parser, section, "event_ca_file", error);
+	}
+	return 0;
+}
+
 static int finish_redfish(struct parser *parser, const struct section *section, struct error *error)
 {
 	struct redfish_config *redfish = section->values;
@@ -379,6 +395,8 @@ static int finish_redfish(struct parser *parser, const struct section *section, 
 	if (!line_of(section, "enabled"))
 		redfish->enabled = section->line;
 	settings->state_dir = parser->config->agent.state_dir;
+	if (finish_events(parser, section, error) < 0)
+		return -1;
 	if (!redfish->enabled)
 		return 0;
 	if (!settings->listen && !settings->socket)

@@ -11,6 +11,7 @@
 #include "mibs/server.h"
 #include "model/policy.h"
 #include "model/wiring.h"
+#include "redfish/event_hub.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/ibmond/ibmond.conf"
 #define MAX_CHASSIS_SECTIONS 1024
@@ -62,6 +63,8 @@ struct snmp_config {
 struct redfish_config {
 	bool enabled;
 	struct http_settings settings;
+	char *event_destinations;
+	struct event_settings events;
 };
 
 struct config {

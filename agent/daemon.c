@@ -32,29 +32,58 @@ struct daemon {
 	bool has_stuck_thread;
 	struct redfish_service *redfish;
 	struct http_server *http;
-	pthread_mutex_t snmp_lock; /* sources tell it of changes while it starts and stops */
+	pthread_mutex_t
+		outputs_lock; /* sources tell these two of changes while they start and stop */
 	struct snmp_server *snmp;
+	struct event_hub *events;
 };
 
 static void on_published(void *context)
 {
 	struct daemon *daemon = context;
 
-	pthread_mutex_lock(&daemon->snmp_lock);
+	pthread_mutex_lock(&daemon->outputs_lock);
 	if (daemon->snmp)
 		snmp_server_model_changed(daemon->snmp);
-	pthread_mutex_unlock(&daemon->snmp_lock);
+	if (daemon->events)
+		event_hub_journal_grew(daemon->events);
+	pthread_mutex_unlock(&daemon->outputs_lock);
 }
 
 static struct snmp_server *swap_snmp(struct daemon *daemon, struct snmp_server *snmp)
 {
-	pthread_mutex_lock(&daemon->snmp_lock);
+	pthread_mutex_lock(&daemon->outputs_lock);
 
 	struct snmp_server *old = daemon->snmp;
 
 	daemon->snmp = snmp;
-	pthread_mutex_unlock(&daemon->snmp_lock);
+	pthread_mutex_unlock(&daemon->outputs_lock);
 	return old;
+}
+
+static void replace_events(struct daemon *daemon, struct event_hub *events)
+{
+	struct event_hub *old = daemon->events;
+
+	pthread_mutex_lock(&daemon->outputs_lock);
+	daemon->events = events;
+	pthread_mutex_unlock(&daemon->outputs_lock);
+	event_hub_stop(old);
+}
+
+static int start_events(struct daemon *daemon, struct error *error)
+{
+	struct store *store = daemon->services.store;
+	json_t *saved = store_subscriptions(store, error);
+
+	if (!saved)
+		return -1;
+	replace_events(daemon,
+		       event_hub_start(daemon->services.model, &daemon->config->redfish.events,
+				       saved, store_save_subscriptions, store, error));
+	json_decref(saved);
+	on_published(daemon);
+	return daemon->events ? 0 : -1;
 }
 
 static void set_up_log(const struct agent_config *agent)
@@ -150,6 +179,9 @@ static int open_listeners(struct daemon *daemon, struct error *error)
 
 	if (config->redfish.enabled) {
 		daemon->redfish = redfish_service_new(model);
+		if (start_events(daemon, error) < 0)
+			return -1;
+		redfish_service_set_events(daemon->redfish, daemon->events);
 
 		const struct http_route routes[] = { { "/", redfish_handle, daemon->redfish } };
 
@@ -176,6 +208,7 @@ static void close_listeners(struct daemon *daemon)
 	if (snmp)
 		snmp_server_stop(snmp);
 	http_server_stop(daemon->http);
+	replace_events(daemon, NULL);
 	if (daemon->redfish)
 		redfish_service_free(daemon->redfish);
 }
@@ -194,6 +227,8 @@ static void reload(struct daemon *daemon)
 	shared_unref(daemon->config);
 	daemon->config = config;
 	set_up_log(&config->agent);
+	if (daemon->events)
+		event_hub_configure(daemon->events, &config->redfish.events);
 	stop_sources(daemon, config);
 	for (unsigned number = 0; number < MAX_SOURCES; number++)
 		if (daemon->sources[number])
@@ -274,7 +309,7 @@ int daemon_run(const struct config *config, const char *config_path)
 {
 	/* Static, since a stuck thread may come back to it while the process exits. */
 	static struct daemon daemon = { .services = SOURCE_SERVICES_INITIALIZER,
-					.snmp_lock = PTHREAD_MUTEX_INITIALIZER };
+					.outputs_lock = PTHREAD_MUTEX_INITIALIZER };
 	struct error error;
 	sigset_t signals;
 
@@ -322,7 +357,7 @@ int daemon_collect_once(const struct config *config)
 	struct daemon daemon = {
 		.config = config,
 		.services = SOURCE_SERVICES_INITIALIZER,
-		.snmp_lock = PTHREAD_MUTEX_INITIALIZER,
+		.outputs_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	bool added[MAX_SOURCES] = { 0 };
 	struct error error;

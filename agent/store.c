@@ -28,6 +28,7 @@ struct store {
 	bool silences_unsaved;
 	struct silence *silences;
 	size_t silence_count;
+	json_t *unsaved_subscriptions; /* NULL once they are on disk */
 };
 
 static int run(struct store *store, const char *sql)
@@ -59,6 +60,9 @@ static int create_tables(struct store *store)
 
 static int make_ready(struct store *store)
 {
+	/* Subscriptions hold secrets. SQLite gives its log the same mode. */
+	chmod(store->path, S_IRUSR | S_IWUSR);
+
 	int rc = run(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
 
 	rc = rc ? rc : run(store, "BEGIN EXCLUSIVE; COMMIT");
@@ -180,6 +184,7 @@ void store_close(struct store *store)
 	sqlite3_close(store->db);
 	pthread_mutex_destroy(&store->lock);
 	free(store->silences);
+	json_decref(store->unsaved_subscriptions);
 	free(store->path);
 	free(store);
 }
@@ -267,6 +272,44 @@ int store_attach(struct store *store, struct model *model, struct error *error)
 	return restored(store, rc, error);
 }
 
+json_t *store_subscriptions(struct store *store, struct error *error)
+{
+	json_t *subscriptions = json_array();
+
+	pthread_mutex_lock(&store->lock);
+
+	int rc = store->has_tables ? rows_restore_subscriptions(store->db, subscriptions)
+				   : SQLITE_OK;
+
+	pthread_mutex_unlock(&store->lock);
+	if (!restored(store, rc, error))
+		return subscriptions;
+	json_decref(subscriptions);
+	return NULL;
+}
+
+static void write_subscriptions(struct store *store)
+{
+	int rc = begin(store);
+
+	if (!commit(store,
+		    rc ? rc : rows_save_subscriptions(store->db, store->unsaved_subscriptions)))
+		return;
+	json_decref(store->unsaved_subscriptions);
+	store->unsaved_subscriptions = NULL;
+}
+
+void store_save_subscriptions(void *context, json_t *subscriptions)
+{
+	struct store *store = context;
+
+	pthread_mutex_lock(&store->lock);
+	json_decref(store->unsaved_subscriptions);
+	store->unsaved_subscriptions = subscriptions;
+	write_subscriptions(store);
+	pthread_mutex_unlock(&store->lock);
+}
+
 int store_restore(struct store *store, struct ledger *ledger, struct error *error)
 {
 	pthread_mutex_lock(&store->lock);
@@ -314,6 +357,8 @@ void store_save(struct store *store, struct ledger *ledger, enum save_depth dept
 		store->failing |= bit;
 	if (store->silences_unsaved)
 		write_silences(store);
+	if (store->unsaved_subscriptions)
+		write_subscriptions(store);
 	pthread_mutex_unlock(&store->lock);
 }
 
@@ -321,7 +366,7 @@ bool store_is_failing(struct store *store, struct error *why)
 {
 	pthread_mutex_lock(&store->lock);
 
-	bool failing = store->failing || store->silences_unsaved;
+	bool failing = store->failing || store->silences_unsaved || store->unsaved_subscriptions;
 
 	error_format(why, "%s: %s", store->path, sqlite3_errstr(store->last_failure));
 	pthread_mutex_unlock(&store->lock);

@@ -1,8 +1,10 @@
 /* What ibmond remembers across restarts, in SQLite: devices, links, counter totals, alarms, the
- * journal and silences. The format is in docs/state.md. Any thread may call, with a ledger that it
- * owns. */
+ * journal, silences and subscriptions. The format is in docs/state.md. Any thread may call, with a
+ * ledger that it owns. */
 #ifndef IBMOND_AGENT_STORE_H
 #define IBMOND_AGENT_STORE_H
+
+#include <jansson.h>
 
 #include "model/ledger.h"
 #include "util/error.h"
@@ -22,6 +24,12 @@ int store_attach(struct store *store, struct model *model, struct error *error);
 
 /* Fills a new ledger with what was saved under its name. */
 int store_restore(struct store *store, struct ledger *ledger, struct error *error);
+
+/* Redfish's push subscriptions, as a new array. NULL on failure. */
+json_t *store_subscriptions(struct store *store, struct error *error);
+
+/* A subscription_saver_fn, whose context is the store. */
+void store_save_subscriptions(void *context, json_t *subscriptions);
 
 enum save_depth {
 	SAVE_URGENT,  /* what must be on disk before it is published; often nothing */

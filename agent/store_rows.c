@@ -34,7 +34,8 @@ const char store_schema[] =
 	"CREATE TABLE alarms (source TEXT, rolled_into INTEGER, alarm TEXT);"
 	"CREATE TABLE events (sequence INTEGER PRIMARY KEY, at INTEGER, kind INTEGER, alarm TEXT);"
 	"CREATE TABLE silences (id INTEGER PRIMARY KEY, port INTEGER, expires_at INTEGER,"
-	" devices TEXT, kinds TEXT, comment TEXT, author TEXT);";
+	" devices TEXT, kinds TEXT, comment TEXT, author TEXT);"
+	"CREATE TABLE subscriptions (id INTEGER PRIMARY KEY, subscription TEXT);";
 /* clang-format on */
 
 static msec_t time_at(sqlite3_stmt *row, int column)

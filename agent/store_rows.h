@@ -3,6 +3,7 @@
 #ifndef IBMOND_AGENT_STORE_ROWS_H
 #define IBMOND_AGENT_STORE_ROWS_H
 
+#include <jansson.h>
 #include <sqlite3.h>
 
 #include "model/journal.h"
@@ -30,7 +31,13 @@ void rows_restore_alarm(void *ledger, sqlite3_stmt *row);
 int rows_restore_shared(sqlite3 *db, struct model *model);
 int rows_save_silences(sqlite3 *db, const struct silence *silences, size_t count);
 
-/* store_sql.c: what both need. */
+/* store_subscriptions.c */
+
+/* Appends to the array. */
+int rows_restore_subscriptions(sqlite3 *db, json_t *subscriptions);
+int rows_save_subscriptions(sqlite3 *db, const json_t *subscriptions);
+
+/* store_sql.c: what they all need. */
 
 /* source, unless it is NULL, is bound to ?1. Whatever the result, finish() the statement. */
 int prepare(sqlite3 *db, const char *source, const char *sql, sqlite3_stmt **statement);

@@ -15,6 +15,7 @@
 /* What the builders have to work with besides the model. Immutable. */
 struct redfish_service {
 	struct model *model;
+	struct event_hub *events; /* may be NULL; it has a lock of its own */
 	char uuid[sizeof("01234567-0123-0123-0123-0123456789ab")];
 };
 

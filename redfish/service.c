@@ -65,6 +65,11 @@ struct redfish_service *redfish_service_new(struct model *model)
 	return service;
 }
 
+void redfish_service_set_events(struct redfish_service *service, struct event_hub *events)
+{
+	service->events = events;
+}
+
 void redfish_service_free(struct redfish_service *service)
 {
 	free(service);

@@ -10,6 +10,11 @@
 struct redfish_service *redfish_service_new(struct model *model);
 void redfish_service_free(struct redfish_service *service);
 
+struct event_hub;
+
+/* Before the first request. Without one the EventService is disabled. */
+void redfish_service_set_events(struct redfish_service *service, struct event_hub *events);
+
 /* The handler of an http_route with the prefix "/". Any thread. */
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply);
 
