@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "http/limits.h"
 #include "http/login.h"
 #include "http/stream.h"
-#include "util/alloc.h"
+#include "util/shared.h"
 #include "util/text.h"
 
 struct fields {
@@ -13,9 +14,18 @@ struct fields {
 	size_t count;
 };
 
-struct body {
-	char *bytes;
-	size_t length;
+struct exchange {
+	const struct exchange_site *site;
+	struct watched *watched;
+	bool has_headers;
+	enum http_excess excess;
+	char *body;
+	size_t body_length;
+	bool is_identified;
+	enum http_role role;
+	char user[HTTP_USER_SIZE];
+	struct login login;
+	struct hash_job job;
 };
 
 static enum MHD_Result add_field(void *list, enum MHD_ValueKind kind UNUSED, const char *name,
@@ -53,26 +63,20 @@ const struct http_route *exchange_route(const struct exchange_site *site, const 
 	return best;
 }
 
-/* Releases the reply. */
-static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply *reply)
+/* Releases the reply. stream is the response that has taken over its stream, or NULL. */
+static enum MHD_Result send_reply(struct exchange *exchange, struct http_reply *reply,
+				  struct MHD_Response *stream)
 {
-	struct watched *watched =
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-			->socket_context;
 	struct MHD_Response *response =
-		reply->stream.read ? stream_open(&reply->stream, watched) : NULL;
+		stream ? stream
+		       : MHD_create_response_from_buffer(reply->length, reply->body,
+							 MHD_RESPMEM_MUST_FREE);
 	enum MHD_Result result = MHD_NO;
 
-	if (reply->stream.read) {
-		http_reply_release(reply);
-		http_reply_text(reply, MHD_HTTP_SERVICE_UNAVAILABLE, "text/plain",
-				xstrdup("Too many streams are open.\n"));
-	}
-	if (!response)
-		response = MHD_create_response_from_buffer(reply->length, reply->body,
-							   MHD_RESPMEM_MUST_FREE);
+	watch_set_deadline(exchange->watched, stream ? WATCH_NEVER : clock_now() + HTTP_REPLY_TIME);
 	if (response) {
-		reply->body = NULL;
+		if (!stream)
+			reply->body = NULL;
 		/* Text from devices must never be taken for a page. */
 		MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
 		if (reply->status == MHD_HTTP_UNAUTHORIZED)
@@ -80,33 +84,84 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http
 		for (size_t i = 0; i < reply->header_count; i++)
 			MHD_add_response_header(response, reply->headers[i].name,
 						reply->headers[i].value);
-		result = MHD_queue_response(connection, reply->status, response);
+		result = MHD_queue_response(exchange->watched->connection, reply->status, response);
 		MHD_destroy_response(response);
 	}
 	http_reply_release(reply);
 	return result;
 }
 
-static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status)
+static void take_verdict(void *context, enum http_role role)
 {
-	struct http_reply reply = { 0 };
+	struct exchange *exchange = context;
 
-	http_reply_text(&reply, status, "text/plain",
-			xasprintf("%s\n", MHD_get_reason_phrase_for(status)));
-	return send_reply(connection, &reply);
+	login_decide(&exchange->login, role, clock_now());
+	watch_wake(exchange->watched);
 }
 
-static enum MHD_Result answer(const struct exchange_site *site, struct MHD_Connection *connection,
-			      const char *method, const char *path, const struct body *body)
+/* The connection stays open until its turn even if the client leaves. So hanging up on each guess
+ * that is not accepted at once only uses up the connections of that address. */
+static enum MHD_Result await_hash(struct exchange *exchange)
 {
-	const struct http_route *route = exchange_route(site, path);
+	const struct login *login = &exchange->login;
 
-	if (!route)
-		return refuse(connection, MHD_HTTP_NOT_FOUND);
+	watch_set_deadline(exchange->watched, WATCH_NEVER);
+	if (!watch_park(exchange->watched, WATCH_NEVER))
+		return MHD_NO;
+	exchange->job = (struct hash_job){
+		.users = login->users,
+		.name = login->name,
+		.password = login->password,
+		.address = login->address,
+		.done = take_verdict,
+		.context = exchange,
+	};
+	hasher_submit(exchange->site->hasher, &exchange->job);
+	return MHD_YES;
+}
 
-	struct fields query = gather(connection, MHD_GET_ARGUMENT_KIND);
-	struct fields headers = gather(connection, MHD_HEADER_KIND);
-	char user[HTTP_USER_SIZE] = "";
+static const char *header_of(const struct exchange *exchange, const char *name)
+{
+	return MHD_lookup_connection_value(exchange->watched->connection, MHD_HEADER_KIND, name);
+}
+
+/* False while a password waits for its hash. */
+static bool identify(struct exchange *exchange)
+{
+	const char *token = header_of(exchange, "X-Auth-Token");
+	const char *authorization = header_of(exchange, "Authorization");
+	struct login *login = &exchange->login;
+
+	if (exchange->site->peers) {
+		exchange->role = peer_role_of_socket(exchange->site->peers, exchange->watched->fd,
+						     exchange->user);
+		return true;
+	}
+	if (token && token[0])
+		login_by_token(login, token, clock_now());
+	else if (authorization)
+		login_by_basic(login, authorization, clock_now());
+	if (login->state == LOGIN_WAITING)
+		return false;
+	exchange->role = login->role;
+	if (login->role != ROLE_NONE)
+		text_copy(exchange->user, sizeof(exchange->user), login->name);
+	login_reset(login);
+	return true;
+}
+
+static void call_handler(struct exchange *exchange, const char *method, const char *path,
+			 struct http_reply *reply)
+{
+	const struct http_route *route = exchange_route(exchange->site, path);
+
+	if (!route) {
+		http_reply_text(reply, MHD_HTTP_NOT_FOUND, "text/plain", xstrdup("Not Found\n"));
+		return;
+	}
+
+	struct fields query = gather(exchange->watched->connection, MHD_GET_ARGUMENT_KIND);
+	struct fields headers = gather(exchange->watched->connection, MHD_HEADER_KIND);
 	struct http_request request = {
 		.method = method,
 		.path = path,
@@ -114,62 +169,122 @@ static enum MHD_Result answer(const struct exchange_site *site, struct MHD_Conne
 		.query_count = query.count,
 		.headers = headers.items,
 		.header_count = headers.count,
-		.body = body->bytes,
-		.body_length = body->length,
-		.role = site->identify(site->context, connection, user),
-		.user = user,
+		.body = exchange->body,
+		.body_length = exchange->body_length,
+		.role = exchange->role,
+		.user = exchange->user,
+		.excess = exchange->excess,
+		.login = &exchange->login,
 	};
-	struct http_reply reply = { 0 };
 
-	route->handle(route->context, &request, &reply);
+	route->handle(route->context, &request, reply);
 	free(query.items);
 	free(headers.items);
-	return send_reply(connection, &reply);
 }
 
-static bool announces_too_much(struct MHD_Connection *connection)
+static enum MHD_Result answer(struct exchange *exchange, const char *method, const char *path)
 {
-	const char *header =
-		MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+	struct http_reply reply = { 0 };
+
+	if (!exchange->excess && !exchange->is_identified && !identify(exchange))
+		return await_hash(exchange);
+	exchange->is_identified = true;
+	call_handler(exchange, method, path, &reply);
+	if (exchange->login.state == LOGIN_WAITING) {
+		http_reply_release(&reply);
+		return await_hash(exchange);
+	}
+
+	struct MHD_Response *stream =
+		reply.stream.read ? stream_open(&reply.stream, exchange->watched) : NULL;
+
+	if (reply.stream.read) {
+		http_reply_release(&reply);
+		exchange->excess = EXCESS_STREAMS;
+		call_handler(exchange, method, path, &reply);
+	}
+	return send_reply(exchange, &reply, stream);
+}
+
+void *exchange_begin(void *context, const char *url, struct MHD_Connection *connection)
+{
+	const struct exchange_site *site = context;
+	struct exchange *exchange = xcalloc(1, sizeof(*exchange));
+	struct watched *watched =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
+
+	exchange->site = site;
+	exchange->watched = watched;
+	exchange->login = (struct login){ .sessions = site->sessions, .address = watched->address };
+	if (watched->rank_of_address > HTTP_MAX_CONNECTIONS_PER_ADDRESS)
+		exchange->excess = EXCESS_CONNECTIONS_OF_ADDRESS;
+	else if (watched->rank > HTTP_MAX_CONNECTIONS)
+		exchange->excess = EXCESS_CONNECTIONS;
+	else if (url && strlen(url) > HTTP_MAX_URL)
+		exchange->excess = EXCESS_URL;
+	watch_set_deadline(watched, clock_now() + HTTP_REQUEST_TIME);
+	return exchange;
+}
+
+static bool announces_too_much(const struct exchange *exchange)
+{
+	const char *header = header_of(exchange, "Content-Length");
 	uint64_t length;
 
-	return header && text_to_u64(header, 10, &length) && length > EXCHANGE_MAX_BODY;
+	return header && text_to_u64(header, 10, &length) && length > HTTP_MAX_BODY;
 }
 
-/* Called for the headers, for each piece of the body, and once more. A reply before that last call
- * closes the connection. */
-enum MHD_Result exchange_step(void *site, struct MHD_Connection *connection, const char *path,
-			      const char *method, const char *version UNUSED, const char *upload,
-			      size_t *upload_size, void **state)
+/* The library cannot reply in the middle of a body, so what is too much is read and dropped. */
+static void take_piece(struct exchange *exchange, const char *piece, size_t size)
 {
-	struct body *body = *state;
+	if (size > HTTP_MAX_BODY - exchange->body_length)
+		exchange->excess = EXCESS_BODY;
+	if (exchange->excess)
+		return;
+	exchange->body = xreallocarray(exchange->body, exchange->body_length + size, 1);
+	memcpy(exchange->body + exchange->body_length, piece, size);
+	exchange->body_length += size;
+}
 
-	if (!body) {
-		*state = xcalloc(1, sizeof(*body));
-		return announces_too_much(connection)
-			       ? refuse(connection, MHD_HTTP_CONTENT_TOO_LARGE)
-			       : MHD_YES;
+/* Called for the headers, for each piece of the body, once more, and again after each wait. A
+ * reply to the first call closes the connection. */
+enum MHD_Result exchange_step(void *unused UNUSED, struct MHD_Connection *connection UNUSED,
+			      const char *path, const char *method, const char *version UNUSED,
+			      const char *upload, size_t *upload_size, void **state)
+{
+	struct exchange *exchange = *state;
+
+	if (!exchange->has_headers) {
+		exchange->has_headers = true;
+		if (!exchange->excess && announces_too_much(exchange))
+			exchange->excess = EXCESS_BODY;
+		return exchange->excess ? answer(exchange, method, path) : MHD_YES;
 	}
 	if (*upload_size) {
-		/* The library cannot reply in the middle of a body; it can only hang up. */
-		if (*upload_size > EXCHANGE_MAX_BODY - body->length)
-			return MHD_NO;
-		body->bytes = xreallocarray(body->bytes, body->length + *upload_size, 1);
-		memcpy(body->bytes + body->length, upload, *upload_size);
-		body->length += *upload_size;
+		take_piece(exchange, upload, *upload_size);
 		*upload_size = 0;
 		return MHD_YES;
 	}
-	return answer(site, connection, method, path, body);
+	if (!exchange->login.users)
+		exchange->login.users = sessions_users(exchange->site->sessions);
+	return answer(exchange, method, path);
 }
 
 void exchange_end(void *unused UNUSED, struct MHD_Connection *connection UNUSED, void **state,
 		  enum MHD_RequestTerminationCode reason UNUSED)
 {
-	struct body *body = *state;
+	struct exchange *exchange = *state;
 
-	if (body)
-		free(body->bytes);
-	free(body);
+	if (!exchange)
+		return;
+	watch_set_deadline(exchange->watched, clock_now() + SECONDS(HTTP_IDLE_SECONDS));
+	login_reset(&exchange->login);
+	shared_unref(exchange->login.users);
+	/* It may hold a password. */
+	if (exchange->body)
+		explicit_bzero(exchange->body, exchange->body_length);
+	free(exchange->body);
+	free(exchange);
 	*state = NULL;
 }

@@ -4,24 +4,27 @@
 
 #include <microhttpd.h>
 
+#include "http/hasher.h"
+#include "http/peer.h"
 #include "http/server.h"
-
-#define EXCHANGE_MAX_BODY 65536
+#include "http/sessions.h"
 
 /* What one listener serves, and how it tells who is asking. */
 struct exchange_site {
 	const struct http_route *routes;
 	size_t route_count;
-	enum http_role (*identify)(void *context, struct MHD_Connection *connection,
-				   char user[HTTP_USER_SIZE]);
-	void *context;
+	struct sessions *sessions;
+	struct hasher *hasher;
+	const struct peer_policy *peers; /* NULL unless it is the Unix socket */
 };
 
 /* NULL if none matches. */
 const struct http_route *exchange_route(const struct exchange_site *site, const char *path);
 
-/* libmicrohttpd's access handler, whose argument is the site, and its completion callback. */
-enum MHD_Result exchange_step(void *site, struct MHD_Connection *connection, const char *path,
+/* libmicrohttpd's callbacks for a request's first line, its parts and its end. The context of the
+ * connection must be its struct watched. */
+void *exchange_begin(void *site, const char *url, struct MHD_Connection *connection);
+enum MHD_Result exchange_step(void *unused, struct MHD_Connection *connection, const char *path,
 			      const char *method, const char *version, const char *upload,
 			      size_t *upload_size, void **state);
 void exchange_end(void *unused, struct MHD_Connection *connection, void **state,

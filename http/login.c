@@ -2,8 +2,10 @@
 
 #include <gnutls/gnutls.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -57,24 +59,81 @@ static const char *decode(const char *authorization, char text[MAX_CREDENTIALS +
 	return text;
 }
 
-enum http_role login_basic(const struct users *users, const char *authorization, const char *client,
-			   msec_t now, char user[HTTP_USER_SIZE])
+static void refuse(struct login *login, const char *reason, msec_t now)
+{
+	login->state = LOGIN_DECIDED;
+	if (may_log(now))
+		log_warning("http", "login from %s failed: %s",
+			    login->address[0] ? login->address : "the Unix socket", reason);
+}
+
+void login_decide(struct login *login, enum http_role role, msec_t now)
+{
+	char reason[HTTP_USER_SIZE + sizeof("wrong password for \"\"")] = "no such user";
+
+	login->state = LOGIN_DECIDED;
+	login->role = role;
+	if (role != ROLE_NONE)
+		return;
+	/* An unknown name is not shown: it may be a password typed in the wrong place. */
+	if (users_role(login->users, login->name) != ROLE_NONE)
+		text_format(reason, sizeof(reason), "wrong password for \"%s\"", login->name);
+	refuse(login, reason, now);
+}
+
+void login_by_password(struct login *login, const char *name, const char *password, msec_t now)
+{
+	if (login->state != LOGIN_UNTRIED)
+		return;
+	login->name = xstrdup(name);
+	login->password = xstrdup(password);
+	login->role = users_recall(login->users, name, password, now);
+	login->state = login->role == ROLE_NONE ? LOGIN_WAITING : LOGIN_DECIDED;
+}
+
+void login_by_basic(struct login *login, const char *authorization, msec_t now)
 {
 	char name[MAX_CREDENTIALS + 1];
-	const char *password = decode(authorization, name);
-	enum http_role role = password ? users_verify(users, name, password, now) : ROLE_NONE;
 
-	if (role == ROLE_NONE && may_log(now)) {
-		/* An unknown name is not shown: it may be a password typed in the wrong place. */
-		if (password && users_has(users, name))
-			log_warning("http", "login from %s failed: wrong password for \"%s\"",
-				    client, name);
-		else
-			log_warning("http", "login from %s failed: %s", client,
-				    password ? "no such user" : "not valid Basic credentials");
-	}
-	if (role != ROLE_NONE)
-		text_copy(user, HTTP_USER_SIZE, name);
+	if (login->state != LOGIN_UNTRIED)
+		return;
+
+	const char *password = decode(authorization, name);
+
+	if (password)
+		login_by_password(login, name, password, now);
+	else
+		refuse(login, "not valid Basic credentials", now);
 	explicit_bzero(name, sizeof(name));
-	return role;
+}
+
+void login_by_token(struct login *login, const char *token, msec_t now)
+{
+	struct session session;
+
+	if (login->state != LOGIN_UNTRIED)
+		return;
+	if (!sessions_use(login->sessions, token, now, &session)) {
+		refuse(login, "the token is unknown, or its session has ended", now);
+		return;
+	}
+	login->state = LOGIN_DECIDED;
+	login->role = session.role;
+	login->name = xstrdup(session.user);
+}
+
+static void forget(char **secret)
+{
+	if (*secret)
+		explicit_bzero(*secret, strlen(*secret));
+	free(*secret);
+	*secret = NULL;
+}
+
+void login_reset(struct login *login)
+{
+	forget(&login->name);
+	forget(&login->password);
+	login->state = LOGIN_UNTRIED;
+	login->role = ROLE_NONE;
 }

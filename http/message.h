@@ -25,6 +25,16 @@ struct http_field {
 	const char *value; /* NULL for a query parameter without '=' */
 };
 
+/* A limit that the request is beyond. Its handler must only word the refusal. */
+enum http_excess {
+	EXCESS_NONE,
+	EXCESS_BODY,
+	EXCESS_URL,
+	EXCESS_CONNECTIONS,
+	EXCESS_CONNECTIONS_OF_ADDRESS,
+	EXCESS_STREAMS, /* the handler's first reply was a stream, and has been released */
+};
+
 /* Valid until the handler returns. Its strings are decoded, but are the client's own bytes. */
 struct http_request {
 	const char *method;
@@ -37,6 +47,8 @@ struct http_request {
 	size_t body_length;
 	enum http_role role;
 	const char *user; /* for the log: the account, or "uid 1000"; "" with ROLE_NONE */
+	enum http_excess excess;
+	struct login *login; /* for the accounts and sessions, and to check one password */
 };
 
 /* The first header of that name, in any letter case, or NULL. */

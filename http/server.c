@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "http/exchange.h"
-#include "http/login.h"
-#include "http/peer.h"
+#include "http/limits.h"
 #include "http/selfsigned.h"
 #include "http/socket.h"
 #include "http/watch.h"
@@ -16,17 +15,14 @@
 
 /* GnuTLS's default still takes TLS 1.0 and 1.1. */
 #define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
-#define IDLE_SECONDS 30
-/* Of each listener. Together they stay under the usual limit of 1024 descriptors. */
-#define MAX_CONNECTIONS 256
-#define MAX_CONNECTIONS_PER_ADDRESS 64
-/* So that one password hash does not hold up every client. */
+/* So that one large reply does not hold up every client. */
 #define TLS_THREADS 2
 
 struct listener {
 	struct MHD_Daemon *daemon;
 	struct exchange_site site;
 	struct watch *watch;
+	struct http_server *server;
 };
 
 struct http_server {
@@ -37,46 +33,11 @@ struct http_server {
 	char address[INET6_ADDRSTRLEN]; /* "" without HTTPS */
 	char *socket_path;
 	struct peer_policy peers;
-	pthread_mutex_t lock; /* held to replace one of these two, or to take a reference */
-	const struct users *users;
+	struct sessions *sessions;
+	struct hasher *hasher;
+	pthread_mutex_t lock; /* held to replace the certificate, or to take a reference */
 	const struct certificate *certificate;
 };
-
-static enum http_role identify_by_password(void *context, struct MHD_Connection *connection,
-					   char user[HTTP_USER_SIZE])
-{
-	struct http_server *server = context;
-	const char *header =
-		MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization");
-	char client[INET6_ADDRSTRLEN];
-
-	if (!header)
-		return ROLE_NONE;
-	socket_host(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-			    ->client_addr,
-		    client);
-	pthread_mutex_lock(&server->lock);
-
-	const struct users *users = shared_ref(server->users);
-
-	pthread_mutex_unlock(&server->lock);
-
-	enum http_role role = login_basic(users, header, client, clock_now(), user);
-
-	shared_unref(users);
-	return role;
-}
-
-static enum http_role identify_by_peer(void *context, struct MHD_Connection *connection,
-				       char user[HTTP_USER_SIZE])
-{
-	const struct http_server *server = context;
-
-	return peer_role_of_socket(
-		&server->peers,
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-		user);
-}
 
 /* A connection gets the certificate of the moment, and keeps it through any reload. */
 static void lend_certificate(struct http_server *server, struct watched *watched)
@@ -97,7 +58,7 @@ static void track_connection(void *context, struct MHD_Connection *connection, v
 			     enum MHD_ConnectionNotificationCode event)
 {
 	struct listener *listener = context;
-	struct http_server *server = listener->site.context;
+	struct http_server *server = listener->server;
 
 	if (event != MHD_CONNECTION_NOTIFY_STARTED) {
 		if (*watched)
@@ -105,6 +66,7 @@ static void track_connection(void *context, struct MHD_Connection *connection, v
 		return;
 	}
 	*watched = watch_add(listener->watch, connection);
+	watch_set_deadline(*watched, clock_now() + HTTP_REQUEST_TIME);
 	if (listener == &server->tls)
 		lend_certificate(server, *watched);
 }
@@ -126,17 +88,20 @@ static int start_listener(struct http_server *server, struct listener *listener,
 {
 	listener->site.routes = server->routes;
 	listener->site.route_count = server->route_count;
-	listener->site.context = server;
+	listener->site.sessions = server->sessions;
+	listener->site.hasher = server->hasher;
+	listener->server = server;
 	listener->watch = watch_start();
 	flags |= MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
 	/* clang-format off */
 	listener->daemon = MHD_start_daemon(flags, 0,
-		NULL, NULL, exchange_step, &listener->site,
+		NULL, NULL, exchange_step, NULL,
+		MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, &listener->site,
 		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
 		MHD_OPTION_NOTIFY_CONNECTION, track_connection, listener,
 		MHD_OPTION_LISTEN_SOCKET, fd,
-		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
-		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+		MHD_OPTION_CONNECTION_TIMEOUT, HTTP_IDLE_SECONDS,
+		MHD_OPTION_CONNECTION_LIMIT, HTTP_MAX_CONNECTIONS + HTTP_SPARE_CONNECTIONS,
 		MHD_OPTION_ARRAY, options,
 		MHD_OPTION_END);
 	/* clang-format on */
@@ -148,7 +113,8 @@ static int start_tls(struct http_server *server, const char *listen, struct erro
 	struct MHD_OptionItem options[] = {
 		{ MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES },
 		{ MHD_OPTION_HTTPS_CERT_CALLBACK, 0, offer_no_certificate },
-		{ MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_ADDRESS, NULL },
+		{ MHD_OPTION_PER_IP_CONNECTION_LIMIT,
+		  HTTP_MAX_CONNECTIONS_PER_ADDRESS + HTTP_SPARE_CONNECTIONS, NULL },
 		{ MHD_OPTION_THREAD_POOL_SIZE, TLS_THREADS, NULL },
 		{ MHD_OPTION_END, 0, NULL },
 	};
@@ -156,7 +122,6 @@ static int start_tls(struct http_server *server, const char *listen, struct erro
 
 	if (fd < 0)
 		return -1;
-	server->tls.site.identify = identify_by_password;
 	return start_listener(server, &server->tls, fd, MHD_USE_TLS, options, error);
 }
 
@@ -169,7 +134,7 @@ static int start_local(struct http_server *server, const char *path, struct erro
 		return -1;
 	server->socket_path = xstrdup(path);
 	server->peers = peer_policy_of_process();
-	server->local.site.identify = identify_by_peer;
+	server->local.site.peers = &server->peers;
 	return start_listener(server, &server->local, fd, 0, options, error);
 }
 
@@ -247,16 +212,16 @@ int http_server_reload(struct http_server *server, const struct http_settings *s
 		return -1;
 	}
 
-	const struct users *old_users = server->users;
+	const struct users *old_users = sessions_users(server->sessions);
 	const struct certificate *old_certificate = server->certificate;
 
 	pthread_mutex_lock(&server->lock);
-	server->users = users;
 	server->certificate = certificate;
 	pthread_mutex_unlock(&server->lock);
-	if (!users_count(users) && (!old_users || users_count(old_users)))
+	if (!users_count(users) && (!old_certificate || users_count(old_users)))
 		log_notice("http", "no account exists, so nobody can log in over HTTPS; add "
 				   "name:hash:role lines to the users_file of [redfish]");
+	sessions_set_users(server->sessions, users);
 	shared_unref(old_users);
 	shared_unref(old_certificate);
 	return 0;
@@ -285,6 +250,8 @@ struct http_server *http_server_start(const struct http_settings *settings,
 	struct http_server *server = xcalloc(1, sizeof(*server));
 
 	pthread_mutex_init(&server->lock, NULL);
+	server->sessions = sessions_new();
+	server->hasher = hasher_start();
 	for (size_t i = 0; i < count; i++) {
 		struct http_route *route = ARRAY_APPEND(server->routes, server->route_count);
 
@@ -313,11 +280,14 @@ void http_server_stop(struct http_server *server)
 		return;
 	if (server->socket_path)
 		unlink(server->socket_path);
+	/* First, as its jobs belong to connections. */
+	hasher_stop(server->hasher);
 	stop_listener(&server->tls);
 	stop_listener(&server->local);
 	for (size_t i = 0; i < server->route_count; i++)
 		free((char *)server->routes[i].prefix);
-	shared_unref(server->users);
+	hasher_free(server->hasher);
+	sessions_free(server->sessions);
 	shared_unref(server->certificate);
 	pthread_mutex_destroy(&server->lock);
 	free(server->socket_path);

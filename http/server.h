@@ -19,7 +19,8 @@ struct http_settings {
 };
 
 /* A request goes to the route with the longest prefix that matches whole segments of its path.
- * Handlers run concurrently, must not block, and decide for themselves who needs a login. */
+ * Handlers run concurrently, must not block, and decide for themselves who needs a login. They
+ * also word the refusal of a request that is beyond a limit. */
 struct http_route {
 	const char *prefix;
 	void (*handle)(void *context, const struct http_request *request, struct http_reply *reply);

@@ -85,10 +85,17 @@ static int add_account(struct users *users, const struct textfile *file, char *l
 {
 	char *name = strsep(&line, ":");
 	char *hash = strsep(&line, ":");
+	char clean[HTTP_USER_SIZE];
 
 	name = text_trim(name);
 	if (!line || !name[0])
 		return textfile_error(file, error, "expected name:hash:role");
+	/* Cut short or cleaned for the log, one name could pass for another. */
+	text_copy(clean, sizeof(clean), name);
+	if (strcmp(clean, name) != 0)
+		return textfile_error(file, error,
+				      "a name must be printable UTF-8 of at most %d bytes",
+				      HTTP_USER_SIZE - 1);
 	hash = text_trim(hash);
 	/* crypt() would take any word for a DES hash, so the method must be spelt out. */
 	if (hash[0] != '$')
@@ -145,14 +152,40 @@ const struct users *users_load(const char *path, struct error *error)
 	return NULL;
 }
 
+const struct users *users_none(void)
+{
+	return shared_new(sizeof(struct users), release_users);
+}
+
 size_t users_count(const struct users *users)
 {
 	return users->count;
 }
 
-bool users_has(const struct users *users, const char *name)
+const char *users_name(const struct users *users, size_t index)
 {
-	return find_account(users, name);
+	return users->accounts[index].name;
+}
+
+enum http_role users_role(const struct users *users, const char *name)
+{
+	const struct account *account = find_account(users, name);
+
+	return account ? account->role : ROLE_NONE;
+}
+
+bool users_agree(const struct users *a, const struct users *b, const char *name)
+{
+	const struct account *in_a = find_account(a, name);
+	const struct account *in_b = find_account(b, name);
+
+	return in_a && in_b && in_a->role == in_b->role && !strcmp(in_a->hash, in_b->hash);
+}
+
+static bool make_digest(const struct users *users, const char *password, uint8_t *digest)
+{
+	return !gnutls_hmac_fast(GNUTLS_MAC_SHA256, users->key, sizeof(users->key), password,
+				 strlen(password), digest);
 }
 
 static bool is_cached(const struct account *account, const uint8_t *digest, msec_t now)
@@ -174,14 +207,24 @@ static void cache(struct account *account, const uint8_t *digest, msec_t now)
 	pthread_mutex_unlock(&cache_lock);
 }
 
+enum http_role users_recall(const struct users *users, const char *name, const char *password,
+			    msec_t now)
+{
+	const struct account *account = find_account(users, name);
+	uint8_t digest[DIGEST_SIZE];
+
+	return make_digest(users, password, digest) && account && is_cached(account, digest, now)
+		       ? account->role
+		       : ROLE_NONE;
+}
+
 enum http_role users_verify(const struct users *users, const char *name, const char *password,
 			    msec_t now)
 {
 	struct account *account = find_account(users, name);
 	uint8_t digest[DIGEST_SIZE];
 
-	if (!users->count || gnutls_hmac_fast(GNUTLS_MAC_SHA256, users->key, sizeof(users->key),
-					      password, strlen(password), digest))
+	if (!users->count || !make_digest(users, password, digest))
 		return ROLE_NONE;
 	if (!account) {
 		/* Accounts may differ in cost, so a name always borrows from the same one. */

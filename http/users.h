@@ -15,8 +15,21 @@
  * quotes what stands in the place of a hash. */
 const struct users *users_load(const char *path, struct error *error);
 
+/* Shared, and without accounts. */
+const struct users *users_none(void);
+
 size_t users_count(const struct users *users);
-bool users_has(const struct users *users, const char *name);
+const char *users_name(const struct users *users, size_t index);
+
+/* ROLE_NONE if there is no such account. */
+enum http_role users_role(const struct users *users, const char *name);
+
+/* Whether both have that account, with the same hash and role. */
+bool users_agree(const struct users *a, const struct users *b, const char *name);
+
+/* Any thread, and quick. ROLE_NONE unless users_verify() has lately accepted this password. */
+enum http_role users_recall(const struct users *users, const char *name, const char *password,
+			    msec_t now);
 
 /* Any thread. A refusal always costs one password hash, whether the name exists or not. */
 enum http_role users_verify(const struct users *users, const char *name, const char *password,

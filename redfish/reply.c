@@ -18,12 +18,12 @@ static const struct {
 	const char *advice;
 } refusals[] = {
 	[REFUSE_LOGIN] = { 401, "AccessUnauthorized", "Critical",
-			   "Log in with Basic authentication. On the Unix socket, be root or in "
-			   "the group ibmond." },
+			   "Log in with Basic authentication or a session. On the Unix socket, be "
+			   "root or in the group ibmond." },
 	[REFUSE_URI] = { 404, "ResourceMissingAtURI", "Critical",
 			 "Nothing has this URI. Follow the links from /redfish/v1/." },
 	[REFUSE_METHOD] = { 405, "OperationNotAllowed", "Critical",
-			    "This resource is read-only. Use GET or HEAD." },
+			    "Use one of the methods in the Allow header." },
 	[REFUSE_ACCEPT] = { 406, "HeaderInvalid", "Critical", "Only application/json is served." },
 	[REFUSE_ODATA_VERSION] = { 412, "HeaderInvalid", "Critical",
 				   "Only OData-Version 4.0 is served." },
@@ -34,11 +34,16 @@ static const struct {
 	[REFUSE_QUERY_VALUE] = { 400, "QueryParameterValueFormatError", "Warning",
 				 "$skip and $top take a whole number, 0 or more." },
 	[REFUSE_ROLE] = { 403, "InsufficientPrivilege", "Critical",
-			  "Actions need the Operator role." },
+			  "This needs the Operator role." },
 	[REFUSE_CONTENT_TYPE] = { 415, "HeaderInvalid", "Critical",
 				  "The body must be application/json." },
 	[REFUSE_BODY] = { 400, "UnrecognizedRequestBody", "Warning",
 			  "The body must be a JSON object." },
+	[REFUSE_PRECONDITION] = { 412, "PreconditionFailed", "Critical",
+				  "The resource has changed. Read it again for its ETag." },
+	[REFUSE_SESSIONS] = { 503, "SessionLimitExceeded", "Critical",
+			      "Too many sessions are open. Delete one, or use Basic "
+			      "authentication." },
 	[REFUSE_JSON] = { 400, "MalformedJSON", "Critical", NULL },
 	[REFUSE_MISSING] = { 400, "ActionParameterMissing", "Critical", NULL },
 	[REFUSE_UNKNOWN] = { 400, "ActionParameterUnknown", "Warning", NULL },
@@ -51,6 +56,12 @@ static const struct {
 	[REFUSE_NOT_FOUND] = { 404, "ResourceNotFound", "Critical", NULL },
 	[REFUSE_IN_USE] = { 409, "ResourceInUse", "Warning", NULL },
 	[REFUSE_FULL] = { 409, "CreateLimitReachedForResource", "Critical", NULL },
+	[REFUSE_PROPERTY_MISSING] = { 400, "PropertyMissing", "Warning", NULL },
+	[REFUSE_PROPERTY_TYPE] = { 400, "PropertyValueTypeError", "Warning", NULL },
+	[REFUSE_BODY_SIZE] = { 413, "PayloadTooLarge", "Critical", NULL },
+	[REFUSE_URL_LENGTH] = { 414, "GeneralError", "Critical", NULL },
+	[REFUSE_BUSY] = { 503, "ServiceTemporarilyUnavailable", "Critical", NULL },
+	[REFUSE_GREEDY] = { 429, "ServiceTemporarilyUnavailable", "Critical", NULL },
 };
 
 static void add_common_headers(struct http_reply *reply)

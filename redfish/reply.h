@@ -19,6 +19,8 @@ enum refusal {
 	REFUSE_ROLE,
 	REFUSE_CONTENT_TYPE, /* the header */
 	REFUSE_BODY,
+	REFUSE_PRECONDITION,
+	REFUSE_SESSIONS,
 	/* These need an explanation. */
 	REFUSE_JSON,
 	REFUSE_MISSING,   /* the action and the parameter */
@@ -32,6 +34,12 @@ enum refusal {
 	REFUSE_NOT_FOUND, /* a type and a name */
 	REFUSE_IN_USE,
 	REFUSE_FULL,
+	REFUSE_PROPERTY_MISSING, /* its name */
+	REFUSE_PROPERTY_TYPE,    /* the value and the property */
+	REFUSE_BODY_SIZE,
+	REFUSE_URL_LENGTH,
+	REFUSE_BUSY,   /* the seconds to wait */
+	REFUSE_GREEDY, /* likewise */
 };
 
 /* Takes over body. */

@@ -4,6 +4,16 @@
 
 #include "http/message.h"
 
+#define REQUEST_MAX_DEPTH 16
+
+/* Words the server's finding that the request is beyond a limit. */
+int request_check_limits(const struct http_request *request, struct http_reply *reply);
+
+int request_check_depth(const struct http_request *request, struct http_reply *reply);
+
+int request_check_version(const struct http_request *request, struct http_reply *reply);
+
+/* The version, and that the client accepts JSON. */
 int request_check_headers(const struct http_request *request, struct http_reply *reply);
 
 int request_check_body_type(const struct http_request *request, struct http_reply *reply);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "redfish/access.h"
 #include "redfish/links.h"
 #include "redfish/query.h"
 
@@ -32,7 +33,7 @@ json_t *build_root(const struct target *target)
 	put(root, "UUID", value_text(target->service->uuid));
 	put_services(root, target);
 	put_path(root, "Links/ManagerProvidingService", link_to(MANAGER_URI));
-	put_path(root, "Links/Sessions", link_to("/redfish/v1/SessionService/Sessions"));
+	put_path(root, "Links/Sessions", link_to(SESSIONS_URI));
 	put(root, "ProtocolFeaturesSupported", query_features());
 	return root;
 }

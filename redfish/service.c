@@ -7,13 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "redfish/access.h"
 #include "redfish/actions.h"
+#include "redfish/etag.h"
 #include "redfish/query.h"
 #include "redfish/reply.h"
 #include "redfish/request.h"
 #include "redfish/routes.h"
 #include "util/alloc.h"
-#include "util/patterns.h"
 #include "util/textfile.h"
 
 #define SCHEMA_HOME "http://redfish.dmtf.org/schemas/v1/"
@@ -75,6 +76,19 @@ void redfish_service_free(struct redfish_service *service)
 	free(service);
 }
 
+/* Exactly, as the names of methods are case-sensitive. */
+static bool is_listed(const char *methods, const char *method)
+{
+	while (*methods) {
+		size_t length = strcspn(methods, ", ");
+
+		if (length == strlen(method) && !strncmp(methods, method, length))
+			return true;
+		methods += length + strspn(methods + length, ", ");
+	}
+	return false;
+}
+
 static int act(const struct target *target, const struct http_request *request,
 	       struct http_reply *reply)
 {
@@ -85,43 +99,96 @@ static int act(const struct target *target, const struct http_request *request,
 		return reply_explained(reply, REFUSE_METHOD, REFUSAL_ARGUMENTS(NULL),
 				       "This is an action. Use POST.");
 	if (request_check_headers(request, reply) || request_check_body_type(request, reply) ||
+	    request_check_depth(request, reply) ||
 	    request_read_query(request, false, &unused, reply))
 		return -1;
 	return action_run(target, request, reply);
 }
 
+static int describe(const struct route *route, const struct target *target,
+		    struct http_reply *reply)
+{
+	json_t *body = query_read(route, target, reply);
+
+	if (!body)
+		return -1;
+
+	/* With "only", the body is not of the route's type. */
+	const char *type = json_string_value(json_object_get(body, "@odata.type"));
+
+	if (route->type && type)
+		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%.*s.json>; rel=describedby",
+				  (int)(strrchr(type, '.') - type - 1), type + 1);
+	reply_json(reply, 200, body);
+	return 0;
+}
+
+static int read_resource(const struct route *route, const struct target *target,
+			 struct http_reply *reply)
+{
+	const struct http_request *request = target->request;
+
+	/* A route that answers for itself may serve something other than JSON. */
+	if (route->build || route->list
+		    ? request_check_headers(request, reply) || describe(route, target, reply)
+		    : request_check_version(request, reply) ||
+			      route->handle(target, request, reply))
+		return -1;
+	return reply->status == 200 && reply->body ? etag_finish_read(request, reply) : 0;
+}
+
+static int check_precondition(const struct route *route, const struct target *target,
+			      struct http_reply *reply)
+{
+	struct http_reply current = { 0 };
+	int result = 0;
+
+	if (!etag_is_asked_for(target->request) || !(route->build || route->list))
+		return 0;
+	/* What does not exist is left for the handler to refuse. */
+	if (!describe(route, target, &current))
+		result = etag_check_write(target->request, &current, reply);
+	http_reply_release(&current);
+	return result;
+}
+
+static int change_resource(const struct route *route, const struct target *target,
+			   struct http_reply *reply)
+{
+	const struct http_request *request = target->request;
+
+	if (request_check_headers(request, reply) ||
+	    (!strcmp(request->method, "POST") && request_check_body_type(request, reply)) ||
+	    request_check_depth(request, reply) ||
+	    (request->role != ROLE_NONE && check_precondition(route, target, reply)))
+		return -1;
+	return route->handle(target, request, reply);
+}
+
 static int answer(struct target *target, const struct http_request *request,
 		  struct http_reply *reply)
 {
+	if (request_check_limits(request, reply))
+		return -1;
+
 	const struct route *route = route_find(request->path, target);
+	bool is_open = route && (route->is_public || access_is_login(route, request));
 
 	/* Before anything else, so that a stranger cannot learn which devices exist. */
-	if (request->role == ROLE_NONE && !(route && route->is_public))
+	if (request->role == ROLE_NONE && !is_open)
 		return reply_refusal(reply, REFUSE_LOGIN, NULL, NULL);
 	if (!route)
 		return reply_refusal(reply, REFUSE_URI, request->path, NULL);
 	if (target->action)
 		return act(target, request, reply);
 
-	bool is_read = !strcmp(request->method, "GET") || !strcmp(request->method, "HEAD");
 	const char *allow = route->handle ? route->allow : "GET, HEAD";
 
 	http_reply_header(reply, "Allow", "%s", allow);
-	if (!patterns_match(allow, request->method))
+	if (!is_listed(allow, request->method))
 		return reply_refusal(reply, REFUSE_METHOD, NULL, NULL);
-	if (route->handle && !(is_read && (route->build || route->list)))
-		return route->handle(target, request, reply);
-
-	json_t *body =
-		request_check_headers(request, reply) ? NULL : query_read(route, target, reply);
-
-	if (!body)
-		return -1;
-	if (route->type)
-		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%s.json>; rel=describedby",
-				  route->type);
-	reply_json(reply, 200, body);
-	return 0;
+	return is_listed("GET, HEAD", request->method) ? read_resource(route, target, reply)
+						       : change_resource(route, target, reply);
 }
 
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply)

@@ -136,6 +136,7 @@ class Redfish:
     certificate: Path
     user: str | None = None
     password: str = ""
+    token: str | None = None
 
     @property
     def url(self) -> str:
@@ -143,7 +144,11 @@ class Redfish:
 
     def login(self, user: str | None, password: str = "") -> "Redfish":
         """The same service as another user, or with None as nobody."""
-        return replace(self, user=user, password=password)
+        return replace(self, user=user, password=password, token=None)
+
+    def with_token(self, token: str) -> "Redfish":
+        """The same service through a session."""
+        return replace(self.login(None), token=token)
 
     def get(self, path: str) -> Any:
         response = self.request("GET", path)
@@ -158,6 +163,8 @@ class Redfish:
         command += ["--head"] if method == "HEAD" else ["--request", method]
         if self.user is not None:
             command += ["--user", f"{self.user}:{self.password}"]
+        if self.token is not None:
+            command += ["--header", f"X-Auth-Token: {self.token}"]
         for name, value in (headers or {}).items():
             command += ["--header", f"{name}: {value}"]
         if body is not None:

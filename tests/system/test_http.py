@@ -1,11 +1,15 @@
-"""TLS, logins and the Unix socket of the real daemon."""
+"""TLS, logins, limits and the Unix socket of the real daemon."""
 
+import base64
+import http.client
+import json
 import os
 import socket
 import ssl
 import stat
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -22,6 +26,36 @@ STRANGER = 54321  # a user and a group that the daemon has no reason to trust
 
 def status(redfish, path=PRIVATE, **options):
     return redfish.request("GET", path, **options).status
+
+
+@pytest.fixture
+def connect(cleanup):
+    """An open connection, from one of the loopback addresses."""
+    contexts = {}
+
+    def open_one(redfish, host=1):
+        if redfish.certificate not in contexts:
+            contexts[redfish.certificate] = ssl.create_default_context(cafile=redfish.certificate)
+        connection = http.client.HTTPSConnection(
+            "127.0.0.1", redfish.port, context=contexts[redfish.certificate], timeout=30,
+            source_address=(f"127.0.0.{host}", 0))
+        cleanup.callback(connection.close)
+        connection.connect()
+        return connection
+
+    return open_one
+
+
+def send(connection, name=None, password=PASSWORD):
+    login = base64.b64encode(f"{name}:{password}".encode()).decode()
+    connection.request("GET", PRIVATE if name else ROOT,
+                       headers={"Authorization": f"Basic {login}"} if name else {})
+    return connection
+
+
+def receive(connection):
+    response = connection.getresponse()
+    return response.status, response.headers["Retry-After"], json.load(response).get("error")
 
 
 def served_certificate(ibmond):
@@ -146,6 +180,77 @@ def test_bodies_are_limited(start_ibmond):
     redfish = start_ibmond().redfish
     assert status(redfish, body="x" * 65536) == 200
     assert status(redfish, body="x" * 65537, headers={"Expect": "100-continue"}) == 413
+    chunked = redfish.request("GET", ROOT, body="x" * 200000,
+                              headers={"Transfer-Encoding": "chunked"})
+    assert (chunked.status, chunked.json()["error"]["code"]) == (413, "Base.1.22.PayloadTooLarge")
+
+
+def test_urls_are_limited(start_ibmond):
+    redfish = start_ibmond().redfish
+    assert status(redfish, f"{ROOT}?a=".ljust(8192, "x")) == 200
+    assert status(redfish, f"{ROOT}?a=".ljust(8193, "x")) == 414
+    assert status(redfish, f"{ROOT}?a=".ljust(40000, "x")) == 414
+
+
+def test_connections_are_limited(start_ibmond, connect):
+    redfish = start_ibmond().redfish
+
+    def fill(host):
+        connections = [send(connect(redfish, host)) for _ in range(64)]
+        assert {receive(each)[0] for each in connections} == {200}
+        return connections
+
+    first = fill(1)
+    assert receive(send(connect(redfish, 1)))[:2] == (429, "5")
+    for host in (2, 3, 4):
+        fill(host)
+    code, retry, error = receive(send(connect(redfish, 5)))
+    assert (code, retry, error["message"]) == (503, "5", "The limit is 256 connections.")
+    assert receive(send(first[0]))[0] == 200
+    first[0].close()
+    until(lambda: receive(send(connect(redfish, 5)))[0] == 200, "room for a connection")
+
+
+def test_a_trickling_client_is_cut_off(start_ibmond, connect):
+    redfish = start_ibmond().redfish
+    began = time.monotonic()
+    starts = [b"GET /", b"GET / HTTP/1.1\r\nX: ",
+              b"POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 60000\r\n\r\n"]
+    resting, slow = send(connect(redfish)), [connect(redfish).sock for _ in starts]
+    assert receive(resting)[0] == 200
+    for each, start in zip(slow, starts):
+        each.sendall(start)
+
+    def is_cut_off(each):
+        try:
+            each.send(b"x")
+        except OSError:
+            return True
+        return False
+
+    until(lambda: all([is_cut_off(each) for each in slow]), "the deadline", timeout=20)
+    assert time.monotonic() - began > 9.9
+    assert receive(send(resting))[0] == 200
+
+
+def test_failed_logins_are_slowed_but_other_clients_are_not(start_ibmond, connect):
+    ibmond = start_ibmond()
+    redfish = ibmond.redfish
+    assert status(redfish) == 200
+    for _ in range(4):
+        assert receive(send(connect(redfish), "admin", "wrong"))[0] == 401
+    began = time.monotonic()
+    for _ in range(2):
+        assert receive(send(connect(redfish), "admin", "wrong"))[0] == 401
+    assert time.monotonic() - began > 0.99
+
+    waiting = [send(connect(redfish), "admin", "wrong") for _ in range(40)]
+    assert receive(send(connect(redfish, 2), "viewer"))[0] == 200
+    assert status(redfish) == 200
+    # Forty seconds' worth of them still wait, and do not hold up the stop either.
+    ibmond.stop()
+    with pytest.raises(OSError):
+        receive(waiting[-1])
 
 
 def test_connections_are_kept_alive(start_ibmond):

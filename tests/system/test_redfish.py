@@ -260,7 +260,7 @@ def test_refusals_are_those_of_the_base_registry(start_ibmond, bundle, test_data
     responses = [
         (401, redfish.login(None).request("GET", CHASSIS)),
         (404, redfish.request("GET", f"{CHASSIS}/%ff%0a")),
-        (405, redfish.request("POST", f"{ROOT}SessionService/Sessions", body="{}")),
+        (405, redfish.request("POST", CHASSIS, body="{}")),
         (405, redfish.request("BREW", ROOT)),
         (406, redfish.request("GET", ROOT, headers={"Accept": "text/html"})),
         (412, redfish.request("GET", ROOT, headers={"OData-Version": "4.1"})),

@@ -50,6 +50,7 @@ TEST(a_bad_line_is_named_but_no_password_is)
 		{ "a:$secret:ReadOnly\n", "damaged or of an unknown kind" },
 		{ "a:$6$secret:ReadOnly\n", "damaged or of an unknown kind" },
 		{ "a:" HASH_START ":ReadOnly\n", "damaged or of an unknown kind" },
+		{ "a\x1b:" HASH ":ReadOnly\n", "a name must be printable" },
 		{ "a:" HASH ":root\n", "not \"root\"" },
 		{ "a:" HASH ":ReadOnly\na:" HASH ":Operator\n",
 		  "users:2: \"a\" is already on line 1" },
@@ -85,6 +86,21 @@ static void count_line(int priority UNUSED, const char *line UNUSED)
 	lines_logged++;
 }
 
+/* With the hasher's part done here. */
+static enum http_role try_basic(const struct users *users, const char *header, msec_t now)
+{
+	struct login login = { .users = users, .address = "::1" };
+
+	login_by_basic(&login, header, now);
+	if (login.state == LOGIN_WAITING)
+		login_decide(&login, users_verify(users, login.name, login.password, now), now);
+
+	enum http_role role = login.role;
+
+	login_reset(&login);
+	return role;
+}
+
 TEST(basic_credentials_are_decoded_and_refusals_logged_sparingly)
 {
 	static const char *const refused[] = {
@@ -97,23 +113,77 @@ TEST(basic_credentials_are_decoded_and_refusals_logged_sparingly)
 	};
 	struct error error;
 	const struct users *users = load(&error, "a:" HASH ":Operator\n");
-	char user[HTTP_USER_SIZE] = "";
 
 	log_set_sink(count_line);
-	assert_int_equal(login_basic(users, "Basic YTpzZWNyZXQ=", "::1", NOW, user), ROLE_OPERATOR);
-	assert_int_equal(login_basic(users, "basic  YTpzZWNyZXQ=", "::1", NOW, user),
-			 ROLE_OPERATOR);
-	assert_string_equal(user, "a");
+	assert_int_equal(try_basic(users, "Basic YTpzZWNyZXQ=", NOW), ROLE_OPERATOR);
+	assert_int_equal(try_basic(users, "basic  YTpzZWNyZXQ=", NOW), ROLE_OPERATOR);
 	assert_int_equal(lines_logged, 0);
 	for (size_t i = 0; i < 5 * ARRAY_SIZE(refused); i++)
-		assert_int_equal(
-			login_basic(users, refused[i % ARRAY_SIZE(refused)], "::1", NOW, user),
-			ROLE_NONE);
+		assert_int_equal(try_basic(users, refused[i % ARRAY_SIZE(refused)], NOW),
+				 ROLE_NONE);
 	assert_int_equal(lines_logged, 10 + 1);
-	login_basic(users, "", "::1", NOW + MINUTES(1), user);
+	try_basic(users, "", NOW + MINUTES(1));
 	assert_int_equal(lines_logged, 10 + 2);
 	log_set_sink(NULL);
 	shared_unref(users);
+}
+
+static enum session_outcome open_for(struct sessions *sessions, const struct users *checked,
+				     char user, char token[SESSION_TOKEN_SIZE], msec_t now)
+{
+	return sessions_open(sessions, checked, &(struct session){ .user = { user } }, token, now);
+}
+
+TEST(a_session_ends_when_it_is_left_idle)
+{
+	struct error error;
+	const struct users *users = load(&error, "a:" HASH ":Operator\n");
+	struct sessions *sessions = sessions_new();
+	char token[SESSION_TOKEN_SIZE];
+	struct session session;
+	msec_t now = NOW;
+
+	sessions_set_users(sessions, users);
+	assert_int_equal(open_for(sessions, users, 'a', token, now), SESSION_OPENED);
+	for (int i = 0; i < 3; i++) {
+		now += SESSION_IDLE_TIME - 1;
+		assert_true(sessions_use(sessions, token, now, &session));
+	}
+	assert_int_equal(session.role, ROLE_OPERATOR);
+	assert_false(sessions_use(sessions, token, now + SESSION_IDLE_TIME, &session));
+	sessions_free(sessions);
+}
+
+TEST(a_login_that_a_reload_overtakes_opens_no_session)
+{
+	struct error error;
+	const struct users *old = load(&error, "a:" HASH ":Operator\n");
+	struct sessions *sessions = sessions_new();
+	char token[SESSION_TOKEN_SIZE];
+
+	sessions_set_users(sessions, load(&error, "a:" HASH ":ReadOnly\n"));
+	assert_int_equal(open_for(sessions, old, 'a', token, NOW), SESSION_OUTDATED);
+	shared_unref(old);
+	sessions_free(sessions);
+}
+
+TEST(sessions_are_limited_in_total)
+{
+	struct error error;
+	const struct users *users = load(&error, "a:" HASH ":ReadOnly\nb:" HASH ":ReadOnly\n"
+						 "c:" HASH ":ReadOnly\nd:" HASH ":ReadOnly\n"
+						 "e:" HASH ":ReadOnly\n");
+	struct sessions *sessions = sessions_new();
+	char token[SESSION_TOKEN_SIZE];
+
+	sessions_set_users(sessions, users);
+	for (int i = 0; i < SESSIONS_MAX; i++)
+		assert_int_equal(open_for(sessions, users, "abcd"[i % 4], token, NOW),
+				 SESSION_OPENED);
+	assert_int_equal(open_for(sessions, users, 'e', token, NOW), SESSION_TOO_MANY);
+	assert_int_equal(open_for(sessions, users, 'e', token, NOW + SESSION_IDLE_TIME),
+			 SESSION_OPENED);
+	sessions_free(sessions);
 }
 
 TEST(a_peer_gets_the_best_role_of_its_groups)
@@ -209,6 +279,9 @@ int main(void)
 		cmocka_unit_test(a_bad_line_is_named_but_no_password_is),
 		cmocka_unit_test(the_cache_admits_only_what_was_verified),
 		cmocka_unit_test(basic_credentials_are_decoded_and_refusals_logged_sparingly),
+		cmocka_unit_test(a_session_ends_when_it_is_left_idle),
+		cmocka_unit_test(a_login_that_a_reload_overtakes_opens_no_session),
+		cmocka_unit_test(sessions_are_limited_in_total),
 		cmocka_unit_test(a_peer_gets_the_best_role_of_its_groups),
 		cmocka_unit_test(addresses_are_checked),
 		cmocka_unit_test(the_longest_prefix_of_whole_segments_wins),
