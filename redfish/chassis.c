@@ -14,6 +14,7 @@ static const struct oem_property cable_power_properties[] = {
 static const struct oem_type oem_cable_power = { OEM_TYPE("CablePower", cable_power_properties) };
 
 static const struct oem_property chassis_properties[] = {
+	{ OEM(TEXT, "HostName", HOST_NAME_MEANING) },
 	{ OEM(TEXT, "FirmwareVersion", "Its firmware, or its management module's software.") },
 	{ OEM(TEXT, "PSID", "The id of the board that the firmware was built for.") },
 	{ OEM(INTEGER, "UptimeSeconds", "The time since the chassis started.") },
@@ -146,6 +147,8 @@ static void attach_oem(json_t *resource, const struct reader *reader, const stru
 	json_t *oem = oem_attach(resource, &oem_chassis);
 	msec_t uptime;
 
+	if (adapter)
+		oem_set(oem, "HostName", device_host_name(adapter));
 	oem_set(oem, "FirmwareVersion",
 		adapter ? device_firmware(reader, adapter) : value_text(product->firmware));
 	oem_set(oem, "PSID",

@@ -13,24 +13,39 @@ struct window {
 	uint64_t top;
 };
 
+#define WHOLE_WINDOW ((struct window){ .top = NO_TOP })
+
+/* Says which members the collection is to have at all. */
+struct sieve {
+	bool (*passes)(const void *context, const struct target *target, json_t *member);
+	const void *context;
+};
+
 struct page {
+	const struct target *target;
+	const struct sieve *sieve; /* NULL for all */
 	struct window window;
 	uint64_t count; /* of the whole collection, so far */
 	json_t *members;
 };
 
-/* Counts the next member, and says whether it is on this page. */
+/* Says whether the next member is needed. If so, page_add() must follow, and takes it over. */
 bool page_takes(struct page *page);
+void page_add(struct page *page, json_t *member);
 
-/* A lister offers every member, in a stable order. link is evaluated only for those taken. */
+/* A lister offers every member, in a stable order. link is evaluated only for those needed. */
 #define PAGE_OFFER(page, link)                                                                     \
 	do {                                                                                       \
 		if (page_takes(page))                                                              \
-			json_array_append_new((page)->members, link);                              \
+			page_add(page, link);                                                      \
 	} while (0)
 
 typedef void lister_fn(const struct target *target, struct page *page);
 
-json_t *collection_build(const struct target *target, lister_fn *list, struct window window);
+struct page page_fill(const struct target *target, lister_fn *list, struct window window,
+		      const struct sieve *sieve);
+
+/* Takes over the page's members. options ends its nextLink: "" or "&name=value", encoded. */
+json_t *collection_of(const struct target *target, const struct page *page, const char *options);
 
 #endif

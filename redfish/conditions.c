@@ -39,8 +39,15 @@ bool concerns_port(const struct target *target, const struct alarm *alarm)
 
 bool concerns_endpoint(const struct target *target, const struct alarm *alarm)
 {
-	return touches_port(alarm, target->port) ||
-	       (is_on_chip(&alarm->at, target->chip) && !alarm->at.port);
+	const struct port *far = reader_peer(target->reader, target->port);
+
+	if (alarm->at.port)
+		return concerns_cable(target, alarm);
+	if (is_on_chip(&alarm->at, target->chip) || touches_port(alarm, target->port))
+		return true;
+	return far && far->chip->identity.kind != CHIP_ADAPTER &&
+	       (is_on_chip(&alarm->at, far->chip) ||
+		alarm->at.chassis_guid == far->chip->module->chassis->guid);
 }
 
 bool concerns_cable(const struct target *target, const struct alarm *alarm)

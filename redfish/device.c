@@ -1,5 +1,7 @@
 #include "redfish/device.h"
 
+#include <string.h>
+
 #include "redfish/links.h"
 #include "redfish/parts.h"
 #include "redfish/status.h"
@@ -48,6 +50,15 @@ const char *device_title(const struct chip *chip)
 	const struct chassis *chassis = chip->module->chassis;
 
 	return chassis->kind == CHASSIS_MODULAR ? chassis->name : chip->name;
+}
+
+json_t *device_host_name(const struct chip *adapter)
+{
+	size_t length = strcspn(adapter->name, " ");
+
+	return length && strcmp(adapter->name, adapter->id) != 0
+		       ? json_stringn(adapter->name, length)
+		       : json_null();
 }
 
 json_t *device_resource(const struct target *target, const struct chip *chip)

@@ -23,4 +23,9 @@ void device_attach_oem(json_t *resource, const struct target *target);
 /* Of type oem_peer, or null. */
 json_t *device_peer(const struct reader *reader, const struct port *port);
 
+#define HOST_NAME_MEANING "The first word of an adapter's mapped name, or of its node description."
+
+/* Null for an adapter that has neither. */
+json_t *device_host_name(const struct chip *adapter);
+
 #endif

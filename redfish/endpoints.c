@@ -7,6 +7,10 @@
 #include "redfish/status.h"
 
 static const struct oem_property endpoint_properties[] = {
+	{ OEM(TEXT, "HostName", HOST_NAME_MEANING) },
+	{ OEM(TEXT, "LinkHealth", "Of the ports at both ends. A link that is down is not OK.") },
+	{ OEM(TEXT, "CableHealth", "Of the modules at both ends.") },
+	{ OEM(TEXT, "SwitchHealth", "Of the chip at the far end, and of its chassis.") },
 	{ OEM(GUID, "NodeGUID", "The adapter's node GUID.") },
 	{ OEM(GUID, "PortGUID", "The port's GUID.") },
 	{ OEM(INTEGER, "LID", "The port's base LID, as last read.") },
@@ -56,7 +60,12 @@ json_t *build_endpoint(const struct target *target)
 			 value_list(peer ? link_port(reader, peer) : NULL));
 
 	json_t *oem = oem_attach(endpoint, &oem_endpoint);
+	struct path_health path = path_health(reader, target_fleet_port(target));
 
+	oem_set(oem, "HostName", device_host_name(port->chip));
+	oem_set(oem, "LinkHealth", value_health(path.link));
+	oem_set(oem, "CableHealth", value_health(path.cable));
+	oem_set(oem, "SwitchHealth", value_health(path.attached_switch));
 	oem_set(oem, "NodeGUID", value_guid(port->chip->identity.guid));
 	oem_set(oem, "PortGUID", value_guid(port->identity.guid));
 	oem_set(oem, "LID", value_positive(port->identity.lid));

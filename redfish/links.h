@@ -5,6 +5,7 @@
 #include "redfish/payload.h"
 
 #define MANAGER_ID "ibmond"
+#define SYSTEM_URI "/redfish/v1/Systems/host"
 #define MANAGER_URI "/redfish/v1/Managers/" MANAGER_ID
 
 json_t *link_to(const char *format, ...) PRINTF_LIKE(1, 2);

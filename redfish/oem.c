@@ -10,18 +10,17 @@ static const char *const kind_schemas[] = {
 	[OEM_TEXT] = "{\"type\": \"string\", \"minLength\": 1}",
 	[OEM_TIME] = "{\"type\": \"string\", \"format\": \"date-time\"}",
 	[OEM_GUID] = "{\"type\": \"string\", \"pattern\": \"^([0-9a-f]{4}:){3}[0-9a-f]{4}$\"}",
-	[OEM_LINK] = "{\"type\": \"object\", \"required\": [\"@odata.id\"], \"maxProperties\": 1}",
+	[OEM_LINK] = "{\"type\": \"object\", \"required\": [\"@odata.id\"]}",
 	[OEM_COUNTS] = ("{\"type\": \"object\","
 			" \"additionalProperties\": {\"type\": \"integer\", \"minimum\": 0}}"),
 };
 
-static size_t property_count(const struct oem_type *type)
+size_t oem_property_count(const struct oem_type *type)
 {
 	return type->counter_count + type->property_count;
 }
 
-/* Its name is NULL if the index is skipped. */
-static struct oem_property property_at(const struct oem_type *type, size_t index)
+struct oem_property oem_property_at(const struct oem_type *type, size_t index)
 {
 	if (index >= type->counter_count)
 		return type->properties[index - type->counter_count];
@@ -31,8 +30,8 @@ static struct oem_property property_at(const struct oem_type *type, size_t index
 
 static json_t *with_nulls(json_t *object, const struct oem_type *type)
 {
-	for (size_t i = 0; i < property_count(type); i++) {
-		const char *name = property_at(type, i).name;
+	for (size_t i = 0; i < oem_property_count(type); i++) {
+		const char *name = oem_property_at(type, i).name;
 
 		if (name)
 			put(object, name, json_null());
@@ -89,8 +88,8 @@ static void define(json_t *definitions, const struct oem_type *type)
 	json_t *properties = json_pack("{s:{s:[o]}}", "@odata.type", "enum", odata_type(type));
 	json_t *required = json_array();
 
-	for (size_t i = 0; i < property_count(type); i++) {
-		struct oem_property property = property_at(type, i);
+	for (size_t i = 0; i < oem_property_count(type); i++) {
+		struct oem_property property = oem_property_at(type, i);
 
 		if (!property.name)
 			continue;

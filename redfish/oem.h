@@ -6,6 +6,7 @@
 #include "redfish/payload.h"
 
 #define OEM_SCHEMA "Ibmond.v1_0_0"
+#define OEM_CSDL_URI "/redfish/v1/JsonSchemas/Ibmond/Ibmond_v1.xml"
 
 enum oem_kind {
 	OEM_BOOLEAN,
@@ -46,6 +47,10 @@ struct oem_type {
 
 #define OEM_TYPE(its_name, table)                                                                  \
 	.name = (its_name), .properties = (table), .property_count = ARRAY_SIZE(table)
+
+/* Counters included. The name is NULL for an index that is skipped. */
+size_t oem_property_count(const struct oem_type *type);
+struct oem_property oem_property_at(const struct oem_type *type, size_t index);
 
 json_t *oem_object(const struct oem_type *type);
 

@@ -1,52 +1,234 @@
 #include "redfish/query.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "redfish/expand.h"
+#include "redfish/filter.h"
 #include "redfish/reply.h"
+#include "util/buffer.h"
 #include "util/text.h"
 
-int request_read_query(const struct http_request *request, bool is_collection,
-		       struct window *window, struct http_reply *reply)
+enum option {
+	OPTION_SKIP,
+	OPTION_TOP,
+	OPTION_FILTER,
+	OPTION_EXPAND,
+	OPTION_ONLY,
+	OPTION_COUNT
+};
+
+static const char *const option_names[OPTION_COUNT] = {
+	[OPTION_SKIP] = "$skip",     [OPTION_TOP] = "$top",  [OPTION_FILTER] = "$filter",
+	[OPTION_EXPAND] = "$expand", [OPTION_ONLY] = "only",
+};
+
+#define ALL_OPTIONS ((1U << OPTION_COUNT) - 1)
+#define WINDOW_OPTIONS (1U << OPTION_SKIP | 1U << OPTION_TOP)
+
+struct query {
+	const char *values[OPTION_COUNT]; /* NULL for those not given */
+	unsigned given;
+	struct window window;
+	struct expansion expansion;
+	struct filter *filter;
+};
+
+static int refuse_value(const struct query *query, enum option option, const char *advice,
+			struct http_reply *reply)
 {
-	*window = (struct window){ .top = NO_TOP };
+	return reply_explained(reply, REFUSE_QUERY_VALUE,
+			       REFUSAL_ARGUMENTS(query->values[option], option_names[option]), "%s",
+			       advice);
+}
+
+static int collect_options(const struct http_request *request, unsigned allowed,
+			   struct query *query, struct http_reply *reply)
+{
 	for (size_t i = 0; i < request->query_count; i++) {
 		const char *name = request->query[i].name;
-		const char *value = request->query[i].value ? request->query[i].value : "";
-		uint64_t *number = !strcmp(name, "$skip")  ? &window->skip
-				   : !strcmp(name, "$top") ? &window->top
-							   : NULL;
+		enum option option = 0;
 
-		/* An ignored $filter would pass for an answer to it. Other names may be ignored. */
-		if (name[0] != '$')
+		while (option < OPTION_COUNT && strcmp(name, option_names[option]) != 0)
+			option++;
+		/* An ignored $select would pass for an answer to it. Other names may be ignored. */
+		if (option == OPTION_COUNT && name[0] != '$')
 			continue;
-		if (!number)
-			return reply_refusal(reply, REFUSE_PARAMETER, name, NULL);
-		if (!is_collection)
-			return reply_refusal(reply, REFUSE_QUERY_HERE, NULL, NULL);
-		if (!text_to_u64(value, 10, number))
-			return reply_refusal(reply, REFUSE_QUERY_VALUE, value, name);
+		if (option == OPTION_COUNT)
+			return reply_explained(
+				reply, REFUSE_PARAMETER, REFUSAL_ARGUMENTS(name),
+				"The query options are $expand, $filter, $skip, $top and only.");
+		if (!(allowed & 1U << option))
+			return reply_explained(reply, REFUSE_QUERY_HERE, REFUSAL_ARGUMENTS(NULL),
+					       "%s applies only to reading a %s.", name,
+					       option == OPTION_EXPAND ? "resource" : "collection");
+		if (query->values[option])
+			return refuse_value(query, option, "An option may be given only once.",
+					    reply);
+		query->values[option] = request->query[i].value ? request->query[i].value : "";
+		query->given |= 1U << option;
 	}
 	return 0;
 }
 
+static int parse_number(const struct query *query, enum option option, uint64_t *number,
+			struct http_reply *reply)
+{
+	if (!query->values[option] || text_to_u64(query->values[option], 10, number))
+		return 0;
+	return refuse_value(query, option, "$skip and $top take a whole number, 0 or more.", reply);
+}
+
+/* On 0 the caller frees query->filter. */
+static int parse(const struct http_request *request, unsigned allowed, struct query *query,
+		 struct http_reply *reply)
+{
+	const char *const *values = query->values;
+	struct error error;
+
+	*query = (struct query){ .window = WHOLE_WINDOW };
+	if (collect_options(request, allowed, query, reply) ||
+	    parse_number(query, OPTION_SKIP, &query->window.skip, reply) ||
+	    parse_number(query, OPTION_TOP, &query->window.top, reply))
+		return -1;
+	if (values[OPTION_ONLY] && (values[OPTION_ONLY][0] || query->given != 1U << OPTION_ONLY))
+		return refuse_value(query, OPTION_ONLY,
+				    "only takes no value, and no other option beside it.", reply);
+	if (values[OPTION_EXPAND] && !expansion_parse(values[OPTION_EXPAND], &query->expansion)) {
+		error_format(&error,
+			     "$expand takes . or ~ or *, and may end in ($levels=N), 1 to %d.",
+			     MAX_EXPAND_LEVELS);
+		return refuse_value(query, OPTION_EXPAND, error.text, reply);
+	}
+	/* The root is open to all, and what it links to is not. */
+	if (values[OPTION_EXPAND] && request->role == ROLE_NONE)
+		return reply_refusal(reply, REFUSE_LOGIN, NULL, NULL);
+	if (!values[OPTION_FILTER])
+		return 0;
+	query->filter = filter_parse(values[OPTION_FILTER], &error);
+	return query->filter ? 0 : refuse_value(query, OPTION_FILTER, error.text, reply);
+}
+
+int request_read_query(const struct http_request *request, bool is_collection,
+		       struct window *window, struct http_reply *reply)
+{
+	struct query query;
+	int result = parse(request, is_collection ? WINDOW_OPTIONS : 0, &query, reply);
+
+	*window = query.window;
+	return result;
+}
+
 json_t *query_features(void)
 {
-	return json_pack("{sb}", "TopSkipQuery", true);
+	return json_pack("{s:{s:b, s:b, s:b, s:b, s:i}, s:b, s:b, s:b, s:b, s:b}", "ExpandQuery",
+			 "ExpandAll", true, "Links", true, "NoLinks", true, "Levels", true,
+			 "MaxLevels", MAX_EXPAND_LEVELS, "FilterQuery", true, "OnlyMemberQuery",
+			 true, "TopSkipQuery", true, "SelectQuery", false, "ExcerptQuery", false);
+}
+
+static void write_option(FILE *out, const struct query *query, enum option option)
+{
+	static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+				    "0123456789-._~*$()'/";
+	const char *value = query->values[option];
+
+	if (!value)
+		return;
+	fprintf(out, "&%s=", option_names[option]);
+	for (; *value; value++) {
+		if (strchr(plain, *value))
+			fputc(*value, out);
+		else
+			fprintf(out, "%%%02X", (unsigned char)*value);
+	}
+}
+
+/* What the next page must be asked with, besides its window. The caller frees it. */
+static char *lasting_options(const struct query *query)
+{
+	struct buffer buffer;
+	FILE *out = buffer_open(&buffer);
+
+	write_option(out, query, OPTION_FILTER);
+	write_option(out, query, OPTION_EXPAND);
+	return buffer_close(&buffer);
+}
+
+static bool passes_filter(const void *filter, const struct target *target, json_t *member)
+{
+	json_t *resource = resource_of_member(target, member);
+	bool passes = resource && filter_matches(filter, resource);
+
+	json_decref(resource);
+	return passes;
+}
+
+/* Drops what has been built. */
+static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
+{
+	static const char id[] = "Base.1.22.InsufficientStorage";
+	json_t *advice = json_sprintf("That expands to more than %d resources. Ask for fewer "
+				      "levels, or expand a collection, which comes in pages.",
+				      MAX_EXPANDED);
+
+	json_decref(unfinished);
+	reply_json(reply, 507,
+		   json_pack("{s:{s:s, s:o, s:[{s:s, s:s, s:[], s:s}]}}", "error", "code", id,
+			     "message", advice, "@Message.ExtendedInfo", "@odata.type",
+			     "#Message.v1_3_0.Message", "MessageId", id, "MessageArgs",
+			     "MessageSeverity", "Critical"));
+	return NULL;
+}
+
+static json_t *read_collection(const struct route *route, const struct target *target,
+			       const struct query *query, struct http_reply *reply)
+{
+	struct sieve sieve = { passes_filter, query->filter };
+	struct page page =
+		page_fill(target, route->list, query->window, query->filter ? &sieve : NULL);
+	json_t *body = NULL;
+
+	if (query->values[OPTION_ONLY] && page.count == 1)
+		body = resource_of_member(target, json_array_get(page.members, 0));
+	if (body) {
+		json_decref(page.members);
+		return body;
+	}
+	if (query->expansion.levels && !expand_members(target, page.members, query->expansion))
+		return refuse_size(page.members, reply);
+
+	char *options = lasting_options(query);
+
+	body = collection_of(target, &page, options);
+	free(options);
+	return body;
+}
+
+static json_t *read_single(const struct route *route, const struct target *target,
+			   const struct query *query, struct http_reply *reply)
+{
+	json_t *body = resource_build(route, target);
+
+	if (!body)
+		reply_refusal(reply, REFUSE_URI, target->request->path, NULL);
+	else if (query->expansion.levels && !expand_resource(target, body, query->expansion))
+		return refuse_size(body, reply);
+	return body;
 }
 
 json_t *query_read(const struct route *route, const struct target *target, struct http_reply *reply)
 {
-	struct window window;
+	unsigned allowed = route->list ? ALL_OPTIONS : route->type ? 1U << OPTION_EXPAND : 0;
+	struct query query;
 
-	if (request_read_query(target->request, route->list, &window, reply))
+	if (parse(target->request, allowed, &query, reply))
 		return NULL;
 
-	json_t *body =
-		route->list ? collection_build(target, route->list, window) : route->build(target);
+	json_t *body = route->list ? read_collection(route, target, &query, reply)
+				   : read_single(route, target, &query, reply);
 
-	if (!body)
-		reply_refusal(reply, REFUSE_URI, target->request->path, NULL);
-	else if (route->concerns)
-		put_conditions(body, target, route->concerns);
+	filter_free(query.filter);
 	return body;
 }

@@ -15,6 +15,13 @@ builder_fn build_versions, build_root;
 builder_fn build_schema_file, build_schema;
 lister_fn list_schemas;
 
+/* odata.c */
+builder_fn build_service_document;
+
+/* systems.c */
+builder_fn build_system;
+lister_fn list_systems;
+
 /* registries.c */
 builder_fn build_registry_file, build_registry;
 lister_fn list_registries;

@@ -21,6 +21,9 @@ struct route {
 	bool is_public;       /* needs no login */
 };
 
+/* The documents that are XML, from odata.c and schemas.c. */
+handler_fn serve_metadata, serve_oem_csdl;
+
 /* Each table ends with a row of zeroes, and the list of them with NULL. */
 extern const struct route *const route_tables[];
 extern const struct route access_routes[], event_routes[];

@@ -1,9 +1,16 @@
 /* The schema of Oem.Ibmond. DMTF's schemas are not served: clients have their own. */
+#include "redfish/csdl.h"
 #include "redfish/device.h"
 #include "redfish/links.h"
 #include "redfish/logs.h"
 #include "redfish/parts.h"
-#include "redfish/resources.h"
+#include "redfish/routes.h"
+
+static const struct oem_type *const types[] = {
+	&oem_fabric,       &oem_device,          &oem_endpoint, &oem_port,
+	&oem_port_metrics, &oem_adapter_metrics, &oem_chassis,  &oem_subsystem,
+	&oem_part,         &oem_cable,           &oem_daemon,   &oem_alarm,
+};
 
 void list_schemas(const struct target *target, struct page *page)
 {
@@ -24,11 +31,11 @@ json_t *build_schema_file(const struct target *target)
 
 json_t *build_schema(const struct target *target UNUSED)
 {
-	static const struct oem_type *const types[] = {
-		&oem_fabric,       &oem_device,          &oem_endpoint, &oem_port,
-		&oem_port_metrics, &oem_adapter_metrics, &oem_chassis,  &oem_subsystem,
-		&oem_part,         &oem_cable,           &oem_daemon,   &oem_alarm,
-	};
-
 	return oem_schema(types, ARRAY_SIZE(types));
+}
+
+int serve_oem_csdl(const struct target *target UNUSED, const struct http_request *request,
+		   struct http_reply *reply)
+{
+	return csdl_reply(request, reply, csdl_of_oem(types, ARRAY_SIZE(types)));
 }

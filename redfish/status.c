@@ -66,18 +66,6 @@ json_t *status_of_port(const struct reader *reader, const struct port *port)
 	return status_new(port_state(reader, port), reader_port_health(reader, port));
 }
 
-json_t *status_of_endpoint(const struct reader *reader, const struct port *port)
-{
-	enum health own = reader_port_health(reader, port);
-	enum health adapter = reader_chip_health(reader, port->chip);
-	enum health worst = own > adapter ? own : adapter;
-
-	/* OK needs both to say so. */
-	if (worst == HEALTH_OK && own != adapter)
-		worst = HEALTH_UNKNOWN;
-	return status_new(port_state(reader, port), worst);
-}
-
 /* Joins the healths of several things. OK needs every one of them to have been read. */
 struct tally {
 	enum health worst;
@@ -93,6 +81,58 @@ static void tally_add(struct tally *tally, enum health health, bool known)
 static enum health tally_health(struct tally tally)
 {
 	return tally.worst == HEALTH_OK && tally.blind ? HEALTH_UNKNOWN : tally.worst;
+}
+
+static enum health link_health(const struct reader *reader, const struct port *port,
+			       const struct port *far)
+{
+	enum port_condition condition = reader_port_condition(reader, port);
+	enum health own = reader_port_health(reader, port);
+	struct tally link = { .worst = own, .blind = own == HEALTH_UNKNOWN };
+
+	if (far)
+		tally_add(&link, reader_port_health(reader, far), true);
+	/* Its alarm is only a notice, since hosts reboot; but no job can run over it. */
+	if (condition == PORT_DOWN || condition == PORT_DISABLED ||
+	    reader_reachability(reader, port->chip) == REACH_UNREACHABLE)
+		tally_add(&link, HEALTH_WARNING, true);
+	return tally_health(link);
+}
+
+/* The chassis is at most a warning: one dead leaf must not condemn every host of a director. */
+static enum health switch_health(const struct reader *reader, const struct chip *chip)
+{
+	enum health own = reader_chip_health(reader, chip);
+	enum health chassis = reader_chassis_health(reader, chip->module->chassis);
+
+	return chassis >= HEALTH_WARNING ? health_worse(own, HEALTH_WARNING) : own;
+}
+
+struct path_health path_health(const struct reader *reader, const struct port *port)
+{
+	const struct port *far = reader_peer(reader, port);
+	struct path_health path = { .link = link_health(reader, port, far),
+				    .cable = module_health(reader, port) };
+
+	if (far)
+		path.cable = health_worse(path.cable, module_health(reader, far));
+	if (far && far->chip->identity.kind != CHIP_ADAPTER)
+		path.attached_switch = switch_health(reader, far->chip);
+	return path;
+}
+
+json_t *status_of_endpoint(const struct reader *reader, const struct port *port)
+{
+	struct path_health path = path_health(reader, port);
+	enum health adapter = reader_chip_health(reader, port->chip);
+	struct tally all = { 0 };
+
+	tally_add(&all, path.link, path.link != HEALTH_UNKNOWN);
+	tally_add(&all, adapter, adapter != HEALTH_UNKNOWN);
+	/* Many cables cannot be read, and two hosts may be joined without a switch. */
+	tally_add(&all, path.cable, true);
+	tally_add(&all, path.attached_switch, true);
+	return status_new(port_state(reader, port), tally_health(all));
 }
 
 static json_t *status_with_rollup(const char *state, struct tally own, struct tally rollup)
