@@ -9,6 +9,7 @@
 
 /* Keeps proxies from closing a quiet stream, and finds out a client that has vanished. */
 #define COMMENT_INTERVAL SECONDS(15)
+#define RETRY_SECONDS "30"
 
 struct stream {
 	struct event_hub *hub;
@@ -118,8 +119,11 @@ int stream_events(struct event_hub *hub, const struct target *target, struct htt
 
 	struct subscription *subscription = hub_add(hub, json_object(), true);
 
-	if (!subscription)
-		return refuse_one_more(reply, MAX_STREAMS, "streams");
+	if (!subscription) {
+		http_reply_header(reply, "Retry-After", RETRY_SECONDS);
+		return reply_explained(reply, REFUSE_BUSY, REFUSAL_ARGUMENTS(RETRY_SECONDS),
+				       "There are %d streams already.", MAX_STREAMS);
+	}
 	if (last && last[0] && !feed_seek(hub, subscription, last)) {
 		hub_remove(hub, subscription);
 		reply_explained(reply, REFUSE_ACCEPT, REFUSAL_ARGUMENTS("Last-Event-ID"),

@@ -75,10 +75,6 @@ void pusher_wake(struct pusher *pusher);
 
 int stream_events(struct event_hub *hub, const struct target *target, struct http_reply *reply);
 
-/* events.c */
-
-int refuse_one_more(struct http_reply *reply, int limit, const char *what);
-
 /* event_request.c. No lock is needed. */
 
 /* The definition that a POST asks for. NULL after a refusal. */

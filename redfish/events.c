@@ -108,12 +108,6 @@ static json_t *build_subscription(const struct target *target)
 	return resource;
 }
 
-int refuse_one_more(struct http_reply *reply, int limit, const char *what)
-{
-	return reply_explained(reply, REFUSE_FULL, REFUSAL_ARGUMENTS(NULL),
-			       "There are %d %s already.", limit, what);
-}
-
 static int subscribe(struct event_hub *hub, const struct target *target, struct http_reply *reply)
 {
 	json_t *definition = definition_read(target->request, &hub->settings.allowed, reply);
@@ -124,7 +118,9 @@ static int subscribe(struct event_hub *hub, const struct target *target, struct 
 	const struct subscription *subscription = hub_add(hub, definition, false);
 
 	if (!subscription)
-		return refuse_one_more(reply, MAX_PUSH_SUBSCRIPTIONS, "push subscriptions");
+		return reply_explained(reply, REFUSE_FULL, REFUSAL_ARGUMENTS(NULL),
+				       "There are %d push subscriptions already.",
+				       MAX_PUSH_SUBSCRIPTIONS);
 	hub_save(hub);
 	log_notice("redfish", "%s added subscription %" PRIu64, target->request->user,
 		   subscription->id);
