@@ -94,8 +94,13 @@ static enum MHD_Result send_reply(struct exchange *exchange, struct http_reply *
 static void take_verdict(void *context, enum http_role role)
 {
 	struct exchange *exchange = context;
+	struct login *login = &exchange->login;
+	const struct users *current = sessions_users(login->sessions);
 
-	login_decide(&exchange->login, role, clock_now());
+	/* The wait can be long, and a reload may have changed the account meanwhile. */
+	login_decide(login, users_agree(login->users, current, login->name) ? role : ROLE_NONE,
+		     clock_now());
+	shared_unref(current);
 	watch_wake(exchange->watched);
 }
 
@@ -195,8 +200,11 @@ static enum MHD_Result answer(struct exchange *exchange, const char *method, con
 		return await_hash(exchange);
 	}
 
+	const char *account = exchange->site->peers ? "" : exchange->user;
 	struct MHD_Response *stream =
-		reply.stream.read ? stream_open(&reply.stream, exchange->watched) : NULL;
+		reply.stream.read
+			? stream_open(&reply.stream, exchange->watched, &exchange->login, account)
+			: NULL;
 
 	if (reply.stream.read) {
 		http_reply_release(&reply);

@@ -2,11 +2,12 @@
 #ifndef IBMOND_HTTP_STREAM_H
 #define IBMOND_HTTP_STREAM_H
 
-#include "http/message.h"
+#include "http/login.h"
 #include "http/watch.h"
 
 /* Takes over the source and zeroes it. NULL, with the source untouched, if HTTP_MAX_STREAMS are
- * open. */
-struct MHD_Response *stream_open(struct http_stream *source, struct watched *watched);
+ * open. Unless account is "", the stream ends when a reload takes away or changes that account. */
+struct MHD_Response *stream_open(struct http_stream *source, struct watched *watched,
+				 const struct login *login, const char *account);
 
 #endif

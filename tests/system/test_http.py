@@ -46,9 +46,9 @@ def connect(cleanup):
     return open_one
 
 
-def send(connection, name=None, password=PASSWORD):
+def send(connection, name=None, password=PASSWORD, path=PRIVATE):
     login = base64.b64encode(f"{name}:{password}".encode()).decode()
-    connection.request("GET", PRIVATE if name else ROOT,
+    connection.request("GET", path if name else ROOT,
                        headers={"Authorization": f"Basic {login}"} if name else {})
     return connection
 
@@ -251,6 +251,28 @@ def test_failed_logins_are_slowed_but_other_clients_are_not(start_ibmond, connec
     ibmond.stop()
     with pytest.raises(OSError):
         receive(waiting[-1])
+
+
+def test_a_stream_ends_with_its_account(start_ibmond, connect):
+    ibmond = start_ibmond()
+    uri = ibmond.redfish.get(f"{ROOT}EventService")["ServerSentEventUri"]
+    kept, removed = (send(connect(ibmond.redfish), name, path=uri).getresponse()
+                     for name in ("admin", "operator"))
+    assert (kept.status, removed.status) == (200, 200)
+    ibmond.sections["redfish"]["users_file"].write_text(
+        f"admin:{password_hash(PASSWORD)}:Administrator\n")
+    ibmond.reload()
+    assert b"data:" not in removed.read()
+    subscriptions = f"{ROOT}EventService/Subscriptions"
+    until(lambda: len(ibmond.redfish.get(subscriptions)["Members"]) == 1, "one stream to be left")
+
+
+def test_a_304_leaves_the_connection_usable(start_ibmond, connect):
+    connection = connect(start_ibmond().redfish)
+    connection.request("GET", ROOT, headers={"If-None-Match": "*"})
+    response = connection.getresponse()
+    assert (response.status, response.read(), response.will_close) == (304, b"", False)
+    assert receive(send(connection))[0] == 200
 
 
 def test_connections_are_kept_alive(start_ibmond):

@@ -89,6 +89,17 @@ def test_only_an_administrator_sees_other_users(start_ibmond):
     assert (status(viewer), status(operator)) == (401, 200)
 
 
+def test_queries_show_no_more_than_a_get(start_ibmond):
+    admin = start_ibmond().redfish
+    viewer, _ = open_session(admin, "viewer")
+    open_session(admin, "operator")
+    for uri in (SESSIONS, ACCOUNTS):
+        expanded = viewer.get(f"{uri}?$expand=.")["Members"]
+        assert [each["UserName"] for each in expanded] == ["viewer"]
+    response = admin.login(None).request("GET", f"{ROOT}?$expand=*")
+    assert b"Members" not in response.body and b"SessionTimeout" not in response.body
+
+
 @pytest.mark.parametrize("line", [
     "", "operator:{other}:Operator", "operator:{same}:ReadOnly"])
 def test_a_changed_account_loses_its_sessions(line, start_ibmond):

@@ -1,11 +1,14 @@
 #include "tests/unit/unit.h"
 
 #include <gnutls/x509.h>
+#include <semaphore.h>
+#include <unistd.h>
 
 #include "http/exchange.h"
 #include "http/login.h"
 #include "http/peer.h"
 #include "http/selfsigned.h"
+#include "http/socket.h"
 #include "util/log.h"
 #include "util/shared.h"
 
@@ -233,6 +236,72 @@ TEST(the_longest_prefix_of_whole_segments_wins)
 	assert_null(exchange_route(&site, "*"));
 }
 
+static sem_t releases;
+
+static ssize_t read_nothing(void *context UNUSED, char *buffer UNUSED, size_t size UNUSED)
+{
+	return 0;
+}
+
+static void count_release(void *context UNUSED)
+{
+	sem_post(&releases);
+}
+
+static void serve_stream(void *context UNUSED, const struct http_request *request,
+			 struct http_reply *reply)
+{
+	reply->status = request->excess == EXCESS_STREAMS ? 503 : 200;
+	if (!request->excess)
+		reply->stream = (struct http_stream){ read_nothing, count_release, NULL };
+}
+
+static int open_stream(const char *expected)
+{
+	static const char request[] = "GET / HTTP/1.1\r\nHost: x\r\n\r\n";
+	union socket_address address = { .local = { AF_UNIX, "api" } };
+	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+	char head[512] = "";
+
+	assert_int_equal(connect(fd, &address.any, sizeof(address.local)), 0);
+	assert_int_equal(write(fd, request, strlen(request)), strlen(request));
+	assert_true(read(fd, head, sizeof(head) - 1) > 0);
+	assert_contains(head, expected);
+	return fd;
+}
+
+static void await_release(void)
+{
+	assert_int_equal(sem_timedwait(&releases, &(struct timespec){ time(NULL) + 30, 0 }), 0);
+}
+
+TEST(streams_are_limited_and_each_is_released_once)
+{
+	struct error error;
+	struct http_server *server =
+		http_server_start(&(struct http_settings){ .socket = "api" },
+				  &(struct http_route){ "/", serve_stream, NULL }, 1, &error);
+	int clients[HTTP_MAX_STREAMS];
+	int released;
+
+	assert_non_null(server);
+	sem_init(&releases, 0, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(clients); i++)
+		clients[i] = open_stream("HTTP/1.1 200");
+	close(open_stream("HTTP/1.1 503"));
+	await_release();
+
+	close(clients[0]);
+	await_release();
+	clients[0] = open_stream("HTTP/1.1 200");
+
+	http_server_stop(server);
+	sem_getvalue(&releases, &released);
+	assert_int_equal(released, HTTP_MAX_STREAMS);
+	for (size_t i = 0; i < ARRAY_SIZE(clients); i++)
+		close(clients[i]);
+}
+
 static time_t expiry_when_obtained_at(time_t now)
 {
 	struct error error;
@@ -285,6 +354,7 @@ int main(void)
 		cmocka_unit_test(a_peer_gets_the_best_role_of_its_groups),
 		cmocka_unit_test(addresses_are_checked),
 		cmocka_unit_test(the_longest_prefix_of_whole_segments_wins),
+		cmocka_unit_test(streams_are_limited_and_each_is_released_once),
 		cmocka_unit_test(own_certificate_is_remade_only_when_it_must_be),
 		cmocka_unit_test(certificate_errors_name_the_file),
 	};
