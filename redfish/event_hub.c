@@ -19,11 +19,12 @@ uint64_t hub_serial(struct event_hub *hub)
 
 struct subscription *hub_add(struct event_hub *hub, json_t *definition, bool is_stream)
 {
+	static const size_t limits[] = { [false] = MAX_PUSH_SUBSCRIPTIONS, [true] = MAX_STREAMS };
 	size_t alike = 0;
 
 	for (size_t i = 0; i < hub->count; i++)
 		alike += hub->subscriptions[i].is_stream == is_stream;
-	if (alike >= (is_stream ? MAX_STREAMS : MAX_PUSH_SUBSCRIPTIONS)) {
+	if (alike >= limits[is_stream]) {
 		json_decref(definition);
 		return NULL;
 	}

@@ -6,7 +6,6 @@
 #include "redfish/links.h"
 #include "redfish/parameters.h"
 #include "redfish/reply.h"
-#include "redfish/request.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -47,13 +46,18 @@ static json_t *build_service(const struct target *target)
 static void list_subscriptions(const struct target *target, struct page *page)
 {
 	struct event_hub *hub = target->service->events;
+	uint64_t ids[ARRAY_SIZE(hub->subscriptions)];
+	size_t count = 0;
 
 	if (!hub)
 		return;
 	pthread_mutex_lock(&hub->lock);
-	for (size_t i = 0; i < hub->count; i++)
-		PAGE_OFFER(page, link_to(SUBSCRIPTIONS_URI "/%" PRIu64, hub->subscriptions[i].id));
+	for (; count < hub->count; count++)
+		ids[count] = hub->subscriptions[count].id;
 	pthread_mutex_unlock(&hub->lock);
+	/* Without the lock, since a query may build a member as it is offered. */
+	for (size_t i = 0; i < count; i++)
+		PAGE_OFFER(page, link_to(SUBSCRIPTIONS_URI "/%" PRIu64, ids[i]));
 }
 
 static json_t *describe(const struct subscription *subscription)
@@ -211,11 +215,7 @@ static int as_operator(hub_handler_fn *handle, const struct target *target,
 		       const struct http_request *request, struct http_reply *reply)
 {
 	if (request->role < ROLE_OPERATOR)
-		return reply_explained(reply, REFUSE_ROLE, REFUSAL_ARGUMENTS(NULL),
-				       "This needs the Operator role.");
-	if (request_check_headers(request, reply) ||
-	    (request->body && request_check_body_type(request, reply)))
-		return -1;
+		return reply_refusal(reply, REFUSE_ROLE, NULL, NULL);
 	return with_hub(handle, target, reply);
 }
 

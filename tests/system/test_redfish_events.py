@@ -215,6 +215,8 @@ def test_retries_end_in_suspension_until_it_is_resumed(start_ibmond, listen):
     ibmond.wait_log("suspended after 3 attempts: the receiver answered with status 500")
     send_test(redfish)
     assert [each.event for each in receiver.posts] == [receiver.posts[0].event] * 3
+    found = redfish.get(f"{SUBSCRIPTIONS}?$expand=.&$filter=Status/State%20eq%20'Disabled'")
+    assert [each["Destination"] for each in found["Members"]] == [receiver.url]
 
     receiver.status = 200
     resume(redfish, uri)
