@@ -79,16 +79,17 @@ static void write_property(FILE *out, const struct oem_property *property)
 	fprintf(out, "\"/>\n        </%s>\n", element);
 }
 
-/* The keys of written are the types that the document has already. */
-static void write_type(FILE *out, const struct oem_type *type, json_t *written)
+/* The keys of written are the types that the document has already. Only one that stands directly
+ * under Oem derives from OemObject, which obliges it to carry @odata.type. */
+static void write_type(FILE *out, const struct oem_type *type, bool is_outermost, json_t *written)
 {
 	if (json_object_get(written, type->name))
 		return;
 	put(written, type->name, json_true());
 	fprintf(out,
-		"      <ComplexType Name=\"%s\" BaseType=\"Resource.OemObject\">\n"
+		"      <ComplexType Name=\"%s\"%s>\n"
 		"        <Annotation Term=\"OData.AdditionalProperties\" Bool=\"false\"/>\n",
-		type->name);
+		type->name, is_outermost ? " BaseType=\"Resource.OemObject\"" : "");
 	for (size_t i = 0; i < oem_property_count(type); i++) {
 		struct oem_property property = oem_property_at(type, i);
 
@@ -98,7 +99,7 @@ static void write_type(FILE *out, const struct oem_type *type, json_t *written)
 	fputs("      </ComplexType>\n", out);
 	for (size_t i = 0; i < type->property_count; i++)
 		if (type->properties[i].kind == OEM_OBJECT)
-			write_type(out, type->properties[i].type, written);
+			write_type(out, type->properties[i].type, false, written);
 }
 
 char *csdl_of_oem(const struct oem_type *const *types, size_t count)
@@ -114,7 +115,7 @@ char *csdl_of_oem(const struct oem_type *const *types, size_t count)
 	      out);
 	fputs(counts_type, out);
 	for (size_t i = 0; i < count; i++)
-		write_type(out, types[i], written);
+		write_type(out, types[i], true, written);
 	fputs(closing, out);
 	json_decref(written);
 	return buffer_close(&buffer);

@@ -28,20 +28,20 @@ struct oem_property oem_property_at(const struct oem_type *type, size_t index)
 					  "A total that never goes back.") };
 }
 
-static json_t *with_nulls(json_t *object, const struct oem_type *type)
+static json_t *with_blanks(json_t *object, const struct oem_type *type)
 {
 	for (size_t i = 0; i < oem_property_count(type); i++) {
-		const char *name = oem_property_at(type, i).name;
+		struct oem_property property = oem_property_at(type, i);
 
-		if (name)
-			put(object, name, json_null());
+		if (property.name)
+			put(object, property.name, property.is_list ? json_array() : json_null());
 	}
 	return object;
 }
 
 json_t *oem_object(const struct oem_type *type)
 {
-	return with_nulls(json_object(), type);
+	return with_blanks(json_object(), type);
 }
 
 static json_t *odata_type(const struct oem_type *type)
@@ -51,7 +51,7 @@ static json_t *odata_type(const struct oem_type *type)
 
 json_t *oem_attach(json_t *resource, const struct oem_type *type)
 {
-	json_t *object = with_nulls(json_pack("{s:o}", "@odata.type", odata_type(type)), type);
+	json_t *object = with_blanks(json_pack("{s:o}", "@odata.type", odata_type(type)), type);
 
 	put_path(resource, "Oem/Ibmond", object);
 	return object;
@@ -60,7 +60,9 @@ json_t *oem_attach(json_t *resource, const struct oem_type *type)
 void oem_set(json_t *object, const char *name, json_t *value)
 {
 	assert(json_object_get(object, name));
-	put(object, name, value);
+	/* OData forbids null for a list. */
+	if (!json_is_null(value) || !json_is_array(json_object_get(object, name)))
+		put(object, name, value);
 }
 
 static json_t *property_schema(const struct oem_property *property)
@@ -78,7 +80,8 @@ static json_t *property_schema(const struct oem_property *property)
 		put(schema, "enum", choices);
 	}
 	if (property->is_list)
-		schema = json_pack("{s:s, s:o}", "type", "array", "items", schema);
+		return json_pack("{s:s, s:b, s:s, s:o}", "description", property->description,
+				 "readonly", true, "type", "array", "items", schema);
 	return json_pack("{s:s, s:b, s:[o, {s:s}]}", "description", property->description,
 			 "readonly", true, "anyOf", schema, "type", "null");
 }
@@ -109,9 +112,10 @@ json_t *oem_schema(const struct oem_type *const *types, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		define(definitions, types[i]);
-	return json_pack(
-		"{s:s, s:s, s:s, s:o}", "$schema", "http://json-schema.org/draft-07/schema#",
-		"title", "#" OEM_SCHEMA, "description",
-		"What ibmond serves under Oem.Ibmond. Null means unknown, or too old to use.",
-		"definitions", definitions);
+	return json_pack("{s:s, s:s, s:s, s:o}", "$schema",
+			 "http://json-schema.org/draft-07/schema#", "title", "#" OEM_SCHEMA,
+			 "description",
+			 "What ibmond serves under Oem.Ibmond. Null means unknown, or too old to "
+			 "use. A list is then empty.",
+			 "definitions", definitions);
 }

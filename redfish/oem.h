@@ -1,5 +1,5 @@
 /* Oem.Ibmond. A table describes each kind of object, and both the payloads and the schema are made
- * from it: an object has exactly the table's properties, all of them null until they are set. */
+ * from it: an object has exactly the table's properties, null or [] until they are set. */
 #ifndef IBMOND_REDFISH_OEM_H
 #define IBMOND_REDFISH_OEM_H
 

@@ -49,11 +49,12 @@ json_t *build_system(const struct target *target)
 
 	put(system, "Description", json_string("The host that ibmond runs on"));
 	put(system, "HostName", value_text(name));
-	put(system, "SystemType", json_string("OS"));
 	put(system, "PowerState", json_string("On"));
 	put(system, "Status",
 	    status_new("Enabled", host.chassis ? reader_chassis_health_rollup(reader, host.chassis)
 					       : HEALTH_UNKNOWN));
+	/* sushy refuses a system that lacks these. */
+	put(system, "Boot", json_pack("{s:s}", "BootSourceOverrideEnabled", "Disabled"));
 	put(system, "Actions", json_object());
 	put_path(system, "Links/Chassis", chassis_links(reader));
 	put_path(system, "Links/ManagedBy", value_list(link_to(MANAGER_URI)));

@@ -158,7 +158,8 @@ TEST(a_large_total_does_not_turn_negative)
 TEST(zero_is_served_and_unknown_is_null)
 {
 	assert_int_equal(get(LEAF "/Ports/1/Metrics"), 200);
-	assert_null_member("Oem/Ibmond/SaturatedCounters");
+	assert_true(json_is_array(member("Oem/Ibmond/SaturatedCounters")));
+	assert_null(member("Oem/Ibmond/SaturatedCounters/0"));
 	assert_null_member("Oem/Ibmond/ReadingTime");
 	count(COUNTER_TX_OCTETS, 0, true);
 	assert_true(json_is_integer(member("TXBytes")));
@@ -399,7 +400,7 @@ TEST(stale_hardware_stays_listed_without_its_readings)
 		assert_null_member("Status/Health");
 		assert_false(json_is_number(member("Reading")));
 		assert_false(json_is_number(member("SpeedPercent/SpeedRPM")));
-		assert_false(json_is_array(member("Oem/Ibmond/RawWords")));
+		assert_null(member("Oem/Ibmond/RawWords/0"));
 	}
 	assert_null(member("CableStatus"));
 	assert_int_equal(get(LEAF_CHASSIS), 200);
@@ -420,7 +421,7 @@ TEST(undecoded_words_are_served_only_while_fresh)
 		fixture_commit(&fixture);
 		assert_int_equal(get(LEAF_CHASSIS "/PowerSubsystem/PowerSupplies/1"), 200);
 		assert_text_member("Oem/Ibmond/Condition", "Unknown");
-		assert_int_equal(json_is_array(member("Oem/Ibmond/RawWords")), !stale);
+		assert_int_equal(json_array_size(member("Oem/Ibmond/RawWords")) > 0, !stale);
 	}
 }
 
