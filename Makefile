@@ -67,7 +67,7 @@ demo:
 
 test: MARKERS = not full
 test test-full:
-	@scripts/install-deps test
+	@scripts/install-deps $@
 	@$(MAKE) --no-print-directory -j$(JOBS) all lab unit-tests
 	IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) -m "$(MARKERS)" $(PYTEST_FLAGS)
 

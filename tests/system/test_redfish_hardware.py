@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.demo_site import Site
 from lab.eeprom import PASSIVE_COPPER, cmis, sff8636
 from lab.management import FAN_RPM, SUPPLY_WATTS, Director
 from lab.systems import cs7510, quantum2
@@ -56,6 +57,30 @@ def management(tmp_path):
         yield module
 
 
+def crawl_and_validate(redfish, test_data):
+    resources = crawl(redfish)
+    bundle, schema = Bundle(test_data / "redfish/json-schema"), oem_schema(redfish)
+    for uri, resource in resources.items():
+        assert bundle.errors(resource) == [], uri
+        assert bundle.allows_uri(resource), uri
+        assert not any("" in each.values() for each in objects_in(resource)), uri
+        assert "Oem" not in resource or oem_errors(schema, oem(resource)) == [], uri
+    return resources
+
+
+def test_every_resource_of_the_demo_validates(start_fabric, management, start_ibmond, test_data):
+    site = Site()
+    fabric = start_fabric(site.topology, record=False)
+    site.fit_out(fabric)
+    redfish = start_ibmond(fabric, {**OFTEN, **management.section(site.director.guid)}).redfish
+    wait_for(redfish, f"{ROOT}Cables",
+             lambda cables: cables["Members@odata.count"] == len(site.cables))
+    wait_redundancy(redfish, f"{chassis_uri(site.director)}/PowerSubsystem", "Redundant")
+    resources = crawl_and_validate(redfish, test_data)
+    assert {port_uri(node, number) + "/Metrics" for node in site.topology.nodes
+            for number in range(1, node.ports + 1)} <= resources.keys()
+
+
 def test_every_resource_of_whole_systems_validates(systems, management, start_ibmond, tmp_path,
                                                    test_data):
     fabric, director, quantum = systems
@@ -79,13 +104,7 @@ def test_every_resource_of_whole_systems_validates(systems, management, start_ib
     fabric.set_counter("edge", 8, "SymbolErrorCounter", 65535)
     wait_for(redfish, port_uri(fabric["edge"], 8), lambda port: port["Status"]["Conditions"])
     assert act(redfish, "Silence", {"Devices": "cn99", "Duration": "PT1H"}).status == 200
-    resources = crawl(redfish)
-    bundle, schema = Bundle(test_data / "redfish/json-schema"), oem_schema(redfish)
-    for uri, resource in resources.items():
-        assert bundle.errors(resource) == [], uri
-        assert bundle.allows_uri(resource), uri
-        assert not any("" in each.values() for each in objects_in(resource)), uri
-        assert "Oem" not in resource or oem_errors(schema, oem(resource)) == [], uri
+    resources, schema = crawl_and_validate(redfish, test_data), oem_schema(redfish)
     assert {"Cable", "Fan", "PowerSupply", "PowerSupplyMetrics", "Sensor", "Power", "Thermal"} <= {
         resource["@odata.type"].rpartition(".")[2] for resource in resources.values()}
 

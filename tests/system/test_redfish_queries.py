@@ -1,8 +1,10 @@
 """Query options, the questions that a scheduler asks, and OData's documents."""
 
+import json
 from urllib.parse import quote
 from xml.etree import ElementTree
 
+from lab.daemon import PASSWORD
 from lab.eeprom import sff8636
 from lab.topology import Topology, fat_tree
 from lab.wait import until
@@ -192,6 +194,23 @@ def test_expanding_the_open_root_needs_a_login(start_ibmond):
     assert redfish.login(None).get(ROOT)["ProtocolFeaturesSupported"]["ExpandQuery"]["Levels"]
     assert redfish.login(None).request("GET", f"{ROOT}?$expand=*").status == 401
     assert redfish.get(f"{ROOT}?$expand=*")["Managers"]["Members"] == links(MANAGER)
+
+
+def test_queries_show_no_more_than_the_user_may_read(start_ibmond):
+    admin = start_ibmond().redfish.login("admin", PASSWORD)
+    viewer = admin.login("viewer", PASSWORD)
+    sessions, accounts = f"{ROOT}SessionService/Sessions", f"{ROOT}AccountService/Accounts"
+    login = json.dumps({"UserName": "operator", "Password": PASSWORD})
+    assert admin.login(None).request("POST", sessions, body=login).status == 201
+
+    def names(redfish, uri):
+        return {each["UserName"] for each in objects_in(redfish.get(uri)) if "UserName" in each}
+
+    for uri in (f"{ROOT}?$expand=*($levels=4)", f"{sessions}?only",
+                *(where(each, "UserName eq 'operator'") for each in (sessions, accounts))):
+        assert "operator" in names(admin, uri), uri
+        assert names(viewer, uri) <= {"viewer"}, uri
+    assert viewer.get(where(accounts, "RoleId eq 'Operator'"))["Members@odata.count"] == 0
 
 
 def xml_at(redfish, uri):
