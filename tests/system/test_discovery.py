@@ -122,6 +122,9 @@ def test_on_ibsim_alone(local, fabric, make_ibmond):
     ibmond = make_ibmond(fabric, PATIENT)
     env = {**ibmond.env(), **fabric.simulator.client_env(fabric[local])}
     env["LD_PRELOAD"] = ibmond.env()["LD_PRELOAD"].replace(str(paths.SHIM), env["LD_PRELOAD"])
+    # ibsim's library copies 320 bytes out of a buffer of its own that holds 288.
+    (ibmond.scratch / "suppressions").write_text("interceptor_via_lib:libumad2sim.so\n")
+    env["ASAN_OPTIONS"] = f"suppressions={ibmond.scratch}/suppressions"
     output = run([paths.IBMOND, "--config", ibmond.config_file, "--once"], env, cwd=ibmond.scratch)
     subnet, = json.loads(output.stdout)["fabrics"]
 
