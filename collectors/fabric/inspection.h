@@ -72,6 +72,10 @@ struct inspector {
 	/* So that a chip which is slower than its intervals still gets through its ports, and ends.
 	 */
 	bool was_on_port, may_begin_cables;
+	bool is_paused;      /* its next request had no address, as while a walk is under way */
+	bool lost_an_answer; /* in this round */
+	bool owes_cables; /* this pass over the cables has missed something, so the next is early */
+	bool repeats_cables; /* this is such an early pass */
 	msec_t now;
 	msec_t health_due, cables_due;
 

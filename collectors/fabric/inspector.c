@@ -80,7 +80,7 @@ void inspector_distrust(struct inspector *inspector)
 
 bool inspector_is_busy(const struct inspector *inspector)
 {
-	return inspector->round;
+	return inspector->round && !inspector->is_paused;
 }
 
 bool inspector_reads_registers(const struct inspector *inspector)
@@ -128,6 +128,7 @@ static void on_reply(void *context, const struct reply *reply)
 	inspector->now = reply->at;
 	inspector->status = reply->status;
 	inspector->silences = reply->kind == REPLY_NONE ? inspector->silences + 1 : 0;
+	inspector->lost_an_answer |= reply->kind == REPLY_NONE;
 	/* A status with none of these bits is about the module, which may be changed at any time.
 	 */
 	if (reply->kind == REPLY_REFUSED && STATUS_CODE(reply->status))
@@ -138,7 +139,7 @@ static void on_reply(void *context, const struct reply *reply)
 				 : EVERY_INDEX);
 	stage->take(inspector, inspector->index.number, reply->data);
 	go_on(inspector);
-	if (!inspector->round)
+	if (!inspector_is_busy(inspector))
 		inspector->wiring.finished(inspector->wiring.owner);
 }
 
@@ -190,6 +191,7 @@ static bool is_worth_asking(const struct inspector *inspector, uint16_t id)
 
 enum progress {
 	WAITING,
+	PAUSED,
 	COMPLETE,
 	BROKEN_OFF,
 };
@@ -207,7 +209,7 @@ static enum progress run_round(struct inspector *inspector)
 			if (!stage->next(inspector, &inspector->index, inspector->times++))
 				break;
 			if (is_worth_asking(inspector, stage->id))
-				return send_request(inspector, stage->id) ? WAITING : BROKEN_OFF;
+				return send_request(inspector, stage->id) ? WAITING : PAUSED;
 			inspector->status = 0;
 			stage->take(inspector, inspector->index.number, NULL);
 		}
@@ -250,6 +252,8 @@ static const struct round *choose_round(struct inspector *inspector, bool may_re
 		return NULL;
 	if (inspector->now >= inspector->cables_due && inspector->may_begin_cables) {
 		inspector->may_begin_cables = false;
+		inspector->repeats_cables = inspector->owes_cables;
+		inspector->owes_cables = false;
 		inspector->cables_due = next_turn(inspector, settings->cable_interval);
 		for (unsigned number = 1; number <= port_count; number++) {
 			make_due(&inspector->ports[number]);
@@ -271,8 +275,42 @@ static void begin_round(struct inspector *inspector, bool may_repeat)
 	inspector->stage = 0;
 	inspector->times = 0;
 	inspector->silences = 0;
+	inspector->lost_an_answer = false;
 	if (inspector->round)
 		inspector->round->begin(inspector);
+}
+
+/* One mishap should not hide a cable for a whole interval, but a lasting fault must not have every
+ * cable read at the pace of health. */
+static void repeat_cables_soon(struct inspector *inspector)
+{
+	msec_t soon = next_turn(inspector, inspector->wiring.settings->health_interval);
+
+	if (!inspector->repeats_cables && soon < inspector->cables_due) {
+		inspector->cables_due = soon;
+		inspector->owes_cables = true;
+	}
+}
+
+static void end_round(struct inspector *inspector, bool complete)
+{
+	const struct inspector_settings *settings = inspector->wiring.settings;
+	bool was_health = inspector->round == &health_round;
+
+	inspector->round->end(inspector, complete);
+	if (!complete && inspector->failed_rounds < LONGEST_BACKOFF_SHIFT)
+		inspector->failed_rounds++;
+	else if (complete && was_health)
+		inspector->failed_rounds = 0;
+
+	/* One failure may be bad luck; after more, the device is asked ever more seldom. */
+	unsigned shift = inspector->failed_rounds ? inspector->failed_rounds - 1 : 0;
+
+	if (was_health)
+		inspector->health_due = next_turn(inspector, settings->health_interval << shift);
+	else if (!complete || inspector->lost_an_answer)
+		repeat_cables_soon(inspector);
+	begin_round(inspector, false);
 }
 
 static void go_on(struct inspector *inspector)
@@ -280,31 +318,26 @@ static void go_on(struct inspector *inspector)
 	while (inspector->round) {
 		enum progress progress = run_round(inspector);
 
-		if (progress == WAITING)
+		inspector->is_paused = progress == PAUSED;
+		if (progress == WAITING || progress == PAUSED)
 			return;
-		inspector->round->end(inspector, progress == COMPLETE);
-		if (progress == BROKEN_OFF && inspector->failed_rounds < LONGEST_BACKOFF_SHIFT)
-			inspector->failed_rounds++;
-		else if (progress == COMPLETE && inspector->round == &health_round)
-			inspector->failed_rounds = 0;
-		/* One failure may be bad luck; after more, the device is asked ever more seldom. */
-		if (inspector->round == &health_round)
-			inspector->health_due = next_turn(
-				inspector,
-				inspector->wiring.settings->health_interval
-					<< (inspector->failed_rounds ? inspector->failed_rounds - 1
-								     : 0));
-		begin_round(inspector, false);
+		end_round(inspector, progress == COMPLETE);
 	}
 }
 
 bool inspector_start(struct inspector *inspector, msec_t now)
 {
-	if (inspector->round)
+	if (inspector_is_busy(inspector))
 		return false;
 	inspector->now = now;
 	inspector->may_begin_cables = true;
-	begin_round(inspector, true);
+	inspector->is_paused = false;
+	if (!inspector->round)
+		begin_round(inspector, true);
+	else if (send_request(inspector, inspector->round->stages[inspector->stage].id))
+		return true;
+	else
+		end_round(inspector, false);
 	go_on(inspector);
-	return inspector->round;
+	return inspector_is_busy(inspector);
 }

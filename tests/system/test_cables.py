@@ -10,6 +10,7 @@ from lab.report import Subnet, pick
 from lab.wait import until
 
 QUICK = {"fabric": {"health_interval": "200ms", "cable_interval": "200ms"}}
+PLIB = 0x500A
 IDENTITY = ("form", "vendor", "part_number", "revision", "serial", "date", "power_class",
             "max_watts", "medium", "wavelength_nm", "length_metres")
 THRESHOLDS = ("high_critical", "low_critical", "high_warning", "low_warning")
@@ -202,3 +203,27 @@ def test_identity_is_read_again_only_when_the_link_changes(fabric, start_ibmond)
     switch.plug(2, eeprom.sff8636(serial="HUNGRY", power_class=7))
     fabric.relink("cn04")
     assert "serial HUNGRY" in fleet.wait_event("cable_over_budget")["msg"]
+
+
+def test_a_pass_that_was_interrupted_is_made_up_for(fabric, start_ibmond):
+    switch = fabric.hardware("leaf2")
+    switch.plug(8, eeprom.sff8636(temperature=75))
+    fabric.set_latency("leaf2", 0.04, "vendor")
+    fleet = Fleet(start_ibmond(fabric, {"fabric": {"health_interval": "2s", "retries": 0,
+                                                   "cable_interval": "1h"}}))
+    until(lambda: any((mad.mgmt_class, mad.modifier) == (VENDOR, PLIB) for mad in fabric.mads()),
+          "the search for cages")
+    fabric.silence("leaf2", "vendor")
+    until(lambda: fleet.source("timeouts") >= 3, "the round to be broken off")
+    fabric.heal()
+    fleet.wait_event("cable_environment")
+
+
+def test_a_pass_goes_on_across_sweeps(fabric, start_ibmond):
+    """The walk is slow enough for replies to come in while nothing has an address."""
+    fabric.hardware("leaf2").plug(8, eeprom.sff8636(temperature=75))
+    fabric.set_latency("leaf2", 0.01, "vendor")
+    fabric.set_latency("spine1", 0.01, "smp")
+    fleet = Fleet(start_ibmond(fabric, {"fabric": {
+        "interval": "100ms", "timeout": "2s", "health_interval": "1h", "cable_interval": "1h"}}))
+    fleet.wait_event("cable_environment")
