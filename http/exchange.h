@@ -21,9 +21,9 @@ struct exchange_site {
 /* NULL if none matches. */
 const struct http_route *exchange_route(const struct exchange_site *site, const char *path);
 
-/* libmicrohttpd's callbacks for a request's first line, its parts and its end. The context of the
- * connection must be its struct watched. */
-void *exchange_begin(void *site, const char *url, struct MHD_Connection *connection);
+/* libmicrohttpd's callbacks for a request's first line, its parts and its end. context is the site;
+ * that of the connection must be its struct watched. */
+void *exchange_begin(void *context, const char *url, struct MHD_Connection *connection);
 enum MHD_Result exchange_step(void *unused, struct MHD_Connection *connection, const char *path,
 			      const char *method, const char *version, const char *upload,
 			      size_t *upload_size, void **state);

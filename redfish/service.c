@@ -129,7 +129,7 @@ static int read_resource(const struct route *route, const struct target *target,
 	const struct http_request *request = target->request;
 
 	/* A route that answers for itself may serve something other than JSON. */
-	if (route->build || route->list
+	if (route->build || route->list || !route->handle
 		    ? request_check_headers(request, reply) || describe(route, target, reply)
 		    : request_check_version(request, reply) ||
 			      route->handle(target, request, reply))
@@ -187,8 +187,9 @@ static int answer(struct target *target, const struct http_request *request,
 	http_reply_header(reply, "Allow", "%s", allow);
 	if (!is_listed(allow, request->method))
 		return reply_refusal(reply, REFUSE_METHOD, NULL, NULL);
-	return is_listed("GET, HEAD", request->method) ? read_resource(route, target, reply)
-						       : change_resource(route, target, reply);
+	if (route->handle && !is_listed("GET, HEAD", request->method))
+		return change_resource(route, target, reply);
+	return read_resource(route, target, reply);
 }
 
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply)
