@@ -219,6 +219,17 @@ const struct section_desc section_descs[SECTION_KIND_COUNT] = {
 	[SECTION_REDFISH] = { "redfish", UNNAMED, 1, KEYS(redfish_keys) },
 };
 
+const struct key *key_nearest(enum section_kind kind, const char *name)
+{
+	const struct section_desc *desc = &section_descs[kind];
+	const struct key *nearest = desc->keys;
+
+	for (const struct key *key = nearest + 1; key < desc->keys + desc->key_count; key++)
+		if (text_distance(name, key->name) < text_distance(name, nearest->name))
+			nearest = key;
+	return nearest;
+}
+
 char *config_keep(struct config *config, char *text)
 {
 	*ARRAY_APPEND(config->strings, config->string_count) = text;

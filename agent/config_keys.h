@@ -65,6 +65,9 @@ struct section_desc {
 
 extern const struct section_desc section_descs[SECTION_KIND_COUNT];
 
+/* The key of that name, or else the one most like it. */
+const struct key *key_nearest(enum section_kind kind, const char *name);
+
 /* Stores text, which is already without quotes or comment, as the key's value in section. Strings
  * are added to config's. The error does not name the key, and never quotes a phrase. */
 int key_store(const struct key *key, const char *text, const char *config_path, void *section,
