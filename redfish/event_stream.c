@@ -4,8 +4,8 @@
 
 #include "redfish/event_subscription.h"
 #include "redfish/reply.h"
+#include "redfish/request.h"
 #include "util/alloc.h"
-#include "util/text.h"
 
 /* Keeps proxies from closing a quiet stream, and finds out a client that has vanished. */
 #define COMMENT_INTERVAL SECONDS(15)
@@ -79,27 +79,11 @@ static void release(void *context)
 	free(stream);
 }
 
-static bool accepts_stream(const char *header)
-{
-	static const char *const ranges[] = { "text/event-stream", "text/*", "*/*" };
-	char *copy = xstrdup(header);
-	bool accepted = !header[0];
-
-	for (char *rest = copy, *item; (item = strsep(&rest, ","));) {
-		const char *range = text_trim(strsep(&item, ";"));
-
-		for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
-			accepted |= !strcasecmp(range, ranges[i]);
-	}
-	free(copy);
-	return accepted;
-}
-
 static int check_request(const struct http_request *request, struct http_reply *reply)
 {
 	const char *accept = http_request_header(request, "Accept");
 
-	if (accept && !accepts_stream(accept))
+	if (accept && !request_accepts(accept, "text/event-stream"))
 		return reply_explained(reply, REFUSE_ACCEPT, REFUSAL_ARGUMENTS("Accept"),
 				       "This is served only as text/event-stream.");
 	for (size_t i = 0; i < request->query_count; i++)

@@ -60,12 +60,14 @@ int request_check_depth(const struct http_request *request, struct http_reply *r
 			       "The limit is %d levels of nesting in a body.", REQUEST_MAX_DEPTH);
 }
 
-static bool accepts_json(const char *header)
+bool request_accepts(const char *header, const char *type)
 {
-	static const char *const ranges[] = { "application/json", "application/*", "*/*" };
+	char family[32];
+	const char *const ranges[] = { type, family, "*/*" };
 	char *copy = xstrdup(header);
 	bool accepted = !header[0];
 
+	text_format(family, sizeof(family), "%.*s/*", (int)strcspn(type, "/"), type);
 	for (char *rest = copy, *item; (item = strsep(&rest, ","));) {
 		const char *range = text_trim(strsep(&item, ";"));
 
@@ -99,7 +101,7 @@ int request_check_headers(const struct http_request *request, struct http_reply 
 {
 	const char *accept = http_request_header(request, "Accept");
 
-	if (accept && !accepts_json(accept))
+	if (accept && !request_accepts(accept, "application/json"))
 		return refuse_header(reply, REFUSE_ACCEPT, "Accept", accept);
 	return request_check_version(request, reply);
 }

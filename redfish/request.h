@@ -2,6 +2,8 @@
 #ifndef IBMOND_REDFISH_REQUEST_H
 #define IBMOND_REDFISH_REQUEST_H
 
+#include <stdbool.h>
+
 #include "http/message.h"
 
 #define REQUEST_MAX_DEPTH 16
@@ -12,6 +14,9 @@ int request_check_limits(const struct http_request *request, struct http_reply *
 int request_check_depth(const struct http_request *request, struct http_reply *reply);
 
 int request_check_version(const struct http_request *request, struct http_reply *reply);
+
+/* Whether the value of an Accept header admits this media type. */
+bool request_accepts(const char *header, const char *type);
 
 /* The version, and that the client accepts JSON. */
 int request_check_headers(const struct http_request *request, struct http_reply *reply);
