@@ -156,7 +156,7 @@ void rows_restore_alarm(void *ledger, sqlite3_stmt *row)
 static void restore_event(void *journal, sqlite3_stmt *row)
 {
 	struct event event = { .sequence = number_at(row, 0),
-			       .at = restored_time(sqlite3_column_int64(row, 1)),
+			       .at = time_at(row, 1),
 			       .kind = number_at(row, 2) % (EVENT_WITHDRAWN + 1) };
 
 	if (alarm_at(row, 3, &event.alarm))

@@ -38,11 +38,6 @@ const char store_schema[] =
 	"CREATE TABLE subscriptions (id INTEGER PRIMARY KEY, subscription TEXT);";
 /* clang-format on */
 
-static msec_t time_at(sqlite3_stmt *row, int column)
-{
-	return restored_time(sqlite3_column_int64(row, column));
-}
-
 static uint8_t *put_entry(uint8_t *entry, unsigned counter, unsigned flags, uint64_t total,
 			  uint64_t raw)
 {

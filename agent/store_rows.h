@@ -61,5 +61,6 @@ const char *text_at(sqlite3_stmt *row, int column);
 /* Between a moment in the past, or "never", and milliseconds since 1970, or 0. */
 uint64_t saved_time(msec_t moment);
 msec_t restored_time(int64_t wall);
+msec_t time_at(sqlite3_stmt *row, int column);
 
 #endif

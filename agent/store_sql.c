@@ -60,3 +60,8 @@ msec_t restored_time(int64_t wall)
 	/* The date may have been set back since. */
 	return wall <= 0 ? 0 : wall < clock_to_wall(now) ? clock_from_wall(wall) : now;
 }
+
+msec_t time_at(sqlite3_stmt *row, int column)
+{
+	return restored_time(sqlite3_column_int64(row, column));
+}

@@ -202,10 +202,13 @@ static void blame_place(struct ledger *ledger, const struct alarm_place *place,
 	if (!chip)
 		return;
 	worsen(&chip->status.health_rollup, severity);
+
+	struct port_record *port = chip_record_port(chip, place->port);
+
 	if (!place->port)
 		worsen(&chip->status.health, severity);
-	else if (place->port < chip->port_slots && chip->ports[place->port])
-		worsen(&chip->ports[place->port]->status.health, severity);
+	else if (port)
+		worsen(&port->status.health, severity);
 }
 
 static void set_health(struct ledger *ledger)

@@ -139,6 +139,12 @@ struct ledger {
 struct port_record *chip_record_next_port(const struct chip_record *chip,
 					  const struct port_record *port);
 
+/* NULL if it has never been seen. */
+static inline struct port_record *chip_record_port(const struct chip_record *chip, unsigned number)
+{
+	return number < chip->port_slots ? chip->ports[number] : NULL;
+}
+
 #define FOR_EACH_PORT(port, chip)                                                                  \
 	for (struct port_record * (port) = chip_record_next_port(chip, NULL); (port);              \
 	     (port) = chip_record_next_port(chip, port))

@@ -107,9 +107,8 @@ static enum verdict judge_presence(const struct subject *subject, enum alarm_kin
 
 	const struct chip_record *far_chip =
 		map_get(&subject->ledger->chips_by_guid, plan->far.guid);
-	const struct port_record *far = far_chip && plan->far.number < far_chip->port_slots
-						? far_chip->ports[plan->far.number]
-						: NULL;
+	const struct port_record *far =
+		far_chip ? chip_record_port(far_chip, plan->far.number) : NULL;
 
 	/* A link that was lost is link_down, and a cable in the wrong socket is link_miswired. */
 	if (port->status.was_up || (far && is_joined(far)))
