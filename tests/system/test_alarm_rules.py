@@ -415,6 +415,24 @@ def test_raise_and_clear_reach_every_output(kind, site):
     assert {name for name in site.names() if name in KINDS} <= {kind, *also}
 
 
+@pytest.mark.parametrize("kind", ["peer_changed", "link_miswired"])
+def test_cables_swapped_back_clear_their_alarms(kind, site):
+    """Unlike a cable moved to a free port, these links keep the end that speaks for them."""
+    fabric = site.start(with_plan(site) if kind == "link_miswired" else None)
+
+    def recable(on_port_1, on_port_2):
+        site.ibmond.stop()
+        for host, port in ((on_port_1, 5), (on_port_2, 2), (on_port_1, 1)):
+            fabric.move_cable(host, "leaf2", port)
+        site.restart()
+
+    recable("cn04", "cn03")
+    raised = site.hear(kind)
+    recable("cn03", "cn04")
+    site.hear(KINDS[kind], raised["id"])
+    assert site.active() == []
+
+
 def test_the_manual_lists_every_alarm_with_its_remedy():
     source = (paths.ROOT / "model/alarm.c").read_text()
     rows = dict(re.findall(r"^\| `(\w+)`<br>(.*)$", (paths.ROOT / "docs/alarms.md").read_text(),
