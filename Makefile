@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 PKG_CONFIG ?= pkg-config
 JOBS ?= $(shell nproc)
 
-FOLDERS := util model collectors mibs http redfish agent
+FOLDERS := util model collectors mibs http redfish web agent
 LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson inih sqlite3 libcrypt libcurl
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
@@ -57,7 +57,8 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libibmond.
 
 unit-tests: $(UNIT_TESTS)
 
--include tests/lab/lab.mk
+# Each adds its own targets. The clients also add their sources to CLIENT_SOURCES.
+include $(wildcard web/*.mk cli/*/*.mk packaging/*.mk tests/*/*.mk)
 
 # The packages must be there before anything is compiled, hence the second make.
 demo:
@@ -71,8 +72,8 @@ test test-full:
 	@$(MAKE) --no-print-directory -j$(JOBS) all lab unit-tests
 	IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) -m "$(MARKERS)" $(PYTEST_FLAGS)
 
-C_FILES = $(shell find $(FOLDERS) tests -name '*.[ch]')
-TIDY_STAMPS := $(SOURCES:%.c=$(BUILD)/tidy/%.ok)
+C_FILES = $(shell find $(wildcard $(FOLDERS) cli) tests -name '*.[ch]')
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(CLIENT_SOURCES))
 
 # Through the object, a stamp depends on the headers too.
 $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
@@ -96,4 +97,5 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(OBJECTS:.o=.d) $(BUILD)/obj/tests/unit/*.d)
+-include $(wildcard $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(CLIENT_SOURCES)) \
+	$(BUILD)/obj/tests/unit/*.d)
