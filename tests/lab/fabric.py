@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 import sys
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -15,7 +15,7 @@ from lab.firmware import Firmware
 from lab.machine import GSI_QP, SMP_QP, Adapter, Machine
 from lab.mstflint import RegisterRefused
 from lab.opensm import OpenSM
-from lab.process import run
+from lab.process import Process, run
 from lab.registers import Register
 from lab.simulator import Simulator
 from lab.state import State
@@ -89,6 +89,10 @@ class Fabric(Firmware):
         """Puts a program on the machine that this fabric's adapter is in."""
         self.simulator.free_dead_clients()
         return self.machine.env()
+
+    def frozen(self, process: Process) -> AbstractContextManager[None]:
+        """For a program under the shim. Stopped at any moment, it might keep the state locked."""
+        return process.frozen(outside=self.state.locked())
 
     def console(self, command: str) -> str:
         """ibsim's console. It knows a node by `sim_id`. Its PerformanceSet has no effect."""

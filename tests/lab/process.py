@@ -3,7 +3,8 @@
 import ctypes
 import signal
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -75,6 +76,24 @@ class Process:
             return result
 
         return wait.until(check, what, timeout)
+
+    @contextmanager
+    def frozen(self, outside: AbstractContextManager[None] = nullcontext()) -> Iterator[None]:
+        """The program stands still meanwhile. It is stopped while the lock `outside` is ours."""
+        try:
+            with outside:
+                self.popen.send_signal(signal.SIGSTOP)
+                self.until(self._stands_still, f"{self.name} to stand still")
+            yield
+        finally:
+            self.popen.send_signal(signal.SIGCONT)
+
+    def _stands_still(self) -> bool:
+        # A thread may end between the listing and the reading.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            return all(stat.read_text().rpartition(")")[2].split()[0] == "T"
+                       for stat in Path(f"/proc/{self.popen.pid}/task").glob("*/stat"))
+        return False
 
     def stop(self, how: signal.Signals = signal.SIGTERM, timeout: float = wait.TIMEOUT) -> int:
         """Returns the exit status. A program that ignores the signal is killed."""

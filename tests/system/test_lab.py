@@ -1,6 +1,7 @@
 """The lab itself, checked with rdma-core's tools, which share no code with it."""
 
 import errno
+import fcntl
 import re
 import socket
 import time
@@ -17,7 +18,7 @@ from lab.probe import Request, probe
 from lab.process import run
 from lab.rates import SPEEDS, WIDTH_CODES
 from lab.services import Rsyslog, Snmpd
-from lab.topology import Topology, parse, small_fabric
+from lab.topology import Topology, fat_tree, parse, small_fabric
 from lab.wait import until
 
 StartFabric = Callable[..., Fabric]
@@ -54,6 +55,17 @@ def test_discovery_finds_the_topology_with_and_without_the_shim(fabric: Fabric) 
     for found in (fabric.ibnetdiscover(), parse(plain.stdout)):
         assert set(found.nodes) == set(fabric.topology.nodes)
         assert cabling(found) == cabling(fabric.topology)
+
+
+def test_a_frozen_daemon_leaves_the_state_unlocked(start_fabric, start_ibmond):
+    fabric = start_fabric(fat_tree(4, 8, 16), record=False)
+    ibmond = start_ibmond(fabric, {"fabric": {"interval": "10ms"}})
+    with fabric.state.path.open() as state:
+        for _ in range(100):
+            with fabric.frozen(ibmond.process):
+                fcntl.flock(state, fcntl.LOCK_EX | fcntl.LOCK_NB)  # raises if it is held
+                fcntl.flock(state, fcntl.LOCK_UN)
+            fabric.console("Attached")
 
 
 def test_every_width_and_speed(start_fabric: StartFabric) -> None:

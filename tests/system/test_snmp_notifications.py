@@ -1,7 +1,6 @@
 """Traps and informs, as a real snmptrapd receives them."""
 
 import signal
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -49,15 +48,6 @@ def trapd(start_trapd):
 @pytest.fixture
 def snmpd(new_dir, cleanup, trapd):
     return cleanup.enter_context(Snmpd(new_dir("snmpd"), traps=trapd))
-
-
-@contextmanager
-def frozen(process):
-    process.popen.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        process.popen.send_signal(signal.SIGCONT)
 
 
 def of_type(trapd, *types):
@@ -125,7 +115,7 @@ def test_events_wait_for_snmpd(fabric, make_ibmond, trapd, snmpd, monkeypatch):
     ibmond.start()
     ibmond.wait_sweep()
     ibmond.wait_log("connected to snmpd")
-    with frozen(snmpd.process):
+    with snmpd.process.frozen():
         fabric.unlink("leaf1", 2)
         ibmond.wait_log("link_down")
         snmpd.process.stop(signal.SIGKILL)
@@ -208,7 +198,7 @@ def test_a_thousand_links_dropped_at_once(start_fabric, start_ibmond, trapd, snm
     ibmond = start_ibmond(fabric, config | {"fabric": {"interval": "2s", "timeout": "1s",
                                                        "detail_interval": "1h"}})
     agent = replace(ibmond.snmp if role == "own port" else snmpd.snmp, retries=0)
-    with frozen(ibmond.process):
+    with fabric.frozen(ibmond.process):
         for number in range(1, leaves + 1):
             for port in range(2, links + 2):
                 fabric.unlink(f"leaf{number}", port)
