@@ -16,9 +16,16 @@ from lab.services import Rsyslog, Snmpd
 from lab.topology import Topology, small_fabric
 
 TEST_DATA = os.environ.get("IBMOND_TEST_DATA")
+FULL_TIMEOUT = 1200
 DAEMONS = pytest.StashKey[list[Ibmond]]()
 
 NewDir = Callable[[str], Path]
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if item.get_closest_marker("full"):
+            item.add_marker(pytest.mark.timeout(FULL_TIMEOUT))
 
 
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
