@@ -24,6 +24,19 @@ static struct mib_value decimal(double number)
 	return isnan(number) ? mib_text("") : mib_display("%.10g", number);
 }
 
+/* GROUP_COUNT for neither. */
+static enum redundancy_group group_concerned(const struct alarm *alarm)
+{
+	if (alarm->item >= 1 && alarm->item <= GROUP_COUNT)
+		return alarm->item - 1;
+
+	uint32_t part_kind = alarm->item / (MAX_PART_NUMBER + 1);
+
+	return part_kind == PART_SUPPLY ? GROUP_SUPPLIES
+	       : part_kind == PART_FAN  ? GROUP_FANS
+					: GROUP_COUNT;
+}
+
 struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column)
 {
 	switch (column) {
@@ -65,6 +78,8 @@ struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column)
 		return decimal(alarm->value);
 	case ALARM_COLUMN_LIMIT:
 		return decimal(alarm->limit);
+	case ALARM_COLUMN_PARTS:
+		return mib_integer(group_concerned(alarm) + 1);
 	default:
 		return mib_absent();
 	}
@@ -77,7 +92,7 @@ static struct mib_value alarm_cell(const struct mib_scope *scope UNUSED, const s
 }
 
 static const struct mib_table tables[] = {
-	{ IBMOND_ENTRY(IBMOND_ALARM_TABLE), ALARM_COLUMN_KIND, ALARM_COLUMN_LIMIT, &alarm_rows,
+	{ IBMOND_ENTRY(IBMOND_ALARM_TABLE), ALARM_COLUMN_KIND, ALARM_COLUMN_PARTS, &alarm_rows,
 	  alarm_cell },
 };
 

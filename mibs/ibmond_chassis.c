@@ -1,6 +1,8 @@
 /* IBMOND-MIB: the chassis that have a context, and their redundancy. */
 #include "mibs/ibmond_mib.h"
 
+#include "model/digest.h"
+
 /* ibmondChassisTable */
 
 enum {
@@ -19,6 +21,11 @@ enum {
 	COLUMN_CABLE_POWER,
 	COLUMN_CABLES,
 	COLUMN_UNRATED_CABLES,
+	COLUMN_PORTS_UP,
+	COLUMN_SUPPLIES_WORKING,
+	COLUMN_FANS_WORKING,
+	COLUMN_HOTTEST,
+	COLUMN_STALE,
 };
 
 static const uint8_t kinds[] = { [CHASSIS_SWITCH] = 1, [CHASSIS_MODULAR] = 2, [CHASSIS_HOST] = 3 };
@@ -43,18 +50,13 @@ static void chassis_item(const struct mib_scope *scope, size_t position, struct 
 
 static const struct mib_rows chassis_rows = { .count = chassis_count, .item = chassis_item };
 
-static struct mib_value cables_cell(const struct reader *reader, const struct chassis *chassis,
-				    unsigned column)
+static struct mib_value stale_cell(const struct reader *reader, const struct chassis *chassis)
 {
-	const struct hardware *hardware = reader_hardware(reader, chassis);
-	float watts = reader_chassis_cable_watts(reader, chassis);
+	uint64_t stale = 0;
 
-	if (isnan(watts))
-		return mib_absent();
-	if (column == COLUMN_CABLE_POWER)
-		return mib_rounded_gauge(watts * 1000.0);
-	return mib_gauge(column == COLUMN_CABLES ? hardware->cable_count
-						 : hardware->unrated_cable_count);
+	for (enum digest_kind kind = 0; kind < DIGEST_KIND_COUNT; kind++)
+		stale |= (uint64_t)reader_digest(reader, chassis, kind).is_stale << kind;
+	return mib_bits(stale, DIGEST_KIND_COUNT);
 }
 
 static struct mib_value chassis_cell(const struct mib_scope *scope, const struct mib_row *row,
@@ -89,8 +91,22 @@ static struct mib_value chassis_cell(const struct mib_scope *scope, const struct
 		return mib_gauge(chassis->front_port_count);
 	case COLUMN_POWER:
 		return mib_rounded_gauge(reader_chassis_watts(reader, chassis));
+	case COLUMN_CABLE_POWER:
+		return mib_rounded_gauge(reader_chassis_cable_watts(reader, chassis) * 1000.0);
+	case COLUMN_CABLES:
+		return mib_rounded_gauge(reader_digest(reader, chassis, DIGEST_CABLES).value);
+	case COLUMN_UNRATED_CABLES:
+		return isnan(reader_digest(reader, chassis, DIGEST_CABLES).value)
+			       ? mib_absent()
+			       : mib_gauge(reader_hardware(reader, chassis)->unrated_cable_count);
+	case COLUMN_HOTTEST:
+		return mib_rounded_integer(
+			reader_digest(reader, chassis, DIGEST_TEMPERATURE).value * 10.0);
+	case COLUMN_STALE:
+		return stale_cell(reader, chassis);
 	default:
-		return cables_cell(reader, chassis, column);
+		return mib_rounded_gauge(
+			reader_digest(reader, chassis, column - COLUMN_PORTS_UP).value);
 	}
 }
 
@@ -145,7 +161,7 @@ static struct mib_value group_cell(const struct mib_scope *scope, const struct m
 }
 
 static const struct mib_table tables[] = {
-	{ IBMOND_ENTRY(10), COLUMN_CONTEXT, COLUMN_UNRATED_CABLES, &chassis_rows, chassis_cell },
+	{ IBMOND_ENTRY(10), COLUMN_CONTEXT, COLUMN_STALE, &chassis_rows, chassis_cell },
 	{ IBMOND_ENTRY(11), COLUMN_STATE, COLUMN_WORKING, &group_rows, group_cell },
 };
 

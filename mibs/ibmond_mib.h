@@ -42,6 +42,7 @@ enum {
 	ALARM_COLUMN_PEER_PORT_NAME,
 	ALARM_COLUMN_VALUE,
 	ALARM_COLUMN_LIMIT,
+	ALARM_COLUMN_PARTS,
 };
 
 struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column);

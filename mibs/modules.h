@@ -3,13 +3,11 @@
 #define IBMOND_MIBS_MODULES_H
 
 #include "mibs/table.h"
+#include "util/mib_root.h"
 
 #define INTERNET 1, 3, 6, 1
 #define MIB_2 INTERNET, 2, 1
 #define IB_IF_ROOT INTERNET, 3, 117, 2
-
-/* net-snmp's area for local use: the project has no enterprise number. */
-#define IBMOND_ROOT INTERNET, 4, 1, 8072, 9999, 9999, 117
 
 extern const struct mib_module snmpv2_mib;
 extern const struct mib_module if_mib;
