@@ -53,6 +53,10 @@ class Ibmond:
         self.state_dir = scratch / "state"
         self.config_file = scratch / "ibmond.conf"
         self.sections: dict[str, dict[str, object]] = {}
+        # For start(): more libraries and variables, and a program that executes the daemon.
+        self.preloads: list[Path] = []
+        self.variables: dict[str, str] = {}
+        self.launcher: list[str] = []
         # Without a fabric the shim is still loaded, so that a real adapter stays out of sight.
         self._machine = fabric or Machine(scratch / "machine")
         self._syslog = syslog
@@ -114,14 +118,14 @@ class Ibmond:
     def env(self) -> dict[str, str]:
         paths.require(paths.IBMOND, "make")
         env = self._machine.env()
-        if asan := _asan_runtime():
-            env["LD_PRELOAD"] = f"{asan} {env['LD_PRELOAD']}"
-        return {**env, "UBSAN_OPTIONS": "print_stacktrace=1"}
+        libraries = [_asan_runtime(), env["LD_PRELOAD"], *self.preloads]
+        env["LD_PRELOAD"] = " ".join(str(library) for library in libraries if library)
+        return {**env, "UBSAN_OPTIONS": "print_stacktrace=1", **self.variables}
 
     def start(self) -> None:
         """Returns once the listeners are open."""
         self._syslog_start = len(self._syslog.lines()) if self._syslog else 0
-        self._process = Process([paths.IBMOND, "--config", self.config_file],
+        self._process = Process([*self.launcher, paths.IBMOND, "--config", self.config_file],
                                 self.scratch / "ibmond.log", self.env())
         if self.log_is_visible():
             self.wait_log(r"\bready\b")

@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import sys
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -104,8 +105,13 @@ class Fabric(Firmware):
             return self.simulator.lid(node, 0)
         return self.simulator.lid(node, port or self.topology.cabled_ports(node)[0])
 
-    def start_sm(self, host: NodeRef | None = None) -> None:
+    def start_sm(self, host: NodeRef | None = None, lids: Mapping[Node, int] | None = None) -> None:
+        """It hands out `lids`, and otherwise those that the last one did."""
         self.stop_sm()
+        if lids:
+            (self.scratch / "opensm/guid2lid").write_text("".join(
+                f"{node.port_guid(1):#018x} {lid:#06x} {lid:#06x}\n\n"
+                for node, lid in lids.items()))
         home = self[host or self.local]
         self._sm = OpenSM(self.scratch / "opensm", self.simulator.client_env(home),
                           home.port_guid(1))
@@ -133,7 +139,16 @@ class Fabric(Firmware):
     def move_cable(self, host: NodeRef, switch: NodeRef, port: int) -> None:
         """The topology, and so every method that takes a port, still has the old link."""
         self.simulator.change(f'Unlink "{self[host].sim_id}"[1]')
-        self.console(f'Link "{self[switch].sim_id}"[{port}] "{self[host].sim_id}"[1]')
+        self.add_cable(switch, port, host, 1)
+
+    def add_cable(self, a: NodeRef, a_port: int, b: NodeRef, b_port: int) -> None:
+        """Between two free ports. The topology does not learn of it."""
+        self.console(f'Link "{self[a].sim_id}"[{a_port}] "{self[b].sim_id}"[{b_port}]')
+        self._after_recabling()
+
+    def remove_cable(self, node: NodeRef, port: int) -> None:
+        """Undoes add_cable()."""
+        self.simulator.change(f'Unlink "{self[node].sim_id}"[{port}]')
         self._after_recabling()
 
     def relink(self, node: NodeRef, port: int | None = None) -> None:
