@@ -12,6 +12,7 @@
 #include "model/policy.h"
 #include "model/wiring.h"
 #include "redfish/event_hub.h"
+#include "web/service.h"
 
 #define DEFAULT_CONFIG_PATH "/etc/ibmond/ibmond.conf"
 #define MAX_CHASSIS_SECTIONS 1024
@@ -65,6 +66,7 @@ struct redfish_config {
 	struct http_settings settings;
 	char *event_destinations;
 	struct event_settings events;
+	struct web_settings web;
 };
 
 struct config {

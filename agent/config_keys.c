@@ -194,6 +194,8 @@ static const struct key redfish_keys[] = {
 	KEY("users_file", PATH, settings.users_file, NULL),
 	KEY("certificate", PATH, settings.certificate, NULL),
 	KEY("private_key", PATH, settings.private_key, NULL),
+	KEY("metrics", FLAG, web.metrics, "yes"),
+	KEY("status_page", FLAG, web.status_page, "yes"),
 	KEY("event_destinations", TEXT, event_destinations, NULL),
 	KEY("event_ca_file", PATH, events.ca_file, NULL),
 	KEY("event_retries", NUMBER, events.retries, "10", RANGE(0, 100000)),

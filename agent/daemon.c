@@ -31,6 +31,7 @@ struct daemon {
 	struct ledger *watch;
 	bool has_stuck_thread;
 	struct redfish_service *redfish;
+	struct web_service *web;
 	struct http_server *http;
 	pthread_mutex_t
 		outputs_lock; /* sources tell these two of changes while they start and stop */
@@ -172,6 +173,15 @@ static void stop_sources(struct daemon *daemon, const struct config *keep)
 	on_published(daemon);
 }
 
+static void handle_request(void *context, const struct http_request *request,
+			   struct http_reply *reply)
+{
+	struct daemon *daemon = context;
+
+	if (!web_handle(daemon->web, request, reply))
+		redfish_handle(daemon->redfish, request, reply);
+}
+
 static int open_listeners(struct daemon *daemon, struct error *error)
 {
 	const struct config *config = daemon->first_config;
@@ -182,8 +192,10 @@ static int open_listeners(struct daemon *daemon, struct error *error)
 		if (start_events(daemon, error) < 0)
 			return -1;
 		redfish_service_set_events(daemon->redfish, daemon->events);
+		daemon->web = web_service_new(model);
+		web_service_configure(daemon->web, &config->redfish.web);
 
-		const struct http_route routes[] = { { "/", redfish_handle, daemon->redfish } };
+		const struct http_route routes[] = { { "/", handle_request, daemon } };
 
 		daemon->http = http_server_start(&config->redfish.settings, routes,
 						 ARRAY_SIZE(routes), error);
@@ -208,6 +220,7 @@ static void close_listeners(struct daemon *daemon)
 	if (snmp)
 		snmp_server_stop(snmp);
 	http_server_stop(daemon->http);
+	web_service_free(daemon->web);
 	replace_events(daemon, NULL);
 	if (daemon->redfish)
 		redfish_service_free(daemon->redfish);
@@ -229,6 +242,8 @@ static void reload(struct daemon *daemon)
 	set_up_log(&config->agent);
 	if (daemon->events)
 		event_hub_configure(daemon->events, &config->redfish.events);
+	if (daemon->web)
+		web_service_configure(daemon->web, &config->redfish.web);
 	stop_sources(daemon, config);
 	for (unsigned number = 0; number < MAX_SOURCES; number++)
 		if (daemon->sources[number])

@@ -1,0 +1,22 @@
+#include "web/words.h"
+
+const char *const redundancy_group_words[GROUP_COUNT] = { "supplies", "fans" };
+
+const char *chassis_kind_word(const struct chassis *chassis)
+{
+	static const char *const words[] = {
+		[CHASSIS_SWITCH] = "switch",
+		[CHASSIS_MODULAR] = "director",
+		[CHASSIS_CARD] = "adapter",
+		[CHASSIS_HOST] = "host",
+	};
+
+	return words[chassis->kind];
+}
+
+const char *chip_firmware(const struct reader *reader, const struct chip *chip)
+{
+	return chip->inventory && chip->inventory->firmware[0]
+		       ? chip->inventory->firmware
+		       : reader_chip_product(reader, chip)->firmware;
+}

@@ -1,0 +1,15 @@
+/* Names that the metrics and the status page share. */
+#ifndef IBMOND_WEB_WORDS_H
+#define IBMOND_WEB_WORDS_H
+
+#include "model/reader.h"
+
+extern const char *const redundancy_group_words[GROUP_COUNT];
+
+/* "switch", "director", "adapter" or "host". */
+const char *chassis_kind_word(const struct chassis *chassis);
+
+/* From the driver or from a register; "" if neither tells. */
+const char *chip_firmware(const struct reader *reader, const struct chip *chip);
+
+#endif
