@@ -1,7 +1,8 @@
-# make            build/ibmond
+# make            build/ibmond, build/ibmonctl and build/check_ibmond
 # make demo       ibmond on a simulated fabric
 # make test       unit and system tests
 # make test-full  those, and the heavy suites
+# make install    also uninstall, deb, rpm and test-install: see docs/install.md
 # make lint       formatting, static checks and include rules
 #
 # SANITIZE=address,undefined (or thread) builds with sanitizers; give it a BUILD of its own.
@@ -14,13 +15,20 @@ JOBS ?= $(shell nproc)
 FOLDERS := util model collectors mibs http redfish web agent
 LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson inih sqlite3 libcrypt libcurl
 
-CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+# These stay when CFLAGS is set. Fortifying does not: it needs -O, and distributions pick its level.
+ARCHITECTURE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+BRANCH_PROTECTION_x86_64 := -fcf-protection=full
+BRANCH_PROTECTION_aarch64 := -mbranch-protection=standard
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(BRANCH_PROTECTION_$(ARCHITECTURE))
+override LDFLAGS += -pie -Wl,-z,relro,-z,now,-z,noexecstack
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	$(if $(WERROR),-Werror)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer -U_FORTIFY_SOURCE)
 SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -I. $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
-ALL_CFLAGS = $(SOURCE_FLAGS) -pthread $(WARNINGS) $(CFLAGS) $(SANITIZER_FLAGS)
+ALL_CFLAGS = $(SOURCE_FLAGS) -pthread $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZER_FLAGS)
 # netsnmp-agent.pc would add the host-monitoring MIBs, and Perl with them.
 ALL_LDLIBS = -Wl,--as-needed -lnetsnmpagent -lnetsnmp $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) \
 	-lm $(LDLIBS)
