@@ -9,6 +9,7 @@
 
 #include "agent/report.h"
 #include "agent/source.h"
+#include "agent/supervisor.h"
 #include "agent/syslog.h"
 #include "agent/watch.h"
 #include "redfish/service.h"
@@ -228,12 +229,16 @@ static void close_listeners(struct daemon *daemon)
 
 static void reload(struct daemon *daemon)
 {
+	supervisor_reloading();
+
 	struct error error;
 	const struct config *config = config_load(daemon->config_path, &error);
 
 	if (!config || (daemon->http && config->redfish.enabled &&
 			http_server_reload(daemon->http, &config->redfish.settings, &error) < 0)) {
 		log_error("config", "%s; keeping the old configuration", error.text);
+		error_format(&error, "Keeping the old configuration: %s", error.text);
+		supervisor_ready(error.text);
 		shared_unref(config);
 		return;
 	}
@@ -259,6 +264,7 @@ static void reload(struct daemon *daemon)
 	if (pending)
 		log_warning("config", "the change to %s takes effect at the next restart", pending);
 	log_info("config", "reloaded");
+	supervisor_ready(pending ? "Reloaded; some changes need a restart" : "Reloaded");
 }
 
 static bool all_have_swept(const struct daemon *daemon)
@@ -287,7 +293,8 @@ static bool await_first_sweeps(const struct daemon *daemon, sigset_t signals)
 static void watch_until_stopped(struct daemon *daemon, const sigset_t *signals)
 {
 	for (;;) {
-		msec_t pause = watch_look(daemon->watch, &daemon->services, daemon->config);
+		msec_t pause = supervisor_alive(
+			watch_look(daemon->watch, &daemon->services, daemon->config));
 		int signal_number = sigtimedwait(
 			signals, NULL, &(struct timespec){ pause / 1000, pause % 1000 * 1000000 });
 
@@ -316,6 +323,7 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
 	if (open_listeners(daemon, error) < 0)
 		return -1;
 	log_info("agent", "ibmond " IBMOND_VERSION " ready");
+	supervisor_ready("Running");
 	watch_until_stopped(daemon, signals);
 	return 0;
 }
@@ -353,6 +361,7 @@ int daemon_run(const struct config *config, const char *config_path)
 	/* Whoever started it is watching the terminal, not syslog. */
 	if (rc < 0 && config->agent.log == LOG_TO_SYSLOG)
 		log_to_stderr(LOG_ERR, error.text);
+	supervisor_stopping();
 	close_listeners(&daemon);
 	stop_sources(&daemon, NULL);
 	managed_configure(&daemon.services.managed, NULL, &error);

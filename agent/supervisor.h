@@ -1,0 +1,17 @@
+/* Tells systemd how the daemon is doing, by the protocol of sd_notify(3). That is a datagram of
+ * text, so no library is needed and every build suits the same unit. Without NOTIFY_SOCKET in the
+ * environment nothing is sent. Main thread only. */
+#ifndef IBMOND_AGENT_SUPERVISOR_H
+#define IBMOND_AGENT_SUPERVISOR_H
+
+#include "util/clock.h"
+
+/* Also ends a reload. The status is a line for `systemctl status`. */
+void supervisor_ready(const char *status);
+void supervisor_reloading(void);
+void supervisor_stopping(void);
+
+/* Feeds the watchdog, if there is one. Returns pause, or less if the next call must come sooner. */
+msec_t supervisor_alive(msec_t pause);
+
+#endif
