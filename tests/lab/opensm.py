@@ -48,7 +48,8 @@ def check_isolation(opensm: Path, env: Mapping[str, str], port_guid: int, scratc
 
 
 class OpenSM:
-    def __init__(self, scratch: Path, env: Mapping[str, str], port_guid: int) -> None:
+    def __init__(self, scratch: Path, env: Mapping[str, str], port_guid: int,
+                 options: str = "") -> None:
         scratch.mkdir(exist_ok=True)
         program = paths.unpacked("opensm", "usr/sbin/opensm")
         env = {**env, "OSM_CACHE_DIR": str(scratch), "OSM_TMP_DIR": str(scratch)}
@@ -57,17 +58,17 @@ class OpenSM:
         self._log = scratch / "opensm.log"
         self._log.write_text("")
         (scratch / "partitions.conf").write_text("Default=0x7fff : ALL=full;\n")
-        (scratch / "opensm.conf").write_text(_OPTIONS.format(scratch=scratch))
-        self._process = Process([program, "-F", scratch / "opensm.conf", "-g", hex(port_guid)],
-                                scratch / "output.log", env)
+        (scratch / "opensm.conf").write_text(_OPTIONS.format(scratch=scratch) + options)
+        self.process = Process([program, "-F", scratch / "opensm.conf", "-g", hex(port_guid)],
+                               scratch / "output.log", env)
 
     def wait_subnet_up(self, timeout: float) -> None:
-        self._process.until(lambda: b"SUBNET UP" in self._log.read_bytes(),
-                            "OpenSM to bring the subnet up", timeout)
+        self.process.until(lambda: b"SUBNET UP" in self._log.read_bytes(),
+                           "OpenSM to bring the subnet up", timeout)
 
     def sweep(self) -> None:
-        self._process.popen.send_signal(signal.SIGHUP)
+        self.process.popen.send_signal(signal.SIGHUP)
 
     def stop(self) -> None:
         # An orderly exit takes seconds and saves nothing that the lab needs.
-        self._process.stop(signal.SIGKILL)
+        self.process.stop(signal.SIGKILL)

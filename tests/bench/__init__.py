@@ -1,0 +1,1 @@
+"""Benchmarks of ibmond against its peers. See docs/performance.md."""

@@ -1,0 +1,34 @@
+"""Prints figures, and judges ratios against their targets."""
+
+from collections.abc import Sequence
+from statistics import median
+
+missed: list[str] = []
+
+
+def figure(what: str, samples: Sequence[float], unit: str) -> None:
+    spread = f"({_number(min(samples))} to {_number(max(samples))})" if len(samples) > 1 else ""
+    print(f"  {what:<58}{_number(median(samples)):>9} {unit:<9}{spread}".rstrip(), flush=True)
+
+
+def ratios(ours: Sequence[float], theirs: Sequence[float]) -> list[float]:
+    """Of runs that were made one right after the other, and so met the same noise."""
+    return [a / b for a, b in zip(ours, theirs, strict=True)]
+
+
+def at_most(what: str, samples: Sequence[float], limit: float) -> None:
+    _judge(what, median(samples), f"at most {limit:g}", median(samples) <= limit)
+
+
+def at_least(what: str, samples: Sequence[float], limit: float) -> None:
+    _judge(what, median(samples), f"at least {limit:g}", median(samples) >= limit)
+
+
+def _judge(what: str, value: float, target: str, met: bool) -> None:
+    print(f"  {what:<58}{_number(value):>9} {'met' if met else 'MISSED':<9}{target}", flush=True)
+    if not met:
+        missed.append(what)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

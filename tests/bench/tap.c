@@ -1,0 +1,57 @@
+/* Preloaded, it notes each umad_send() in the file that TAP_FILE names. So a program's sweeps are
+ * timed and counted from outside, on the shim and on plain ibsim alike. */
+#include "tap.h"
+
+#include <arpa/inet.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <infiniband/umad.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static struct tap *tap;
+static size_t capacity;
+static __typeof__(&umad_send) next_send;
+
+__attribute__((constructor)) static void map_file(void)
+{
+	const char *path = getenv("TAP_FILE");
+	struct stat status;
+
+	next_send = dlsym(RTLD_NEXT, "umad_send");
+	if (!path || !next_send)
+		return;
+
+	/* Not open(): the libraries that replace it may not be ready yet. */
+	int fd = openat(AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0 || fstat(fd, &status) < 0 ||
+	    (tap = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) ==
+		    MAP_FAILED) {
+		perror(path);
+		abort();
+	}
+	capacity = (status.st_size - sizeof(*tap)) / sizeof(tap->mads[0]);
+}
+
+int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, int retries)
+{
+	if (tap && tap->count < capacity) {
+		struct tapped *entry = &tap->mads[tap->count];
+		const struct ib_user_mad *packet = umad;
+		struct timespec now;
+
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		entry->time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
+		entry->lid = ntohs(packet->addr.lid);
+		memcpy(entry->mad, packet->data, length < MAD_SIZE ? length : MAD_SIZE);
+	}
+	if (tap)
+		tap->count++;
+	return next_send(portid, agentid, umad, length, timeout_ms, retries);
+}
