@@ -48,6 +48,7 @@ struct keys {
 		off_t size;
 		struct timespec changed;
 	} versions[KEY_FILE_COUNT];
+	bool unread[KEY_FILE_COUNT]; /* for a cause that can pass with no change to the file */
 };
 
 struct keys *keys_new(const char *directory)
@@ -95,6 +96,7 @@ static bool parse_line(char *line, bool has_ports, struct entry *entry)
 	       !strtok_r(NULL, " \t", &rest);
 }
 
+/* Returns 0, -EINVAL if the content is wrong, or another negative errno. */
 static int read_table(struct table *table, enum key_file kind, const char *path,
 		      struct error *error)
 {
@@ -102,7 +104,7 @@ static int read_table(struct table *table, enum key_file kind, const char *path,
 	int rc = 0;
 
 	if (textfile_open(&file, path, error) < 0)
-		return errno == ENOENT ? 0 : -1;
+		return errno == ENOENT ? 0 : -errno;
 	for (char *line; rc == 0 && (line = textfile_next(&file));) {
 		/* The message must not quote the line: it holds a key. */
 		if (*line && *line != '#' &&
@@ -116,7 +118,7 @@ static int read_table(struct table *table, enum key_file kind, const char *path,
 	for (size_t i = 0; i < table->count; i++)
 		if (table->entries[i].value != table->common)
 			table->common = 0;
-	return rc;
+	return rc < 0 ? -EINVAL : 0;
 }
 
 static bool has_changed(struct version *known, const char *path)
@@ -142,12 +144,16 @@ bool keys_refresh(struct keys *keys, struct error *problem)
 		char *path = xasprintf("%s/%s", keys->directory, key_files[file].name);
 		struct table table = { 0 };
 		struct error error;
+		bool is_new = has_changed(&keys->versions[file], path);
 
-		if (has_changed(&keys->versions[file], path)) {
+		if (is_new || keys->unread[file]) {
 			struct table *current = &keys->tables[file];
+			int rc = read_table(&table, file, path, &error);
 
-			if (read_table(&table, file, path, &error) < 0) {
-				*problem = error;
+			keys->unread[file] = rc < 0 && rc != -EINVAL;
+			if (rc < 0) {
+				if (is_new)
+					*problem = error;
 				free(table.entries);
 			} else {
 				/* OpenSM rewrites its files at every sweep of its own. */
