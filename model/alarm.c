@@ -23,6 +23,12 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.remedy = "Check that guid2mkey and neighbors in key_dir are readable and come "
 			  "from the current subnet manager.",
 	},
+	[ALARM_DUPLICATE_GUID] = {
+		.name = "duplicate_guid", .clear_name = "guid_unique",
+		.severity = HEALTH_CRITICAL,
+		.remedy = "Unplug one of the two, and give it the GUID on its label. The subnet "
+			  "manager may stop until then.",
+	},
 	[ALARM_COUNTERS_UNAVAILABLE] = {
 		.name = "counters_unavailable", .clear_name = "counters_available",
 		.severity = HEALTH_WARNING,

@@ -329,6 +329,13 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 void ledger_port_neighbor_silent(struct port_record *port, bool silent)
 {
 	port->neighbor_silent = silent;
+	port->duplicate_guid = 0;
+}
+
+void ledger_port_neighbor_duplicate(struct port_record *port, uint64_t guid)
+{
+	port->neighbor_silent = true;
+	port->duplicate_guid = guid;
 }
 
 bool ledger_port_was_up(const struct port_record *port)

@@ -73,6 +73,9 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 /* The link is up, but whatever is at the far end does not say what it is. */
 void ledger_port_neighbor_silent(struct port_record *port, bool silent);
 
+/* The same, but it gives the GUID of a device that is elsewhere. The call above ends that. */
+void ledger_port_neighbor_duplicate(struct port_record *port, uint64_t guid);
+
 /* Whether the port has ever had a link, also before a restart. */
 bool ledger_port_was_up(const struct port_record *port);
 

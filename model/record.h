@@ -58,6 +58,7 @@ struct port_record {
 	struct link_end usual_peer;
 	float wait_share; /* percent of the time in which it had data that it could not send */
 	bool has_wait_share;
+	uint64_t duplicate_guid; /* that the far end gives, though another device has it; or 0 */
 	uint8_t best_lanes, best_speed; /* that this link has ever run at */
 	bool has_accepted_rate; /* those two are an operator's word, and all that is expected */
 	bool just_accepted;     /* until the end of this commit */

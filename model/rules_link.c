@@ -191,7 +191,7 @@ static enum verdict judge_neighbor(const struct subject *subject, enum alarm_kin
 
 	if (subject->chip->status.lost_at)
 		return UNCHANGED;
-	if (!link_is_up(&port->status.link))
+	if (!link_is_up(&port->status.link) || port->duplicate_guid)
 		return GONE;
 	if (!port->neighbor_silent)
 		return SOUND;
@@ -209,6 +209,26 @@ static void describe_neighbor(const struct subject *subject UNUSED, bool faulty,
 		    PORT_OF(alarm->at));
 	else
 		SAY(alarm, "The device on %s %s answers", PORT_OF(alarm->at));
+}
+
+static enum verdict judge_duplicate(const struct subject *subject, enum alarm_kind kind UNUSED)
+{
+	return subject->chip->status.lost_at ? UNCHANGED
+					     : verdict_of(subject->port->duplicate_guid);
+}
+
+static void describe_duplicate(const struct subject *subject, bool faulty, struct alarm *alarm)
+{
+	uint64_t guid = subject->port->duplicate_guid;
+	const struct chip_record *owner = map_get(&subject->ledger->chips_by_guid, guid);
+
+	if (faulty)
+		SAY(alarm,
+		    "The device on %s %s has the GUID of %s, " GUID_FORMAT ", and is ignored",
+		    PORT_OF(alarm->at), owner ? owner->shape->name : "another", guid);
+	else
+		SAY(alarm, "%s %s no longer leads to a device with another's GUID",
+		    PORT_OF(alarm->at));
 }
 
 static counter_set newly_saturated(const struct port_record *port)
@@ -251,6 +271,7 @@ const struct rule link_rules[] = {
 	{ ALARM_LINK_STUCK, judge_activation, describe_activation },
 	{ ALARM_LINK_DEGRADED, judge_degradation, describe_degradation },
 	{ ALARM_NEIGHBOR_SILENT, judge_neighbor, describe_neighbor },
+	{ ALARM_DUPLICATE_GUID, judge_duplicate, describe_duplicate },
 	{ ALARM_COUNTER_SATURATED, judge_saturation, describe_saturation },
 	{ 0 },
 };

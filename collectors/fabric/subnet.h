@@ -58,12 +58,14 @@ struct node_port {
 	struct node *node;
 	struct endport *endport;
 	struct port_record *record;
-	struct node_port *peer; /* identified, and with the link up at the last reading */
-	struct link link;       /* likewise */
+	struct node_port *peer;    /* identified, and with the link up at the last reading */
+	struct link link;          /* likewise */
+	struct node_port *claimed; /* the far end of its open claim */
 	struct link_ability ability;
 	struct link fresh_link; /* between PortInfo and the reply that tells FDR10 from QDR */
 	sweep_t read_at;        /* the walk in which this end was asked */
 	sweep_t identified_at;  /* the walk in which the far end said what it is */
+	sweep_t witnessed_at;   /* the walk in which it was read again to settle a claim */
 	uint8_t number;
 	uint8_t strikes; /* times in a row that its peer failed to do so */
 	bool in_doubt;   /* the far end must be identified again */
@@ -96,6 +98,15 @@ struct node {
 	bool lacks_mlnx_port_info;
 };
 
+/* What answered at a new link says that it is a device that is already known. The walk believes
+ * that only when it has looked for that device everywhere else. */
+struct claim {
+	struct node_port *port, *far;
+	uint64_t port_guid;
+	msec_t at;
+	bool witness_asked;
+};
+
 struct subnet {
 	struct collector collector;
 	const struct fabric_settings *settings;
@@ -111,6 +122,8 @@ struct subnet {
 	size_t node_count;
 	struct endport *local; /* NULL unless it answered in this walk */
 	struct mad_target local_target;
+	struct claim *claims; /* of this walk */
+	size_t claim_count;
 	sweep_t sweep;
 	sweep_t walk;
 	bool reread_all;       /* this walk trusts nothing that it knows */

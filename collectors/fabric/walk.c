@@ -4,9 +4,10 @@
  * link is new, has changed, or is due for a routine check. */
 #include "collectors/fabric/subnet.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "util/log.h"
+#include "util/alloc.h"
 
 #define STRIKES_TO_LOSE_PEER 2
 #define MLNX_SILENCES_TO_STOP_ASKING 3
@@ -316,22 +317,9 @@ static struct node_port *admit(struct subnet *subnet, const struct node_info *in
 
 	struct endport *endport = node->ports[info->entry_port].endport;
 
-	endport->guid = info->port_guid;
 	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
 		port->record = ledger_port(node->record, port->number);
 	return &node->ports[info->entry_port];
-}
-
-static bool is_duplicate(const struct node_port *port, const struct node_port *far)
-{
-	if (far->identified_at != subnet_of(port)->walk || !far->peer || far->peer == port)
-		return false;
-	if (!port->neighbor_backoff.failures)
-		log_warning("fabric",
-			    "two devices have the GUID " GUID_FORMAT
-			    "; ignoring the one on port %u of " GUID_FORMAT,
-			    far->node->identity.guid, port->number, port->node->identity.guid);
-	return true;
 }
 
 static void miss_neighbor(struct node_port *port)
@@ -339,6 +327,35 @@ static void miss_neighbor(struct node_port *port)
 	port->in_doubt = true;
 	if (!port->peer || ++port->strikes >= STRIKES_TO_LOSE_PEER)
 		walk_mark_silent(port);
+}
+
+static void accept_link(const struct claim *claim)
+{
+	struct node_port *port = claim->port;
+	struct node_port *far = claim->far;
+	struct node *node = far->node;
+	sweep_t walk = node->subnet->walk;
+	bool was_in_doubt = port->in_doubt;
+
+	far->endport->guid = claim->port_guid;
+	subnet_join(port, far);
+	ledger_connect(port->record, far->record);
+	forget_silence(port);
+	forget_silence(far);
+	port->claimed = far->claimed = NULL;
+	port->identified_at = far->identified_at = walk;
+	if (!node_is_switch(node)) {
+		far->endport->counters_suspended &= !was_in_doubt;
+		visit(far->endport, true);
+	} else if (!is_reached(node)) {
+		node->route = port->node->route;
+		node->route.exits[node->route.hops++] = port->number;
+		if (far->read_at != walk && !is_due_for_reread(node))
+			enter_link(far, &port->link, claim->at);
+		visit(far->endport, is_due_for_reread(node));
+	} else if (was_in_doubt && far->endport->verified_at) {
+		read_port(far);
+	}
 }
 
 static void on_neighbor(void *context, const struct reply *reply)
@@ -355,30 +372,20 @@ static void on_neighbor(void *context, const struct reply *reply)
 
 	struct node_port *far = info.entry_port ? admit(subnet, &info) : NULL;
 
-	if (!far || is_duplicate(port, far)) {
+	if (!far) {
 		walk_mark_silent(port);
 		return;
 	}
 
-	struct node *node = far->node;
-	bool was_in_doubt = port->in_doubt;
+	struct claim claim = { port, far, info.port_guid, reply->at, false };
 
-	subnet_join(port, far);
-	ledger_connect(port->record, far->record);
-	forget_silence(port);
-	forget_silence(far);
-	port->identified_at = far->identified_at = subnet->walk;
-	if (!node_is_switch(node)) {
-		far->endport->counters_suspended &= !was_in_doubt;
-		visit(far->endport, true);
-	} else if (!is_reached(node)) {
-		node->route = port->node->route;
-		node->route.exits[node->route.hops++] = port->number;
-		if (far->read_at != subnet->walk && !is_due_for_reread(node))
-			enter_link(far, &port->link, reply->at);
-		visit(far->endport, is_due_for_reread(node));
-	} else if (was_in_doubt && far->endport->verified_at) {
-		read_port(far);
+	/* A new device, a known link, or one of which both ends now say the same. */
+	if (!far->node->reached_at || far->peer == port || far->claimed == port || far == port) {
+		accept_link(&claim);
+	} else if (port->claimed != far) {
+		subnet_part(port);
+		port->claimed = far;
+		*ARRAY_APPEND(subnet->claims, subnet->claim_count) = claim;
 	}
 }
 
@@ -402,6 +409,7 @@ static void on_local_node(void *context, const struct reply *reply)
 
 	if (port) {
 		subnet->local = port->endport;
+		subnet->local->guid = info.port_guid;
 		port->node->route.hops = 0;
 		visit(port->endport, is_due_for_reread(port->node));
 	}
@@ -457,6 +465,59 @@ static bool try_other_routes(struct subnet *subnet)
 	return tried;
 }
 
+/* Looks again at where the claimed port leads, by the route that its owner is known by. */
+static void ask_witness(struct node_port *far)
+{
+	struct node_port *witness = leads_on(far) ? far : far->peer;
+	sweep_t walk = subnet_of(far)->walk;
+
+	/* Only once, or witnesses that contradict each other would keep the walk going. */
+	if (witness->identified_at == walk || witness->witnessed_at == walk)
+		return;
+	witness->witnessed_at = walk;
+	witness->in_doubt = true;
+	witness->read_at = 0;
+	read_port(witness);
+}
+
+/* A device that is no longer at its old place has moved. If it still is, and does not lead back to
+ * the claimant, there are two with its GUID, and the one that was there first keeps it. */
+static bool settle_claims(struct subnet *subnet)
+{
+	size_t kept = 0;
+	bool had_any = subnet->claim_count;
+
+	for (size_t i = 0; i < subnet->claim_count; i++) {
+		struct claim claim = subnet->claims[i];
+
+		if (claim.port->claimed != claim.far)
+			continue;
+		if (!endport_is_reached(claim.far->endport)) {
+			accept_link(&claim);
+		} else if (!claim.witness_asked) {
+			ask_witness(claim.far);
+			claim.witness_asked = true;
+			subnet->claims[kept++] = claim;
+		} else {
+			claim.port->claimed = NULL;
+			walk_mark_silent(claim.port);
+			ledger_port_neighbor_duplicate(claim.port->record,
+						       claim.far->node->identity.guid);
+		}
+	}
+	subnet->claim_count = kept;
+	return had_any;
+}
+
+static void drop_claims(struct subnet *subnet)
+{
+	for (size_t i = 0; i < subnet->claim_count; i++)
+		subnet->claims[i].port->claimed = NULL;
+	free(subnet->claims);
+	subnet->claims = NULL;
+	subnet->claim_count = 0;
+}
+
 /* Adapters are taken to be there on their switch's word, which a failed check may have undone. */
 static bool settle_adapters(struct subnet *subnet)
 {
@@ -482,8 +543,9 @@ bool walk_subnet(struct subnet *subnet)
 	subnet->local = NULL;
 	if (!local_node_answers(subnet, on_local_node))
 		return false;
-	while (!*subnet->stop && try_other_routes(subnet))
+	while (!*subnet->stop && (try_other_routes(subnet) || settle_claims(subnet)))
 		engine_run(subnet->engine);
+	drop_claims(subnet);
 	/* If the local adapter failed half way, the rest of the fabric is not to blame. */
 	if (!settle_adapters(subnet) && ledger_stats(subnet->ledger)->mad_timeouts != timeouts)
 		return local_node_answers(subnet, on_local_node_again);

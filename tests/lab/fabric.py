@@ -146,6 +146,10 @@ class Fabric(Firmware):
         self.console(f'Link "{self[a].sim_id}"[{a_port}] "{self[b].sim_id}"[{b_port}]')
         self._after_recabling()
 
+    def set_guid(self, node: NodeRef, guid: int) -> None:
+        """If that is another node's, the two share their counters and faults as well."""
+        self.console(f'Guid "{self[node].sim_id}" {guid:#x}')
+
     def remove_cable(self, node: NodeRef, port: int) -> None:
         """Undoes add_cable()."""
         self.simulator.change(f'Unlink "{self[node].sim_id}"[{port}]')

@@ -150,6 +150,16 @@ def neighbor_silent(site):
     site.fabric.write_key_files()
 
 
+@scenario("critical", "on leaf2 port 2 has the GUID of cn02, 0002c90300a00050, and is ignored")
+def duplicate_guid(site):
+    fabric = site.build()
+    fabric.stop_sm()
+    fabric.set_guid("cn04", fabric["cn02"].guid)
+    site.start(kinds="no_master_sm", severity="off")
+    yield
+    fabric.set_guid("cn04", fabric["cn04"].guid)
+
+
 @scenario("warning", "cn04 answers subnet management packets but not counter queries")
 def counters_unavailable(site):
     site.start({"fabric": {"timeout": "100ms"}}).silence("cn04", "perf")

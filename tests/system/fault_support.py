@@ -1,0 +1,68 @@
+"""Tells whether every counter that a daemon serves is that port's own, and current."""
+
+from lab.fleet import COUNTERS, OBJECTS, Fleet, guid_index
+from lab.wait import until
+from redfish_support import port_uri
+
+# One from each counter attribute, with what ibmond multiplies it by. Neither raises an alarm here.
+MARKED = {"TXBytes": 4, "RXSwitchRelayErrors": 1}
+SPACING = 200
+
+
+def start(fabric, start_ibmond, config=None, **options):
+    """A daemon that reads ports without a cable as often as the others, as Marks expects."""
+    marks, config = Marks(fabric), config or {}
+    every_port = {"uncabled_interval": "100ms", "interval": "100ms", **config.get("fabric", {})}
+    ibmond = start_ibmond(fabric, {**config, "fabric": every_port}, **options)
+    return marks, Fleet(ibmond), ibmond
+
+
+class Marks:
+    """Gives each port its own counter values. Make it before the daemon starts.
+
+    Totals never fall, so a reading that was once taken for another port's spoils the total for
+    good. That the totals are exact at the end therefore covers all the time before.
+    """
+
+    def __init__(self, fabric):
+        self._fabric = fabric
+        ports = [(node, port) for node in fabric.topology.nodes
+                 for port in range(1, node.ports + 1)]
+        self._values = {end: SPACING * number for number, end in enumerate(ports, 1)}
+        self._advance()
+
+    def check(self, ibmond, stale=(), snmp=None):
+        """Moves all counters on, and waits until the new values are served. But the nodes in
+        `stale` must have none at all."""
+        self._advance()
+        stale = {self._fabric[node] for node in stale}
+        for name, scale in MARKED.items():
+            column = f"{OBJECTS}.5.1.{list(COUNTERS).index(name) + 1}"
+            expected = {f"{column}.{guid_index(node.guid)}.{port}": value * scale
+                        for (node, port), value in self._values.items() if node not in stale}
+            wrong = {}
+
+            def is_exact():
+                served = (snmp or ibmond.snmp).walk(column)
+                wrong.clear()
+                wrong.update((oid, (served.get(oid), expected.get(oid)))
+                             for oid in served | expected if served.get(oid) != expected.get(oid))
+                return not wrong
+
+            try:
+                until(is_exact, name)
+            except TimeoutError:
+                raise AssertionError(f"{name}, as (served, expected): {wrong}") from None
+
+        leaf = self._fabric["leaf2"]
+        assert ibmond.redfish.get(f"{port_uri(leaf, 1)}/Metrics")["TXBytes"] == (
+            None if leaf in stale else self._values[leaf, 1] * MARKED["TXBytes"])
+
+    def check_none_is_served(self, ibmond):
+        self.check(ibmond, stale=self._fabric.topology.nodes)
+
+    def _advance(self):
+        for end in self._values:
+            self._values[end] += 1
+            for name in MARKED:
+                self._fabric.set_counter(*end, COUNTERS[name], self._values[end])
