@@ -22,6 +22,7 @@ enum list {
 	LIST_SENSORS,
 	LIST_STATES,
 	LIST_PORTS,
+	LIST_PORTS_BY_GUID,
 	LIST_CHILDREN,
 	LIST_COUNT
 };
@@ -33,6 +34,7 @@ static const unsigned listed_kinds[LIST_COUNT] = {
 	[LIST_SENSORS] = KIND(SENSOR) | KIND(FAN_STATUS) | KIND(MONITOR),
 	[LIST_STATES] = KIND(CHASSIS) | KIND(PART) | KIND(CHIP) | KIND(CABLE),
 	[LIST_PORTS] = KIND(PORT),
+	[LIST_PORTS_BY_GUID] = KIND(PORT),
 	[LIST_CHILDREN] = ~KIND(CHASSIS),
 };
 
@@ -222,9 +224,19 @@ static int compare_parents(const void *left, const void *right)
 	return a->parent != b->parent ? COMPARE(a->parent, b->parent) : compare_indexes(a, b);
 }
 
+static int compare_guids(const void *left, const void *right)
+{
+	const struct port *a = (*(const struct entity *const *)left)->port;
+	const struct port *b = (*(const struct entity *const *)right)->port;
+
+	return a->chip != b->chip ? COMPARE(a->chip->identity.guid, b->chip->identity.guid)
+				  : COMPARE(a->number, b->number);
+}
+
 static void make_lists(struct tree *tree)
 {
 	struct entity_list *children = &tree->lists[LIST_CHILDREN];
+	struct entity_list *ports = &tree->lists[LIST_PORTS_BY_GUID];
 
 	array_sort(tree->entities, tree->count, sizeof(*tree->entities), compare_indexes);
 	for (enum list which = 0; which < LIST_COUNT; which++) {
@@ -235,6 +247,7 @@ static void make_lists(struct tree *tree)
 				*ARRAY_APPEND(list->items, list->count) = &tree->entities[i];
 	}
 	array_sort(children->items, children->count, sizeof(*children->items), compare_parents);
+	array_sort(ports->items, ports->count, sizeof(*ports->items), compare_guids);
 }
 
 static struct tree *build_tree(const struct reader *reader, const struct chassis *chassis)
@@ -287,6 +300,11 @@ static const struct entity_list *list_of(const struct mib_scope *scope, enum lis
 		map_put(&cache->trees, (uintptr_t)scope->chassis, tree);
 	}
 	return &tree->lists[which];
+}
+
+const struct port *entity_port_by_guid(const struct mib_scope *scope, size_t position)
+{
+	return list_of(scope, LIST_PORTS_BY_GUID)->items[position]->port;
 }
 
 static void select_entity(const struct mib_scope *scope, enum list which, size_t position,

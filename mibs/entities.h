@@ -51,6 +51,9 @@ extern const struct mib_rows entity_state_rows; /* the chassis, parts, chips and
 extern const struct mib_rows entity_port_rows;  /* each index followed by 0 */
 extern const struct mib_rows entity_child_rows; /* each index after that of its parent */
 
+/* The ports of the scope's chassis, by their chip's GUID and then by number. */
+const struct port *entity_port_by_guid(const struct mib_scope *scope, size_t position);
+
 /* As last read, however long ago: an entity keeps its row and its name while it is stale. */
 const struct cable *entity_cable(const struct mib_scope *scope, const struct entity *entity);
 

@@ -207,4 +207,8 @@ static const struct mib_table tables[] = {
 	{ IBMOND_ENTRY(2), SOURCE_NAME, SOURCE_SM_NAME, &source_rows, source_cell },
 };
 
+static const struct mib_table presence_table = { MIB_OID(IBMOND_ROOT, 1, 1), AGENT_VERSION,
+						 AGENT_UP_TIME, &mib_scalar_rows, agent_cell };
+
 const struct mib_module ibmond_agent_mib = { tables, ARRAY_SIZE(tables) };
+const struct mib_module ibmond_presence_mib = { &presence_table, 1 };

@@ -2,6 +2,7 @@
 #include "mibs/ibmond_mib.h"
 
 #include <math.h>
+#include <string.h>
 
 static size_t alarm_count(const struct mib_scope *scope)
 {
@@ -85,10 +86,14 @@ struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column)
 	}
 }
 
-static struct mib_value alarm_cell(const struct mib_scope *scope UNUSED, const struct mib_row *row,
+static struct mib_value alarm_cell(const struct mib_scope *scope, const struct mib_row *row,
 				   unsigned column)
 {
-	return ibmond_alarm_value(row->item, column);
+	const struct alarm *alarm = row->item;
+
+	if (scope->chassis && strcmp(alarm->at.context, scope->chassis->context) != 0)
+		return mib_absent();
+	return ibmond_alarm_value(alarm, column);
 }
 
 static const struct mib_table tables[] = {

@@ -32,7 +32,7 @@ static const uint8_t kinds[] = { [CHASSIS_SWITCH] = 1, [CHASSIS_MODULAR] = 2, [C
 
 static size_t chassis_count(const struct mib_scope *scope)
 {
-	return fleet_of(scope)->context_count;
+	return scope->chassis ? 1 : fleet_of(scope)->context_count;
 }
 
 /* Contexts are in the order of their GUIDs, except that "host" comes last and its GUID, 0, first.
@@ -44,8 +44,11 @@ static void chassis_item(const struct mib_scope *scope, size_t position, struct 
 
 	if (fleet->contexts[last]->kind == CHASSIS_HOST)
 		position = position ? position - 1 : last;
-	row->item = fleet->contexts[position];
-	mib_oid_add_guid(&row->index, fleet->contexts[position]->guid);
+
+	const struct chassis *chassis = scope->chassis ? scope->chassis : fleet->contexts[position];
+
+	row->item = chassis;
+	mib_oid_add_guid(&row->index, chassis->guid);
 }
 
 static const struct mib_rows chassis_rows = { .count = chassis_count, .item = chassis_item };

@@ -14,6 +14,14 @@ extern const struct mib_module ibmond_alarm_mib;
 extern const struct mib_module ibmond_chassis_mib;
 extern const struct mib_module ibmond_cable_mib;
 
+/* The agent's version and uptime alone. They tell an empty table from an agent that has gone. */
+extern const struct mib_module ibmond_presence_mib;
+
+/* What a chassis's context has, with only that chassis's rows. By OID. */
+#define IBMOND_CHASSIS_MODULES                                                                     \
+	&ibmond_presence_mib, &ibmond_port_mib, &ibmond_alarm_mib, &ibmond_chassis_mib,            \
+		&ibmond_cable_mib
+
 /* By OID. */
 #define IBMOND_MODULES                                                                             \
 	&ibmond_agent_mib, &ibmond_device_mib, &ibmond_port_mib, &ibmond_driver_mib,               \

@@ -1,6 +1,8 @@
 /* IBMOND-MIB: ports and their totals. */
 #include "mibs/ibmond_mib.h"
 
+#include "mibs/entities.h"
+
 /* ibmondPortTable and ibmondCounterTable */
 
 enum {
@@ -39,12 +41,13 @@ enum {
 
 size_t ibmond_port_count(const struct mib_scope *scope)
 {
-	return fleet_of(scope)->port_count;
+	return scope->chassis ? entity_port_rows.count(scope) : fleet_of(scope)->port_count;
 }
 
 void ibmond_port_item(const struct mib_scope *scope, size_t position, struct mib_row *row)
 {
-	const struct port *port = fleet_of(scope)->ports[position];
+	const struct port *port = scope->chassis ? entity_port_by_guid(scope, position)
+						 : fleet_of(scope)->ports[position];
 
 	row->item = port;
 	mib_oid_add_guid(&row->index, port->chip->identity.guid);

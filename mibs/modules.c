@@ -3,8 +3,16 @@
 #include "mibs/ibmond_mib.h"
 
 const struct mib_module *const chassis_modules[] = {
-	&snmpv2_mib,        &if_mib,           &host_resources_mib, &ifx_mib, &entity_mib,
-	&entity_sensor_mib, &entity_state_mib, &ib_if_mib,          NULL,
+	&snmpv2_mib,
+	&if_mib,
+	&host_resources_mib,
+	&ifx_mib,
+	&entity_mib,
+	&entity_sensor_mib,
+	&entity_state_mib,
+	&ib_if_mib,
+	IBMOND_CHASSIS_MODULES,
+	NULL,
 };
 
 const struct mib_module *const own_port_modules[] = {
