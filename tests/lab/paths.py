@@ -15,9 +15,9 @@ MSTFLINT_LIBRARY = Path("/") / LIBRARIES / "mstflint/python_tools/cmtcr.so"
 REGISTER_DATABASE = Path("/usr/share/mstflint/prm_dbs/switch/ext/register_access_table.adb")
 
 
-def unpacked(package: str, member: str | Path) -> Path:
+def unpacked(package: str, member: str | Path, level: str = "test") -> Path:
     """A file of a daemon's package, which scripts/install-deps unpacks instead of installing."""
-    return require(ROOT / "build/tools" / package / member, "scripts/install-deps test")
+    return require(ROOT / "build/tools" / package / member, f"scripts/install-deps {level}")
 
 
 def require(path: Path, remedy: str) -> Path:
