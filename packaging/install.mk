@@ -67,4 +67,4 @@ rpm: dist
 test-install:
 	@scripts/install-deps $@
 	@$(MAKE) --no-print-directory lab deb rpm
-	IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest tests/install $(PYTEST_FLAGS)
+	JOBS=$(JOBS) IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest tests/install $(PYTEST_FLAGS)
