@@ -1,13 +1,12 @@
 #include "agent/config_checks.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "agent/namemap.h"
 #include "agent/wiring.h"
 #include "model/counter.h"
 #include "util/alloc.h"
+#include "util/file.h"
 #include "util/hostlist.h"
 
 #define DEFAULT_AGENTX "/var/agentx/master"
@@ -206,10 +205,9 @@ static int finish_events(struct parser *parser, const struct section *section, s
 	events->notify = parser->config->agent.notify;
 	if (allow_list_parse(&events->allowed, redfish->event_destinations, error) < 0)
 		return blame(parser, section, "event_destinations", error);
-	if (redfish->enabled && events->ca_file && access(events->ca_file, R_OK) < 0) {
-		error_format(error, "cannot read %s: %s", events->ca_file, strerror(errno));
+	if (redfish->enabled && events->ca_file &&
+	    file_check(events->ca_file, PEM_FILE_LIMIT, error) < 0)
 		return blame(parser, section, "event_ca_file", error);
-	}
 	return 0;
 }
 

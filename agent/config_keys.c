@@ -343,8 +343,10 @@ static int store_ports(const char *text, struct port_set *ports, struct error *e
 		unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
 
 		if (!first || last < first || last > MAX_PORTS)
-			return error_set(error, "\"%s\" is not a list of ports such as 1-16, 20",
-					 text);
+			return error_set(
+				error,
+				"\"%s\" is not a list of ports such as 1-16, 20; the limit is %d",
+				text, MAX_PORTS);
 		while (first <= last)
 			port_set_add(ports, first++);
 		next = end;

@@ -1,5 +1,6 @@
 #include "agent/wiring.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,8 +48,13 @@ static bool parse_link(const char *line, struct planned_link *link)
 static bool begins_node(const char *line)
 {
 	static const char *const words[] = { "Switch", "Ca", "Hca", "Rt" };
-	size_t length = strcspn(line, " \t");
+	size_t length = 0;
 
+	while (isalpha((unsigned char)line[length]))
+		length++;
+	/* Anything but ASCII may be a space of another kind. */
+	if (isgraph((unsigned char)line[length]))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (strlen(words[i]) == length && !strncasecmp(line, words[i], length))
 			return true;
@@ -75,14 +81,19 @@ int wiring_read(const char *path, struct wiring *wiring, struct error *error)
 		else if (*line != '[')
 			continue;
 		else if (!node || !parse_link(line, &link))
-			rc = textfile_error(&file, error,
-					    "expected, under a Switch or Ca line, a link such as: "
-					    "[3] \"H-0002c90300a00040\"[1]");
+			rc = textfile_error(
+				&file, error,
+				"expected, under a Switch or Ca line, a link such as: "
+				"[3] \"H-0002c90300a00040\"[1], with ports from 1 to %d",
+				MAX_PORTS);
 		else if (wiring_at(wiring, node, link.number))
 			rc = textfile_error(&file, error, "port %u of this node is listed twice",
 					    link.number);
 		else
 			wiring_add(wiring, node, &link);
+		if (wiring->nodes.count > MAX_NODES)
+			rc = textfile_error(&file, error, "too many nodes: the limit is %d",
+					    MAX_NODES);
 	}
 	textfile_close(&file);
 	if (!rc && !wiring->nodes.count)

@@ -1,10 +1,8 @@
 #include "http/certificate.h"
 
-#include <errno.h>
 #include <gnutls/x509.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "util/file.h"
 #include "util/shared.h"
 
 static void release_certificate(void *block)
@@ -18,17 +16,11 @@ static void release_certificate(void *block)
 		gnutls_certificate_free_credentials(certificate->credentials);
 }
 
-/* GnuTLS says neither which file it could not read nor why. */
-static int check_readable(const char *path, struct error *error)
-{
-	return eaccess(path, R_OK) ? error_set(error, "cannot read %s: %s", path, strerror(errno))
-				   : 0;
-}
-
 const struct certificate *certificate_load(const char *path, const char *key_path,
 					   struct error *error)
 {
-	if (check_readable(path, error) || check_readable(key_path, error))
+	/* GnuTLS says neither which file it could not read nor why. */
+	if (file_check(path, PEM_FILE_LIMIT, error) || file_check(key_path, PEM_FILE_LIMIT, error))
 		return NULL;
 
 	struct certificate *certificate = shared_new(sizeof(*certificate), release_certificate);

@@ -11,6 +11,7 @@
 #include "util/text.h"
 #include "util/textfile.h"
 
+#define MAX_ACCOUNTS 1024
 #define DIGEST_SIZE 32
 #define HASH_ADVICE "make one with \"openssl passwd -6\" or mkpasswd"
 
@@ -90,12 +91,17 @@ static int add_account(struct users *users, const struct textfile *file, char *l
 	name = text_trim(name);
 	if (!line || !name[0])
 		return textfile_error(file, error, "expected name:hash:role");
+	if (users->count == MAX_ACCOUNTS)
+		return textfile_error(file, error, "too many accounts: the limit is %d",
+				      MAX_ACCOUNTS);
 	/* Cut short or cleaned for the log, one name could pass for another. */
 	text_copy(clean, sizeof(clean), name);
 	if (strcmp(clean, name) != 0)
 		return textfile_error(file, error,
 				      "a name must be printable UTF-8 of at most %d bytes",
 				      HTTP_USER_SIZE - 1);
+	if (text_oddity(name))
+		return textfile_error(file, error, "the name %s", text_oddity(name));
 	hash = text_trim(hash);
 	/* crypt() would take any word for a DES hash, so the method must be spelt out. */
 	if (hash[0] != '$')
@@ -103,10 +109,6 @@ static int add_account(struct users *users, const struct textfile *file, char *l
 				      "the second field of \"%s\" must be a password's hash, not "
 				      "the password; " HASH_ADVICE,
 				      name);
-	if (try_password("", hash) == HASH_UNUSABLE)
-		return textfile_error(
-			file, error,
-			"the hash of \"%s\" is damaged or of an unknown kind; " HASH_ADVICE, name);
 
 	const char *role_text = text_trim(strsep(&line, "#;"));
 	enum http_role role = parse_role(role_text);
@@ -126,6 +128,21 @@ static int add_account(struct users *users, const struct textfile *file, char *l
 	return 0;
 }
 
+/* Last, since it is slow. */
+static int check_hashes(const struct users *users, const char *path, struct error *error)
+{
+	for (size_t i = 0; i < users->count; i++) {
+		const struct account *account = &users->accounts[i];
+
+		if (try_password("", account->hash) == HASH_UNUSABLE)
+			return error_set(error,
+					 "%s:%u: the hash of \"%s\" is damaged or of an unknown "
+					 "kind; " HASH_ADVICE,
+					 path, account->line, account->name);
+	}
+	return 0;
+}
+
 static int read_accounts(struct users *users, const char *path, struct error *error)
 {
 	struct textfile file;
@@ -137,7 +154,7 @@ static int read_accounts(struct users *users, const char *path, struct error *er
 		if (line[0] && !strchr("#;", line[0]))
 			result = add_account(users, &file, line, error);
 	textfile_close(&file);
-	return result;
+	return result ? result : check_hashes(users, path, error);
 }
 
 const struct users *users_load(const char *path, struct error *error)

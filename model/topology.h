@@ -15,6 +15,7 @@
 #define DESCRIPTION_SIZE 65
 #define ID_SIZE 33
 #define PORT_NAME_SIZE 48
+#define MAX_NODES 49152 /* each needs a unicast LID */
 #define MAX_PORTS 254
 #define HOST_CONTEXT "host"
 

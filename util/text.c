@@ -9,6 +9,8 @@
 
 #include "util/alloc.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Returns the length of the well-formed UTF-8 character at bytes, or 0. */
 static size_t decode_utf8(const uint8_t *bytes, size_t length, uint32_t *code)
 {
@@ -92,14 +94,63 @@ void text_format(char *text, size_t size, const char *format, ...)
 	text_copy(text, size, raw);
 }
 
+static const char *oddity_of(uint32_t code, bool begins_word)
+{
+	if (code == 0xa0 || code == 0x2007 || code == 0x202f)
+		return "holds a no-break space; type a plain one";
+	/* Within a word it is an apostrophe. */
+	if (begins_word && ((code >= 0x2018 && code <= 0x201f) || code == 0xab || code == 0xbb))
+		return "holds a typographic quote; type a plain one";
+	return code > 0x7f && !is_printable(code) ? "holds an invisible character; type it again"
+						  : NULL;
+}
+
+bool text_is_utf8(const char *text)
+{
+	uint32_t code;
+
+	for (size_t left = strlen(text), taken; left; text += taken, left -= taken)
+		if (!(taken = decode_utf8((const uint8_t *)text, left, &code)))
+			return false;
+	return true;
+}
+
+const char *text_oddity(const char *text)
+{
+	const char *oddity = text_is_utf8(text) ? NULL : "is not UTF-8; save the file as UTF-8";
+	uint32_t code = ' ';
+
+	for (const char *end = text + strlen(text); !oddity && text < end;) {
+		bool begins_word = code < 0x80 && strchr(" \t=:", (int)code);
+
+		text += decode_utf8((const uint8_t *)text, (size_t)(end - text), &code);
+		oddity = oddity_of(code, begins_word);
+	}
+	return oddity;
+}
+
+/* Its length in bytes, or 0 if text begins with anything else. */
+static size_t space_at(const char *text)
+{
+	if (!strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+		return strlen(NO_BREAK_SPACE);
+	return isspace((unsigned char)*text) ? 1 : 0;
+}
+
 char *text_trim(char *text)
 {
-	size_t length = strlen(text);
+	while (space_at(text))
+		text += space_at(text);
 
-	while (length && isspace((unsigned char)text[length - 1]))
-		text[--length] = '\0';
-	while (isspace((unsigned char)*text))
-		text++;
+	char *end = text;
+
+	for (char *next = text; *next;) {
+		if (space_at(next))
+			next += space_at(next);
+		else
+			end = ++next;
+	}
+	*end = '\0';
 	return text;
 }
 

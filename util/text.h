@@ -18,7 +18,13 @@ void text_copy(char *text, size_t size, const char *source);
 /* Formats, then cleans. */
 void text_format(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Cuts white space off both ends, in place. Returns the new start. */
+bool text_is_utf8(const char *text);
+
+/* What an editor or a web page has put in text that looks like something else, as words that go on
+ * from "the line"; or NULL. */
+const char *text_oddity(const char *text);
+
+/* Cuts white space, no-break spaces too, off both ends, in place. Returns the new start. */
 char *text_trim(char *text);
 
 /* The whole of text as an unsigned number in base 10 or 16, or with base 0 in either, told apart

@@ -123,7 +123,7 @@ TEST(what_is_not_text_is_refused)
 	assert_int_equal(textfile_open(&file, "wide", &error), -1);
 	assert_contains(error.text, "UTF-16");
 	assert_int_equal(textfile_open(&file, "/dev/zero", &error), -1);
-	assert_contains(error.text, "larger than 64 MiB");
+	assert_contains(error.text, "a device, not a plain file");
 	assert_int_equal(textfile_open(&file, ".", &error), -1);
 	assert_contains(error.text, "directory");
 }

@@ -1,0 +1,16 @@
+/* A look at a file before it is read, or handed to a library that would read it to its end. */
+#ifndef IBMOND_UTIL_FILE_H
+#define IBMOND_UTIL_FILE_H
+
+#include "util/error.h"
+
+/* Limits, in MiB. docs/limits.md lists these for operators. */
+#define TEXT_FILE_LIMIT 64
+#define PEM_FILE_LIMIT 4
+
+/* Refuses what cannot be read, is larger than the limit, or is no plain file: a pipe or a device
+ * could keep its reader waiting for ever. /dev/null passes. On failure errno is ENOENT only if the
+ * file does not exist. */
+int file_check(const char *path, unsigned limit, struct error *error);
+
+#endif
