@@ -11,6 +11,7 @@
 #define MAX_TEXT_SIZE 65536
 #define MAX_PARTS ((size_t)PART_KIND_COUNT * MAX_PART_NUMBER)
 #define MAX_SENSORS 32768
+#define LATEST_TIME DAYS(365 * 200)
 
 static const size_t text_offsets[] = {
 	offsetof(struct management_settings, name),
@@ -155,18 +156,63 @@ int wire_send_news(struct wire *wire, size_t index, const struct management_news
 	return -1;
 }
 
+#define IS_TEXT(member) (strnlen(member, sizeof(member)) < sizeof(member))
+
+static bool is_flag(const bool *flag)
+{
+	return *(const uint8_t *)flag <= 1;
+}
+
+static bool is_ref(struct part_ref ref)
+{
+	return ref.kind < PART_KIND_COUNT && ref.number <= MAX_PART_NUMBER;
+}
+
+/* The worker reads packets from the network, and a fault there must end with it. These let
+ * nothing through that the model would take for an index or follow as a pointer. */
+static bool accept_part(struct part *part)
+{
+	part->module = NULL;
+	part->power = part->speed = NULL;
+	return part->ref.kind != PART_NONE && is_ref(part->ref) && is_ref(part->mounted_on) &&
+	       part->state < PART_STATE_COUNT && is_flag(&part->has_raw) && IS_TEXT(part->name);
+}
+
+static bool accept_sensor(struct sensor *sensor)
+{
+	sensor->part = NULL;
+	sensor->chip = NULL;
+	return sensor->kind < SENSOR_KIND_COUNT && sensor->role <= ROLE_OUTPUT &&
+	       is_ref(sensor->part_ref) && is_flag(&sensor->in_alarm) && IS_TEXT(sensor->name) &&
+	       !isinf(sensor->value);
+}
+
+static bool is_time(msec_t time)
+{
+	return time >= 0 && time <= LATEST_TIME;
+}
+
+static bool accept_header(const struct news_header *header)
+{
+	const struct equipment *sent = &header->equipment;
+
+	return sent->part_count <= MAX_PARTS && sent->sensor_count <= MAX_SENSORS &&
+	       is_time(sent->stamp.at) && is_time(sent->stamp.period) && is_time(sent->booted_at) &&
+	       IS_TEXT(header->failure.text);
+}
+
 static bool get_items(struct wire *wire, const struct equipment *sent, struct equipment *equipment)
 {
 	while (equipment->part_count < sent->part_count) {
 		struct part *part = ARRAY_APPEND(equipment->parts, equipment->part_count);
 
-		if (!get(wire, part, sizeof(*part)))
+		if (!get(wire, part, sizeof(*part)) || !accept_part(part))
 			return false;
 	}
 	while (equipment->sensor_count < sent->sensor_count) {
 		struct sensor *sensor = ARRAY_APPEND(equipment->sensors, equipment->sensor_count);
 
-		if (!get(wire, sensor, sizeof(*sensor)))
+		if (!get(wire, sensor, sizeof(*sensor)) || !accept_sensor(sensor))
 			return false;
 	}
 	return true;
@@ -177,8 +223,7 @@ int wire_receive_news(struct wire *wire, size_t *index, struct management_news *
 	struct news_header header = { 0 };
 	const struct equipment *sent = &header.equipment;
 
-	if (!get(wire, &header, sizeof(header)) || sent->part_count > MAX_PARTS ||
-	    sent->sensor_count > MAX_SENSORS)
+	if (!get(wire, &header, sizeof(header)) || !accept_header(&header))
 		return -1;
 	*index = header.index;
 	*news = (struct management_news){ .polled = true, .failure = header.failure };

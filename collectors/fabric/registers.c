@@ -289,13 +289,10 @@ void ppcnt_decode(const uint8_t *data, struct bit_error_rates *rates)
 	for (enum error_rate rate = 0; rate < ERROR_RATE_COUNT; rate++) {
 		unsigned coefficient = bits(data, first + 4 * (size_t)rate, 3, 0);
 		unsigned magnitude = bits(data, first + 4 * (size_t)rate, 15, 8);
-
 		/* The largest magnitude is how the firmware says that it has seen no error. */
-		if (!magnitude)
-			rates->values[rate] = NAN;
-		else
-			rates->values[rate] =
-				magnitude == UINT8_MAX ? 0 : coefficient / pow(10, magnitude);
+		double value = magnitude == UINT8_MAX ? 0 : coefficient / pow(10, magnitude);
+
+		rates->values[rate] = magnitude && value <= 1 ? value : NAN;
 	}
 }
 
