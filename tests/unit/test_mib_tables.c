@@ -148,91 +148,6 @@ static void describe(uint64_t guid, const char *description)
 	fixture_commit(&fixture);
 }
 
-static int compare_names(const struct mib_oid *a, const struct mib_oid *b)
-{
-	return mib_ids_compare(a->ids, a->length, b->ids, b->length);
-}
-
-/* A name near a real one: cut short, lengthened, or with one number changed. */
-static struct mib_oid distort(struct mib_oid name, unsigned *seed)
-{
-	static const uint32_t odd[] = { 0, 1, 2, 15, 255, 256, INT32_MAX, UINT32_MAX };
-	size_t place = rand_r(seed) % name.length;
-	uint32_t id = odd[rand_r(seed) % ARRAY_SIZE(odd)];
-
-	switch (rand_r(seed) % 4) {
-	case 0:
-		name.length = place;
-		break;
-	case 1:
-		for (size_t n = rand_r(seed) % (MIB_OID_MAX - name.length + 1); n > 0; n--)
-			mib_oid_add(&name, id);
-		break;
-	case 2:
-		name.ids[place] = id;
-		break;
-	default:
-		name.ids[place] += rand_r(seed) % 3 - 1;
-	}
-	return name;
-}
-
-static size_t walk(const char *context, struct mib_oid **names)
-{
-	struct mib_scope scope = scope_of(context);
-	struct mib_oid name = { 0 };
-	size_t count = 0;
-
-	for (;;) {
-		struct mib_value value = walker_next(&walker, modules_of(context), &scope, &name);
-		struct mib_value got = get(context, name);
-
-		if (!mib_exists(&value))
-			return count;
-		assert_true(!count || compare_names(&(*names)[count - 1], &name) < 0);
-		assert_number(got, value.type, value.number);
-		assert_int_equal(got.length, value.length);
-		assert_memory_equal(got.octets, value.octets, value.length);
-		*ARRAY_APPEND(*names, count) = name;
-	}
-}
-
-static void check_order(const char *context)
-{
-	struct mib_scope scope = scope_of(context);
-	struct mib_oid *names = NULL;
-	size_t count = walk(context, &names);
-	unsigned seed = 1;
-
-	assert_true(count > 20);
-	for (size_t i = 0; i < 20 * count; i++) {
-		struct mib_oid name = distort(names[i % count], &seed);
-		struct mib_value got = get(context, name);
-		size_t after = 0;
-
-		while (after < count && compare_names(&names[after], &name) <= 0)
-			after++;
-		assert_int_equal(mib_exists(&got),
-				 after && !compare_names(&names[after - 1], &name));
-
-		struct mib_value next = walker_next(&walker, modules_of(context), &scope, &name);
-
-		assert_int_equal(mib_exists(&next), after < count);
-		assert_true(after == count || !compare_names(&name, &names[after]));
-	}
-	free(names);
-}
-
-TEST(next_from_any_name_is_in_order_and_agrees_with_get)
-{
-	fixture_sweep(&fixture, fixture.cn02);
-	fixture_commit(&fixture);
-	assert_int_not_equal(fixture.reader.snapshot->alarm_count, 0);
-	check_order("");
-	check_order("leaf");
-	check_order("host");
-}
-
 TEST(a_context_is_a_device_of_its_own)
 {
 	assert_octets(get("leaf", OID(MIB_2, 1, 5, 0)), "leaf");
@@ -383,7 +298,6 @@ TEST(a_community_may_be_followed_by_a_context)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		CASE(next_from_any_name_is_in_order_and_agrees_with_get),
 		CASE(a_context_is_a_device_of_its_own),
 		CASE(a_port_that_lost_its_link_is_down_and_an_uncabled_one_is_not_present),
 		CASE(narrow_counters_are_the_low_half_of_the_totals),

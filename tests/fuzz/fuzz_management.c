@@ -1,0 +1,130 @@
+/* What a management module says, from its tables through the worker's wire into the model. Each
+ * line of the input is a cell: a byte for the column, a digit for how far the row is past the
+ * column's last, and '#' and a number, or text. An input that begins with a NUL goes on with
+ * changes to the bytes on the wire: a count, then two bytes of position and one of value for each.
+ */
+#include "tests/fuzz/fuzz.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include "collectors/chassis/decode.h"
+#include "collectors/chassis/wire.h"
+
+static struct {
+	uint8_t bytes[1 << 18];
+	size_t written, read;
+} line;
+
+ssize_t __wrap_send(int fd, const void *bytes, size_t size, int flags);
+ssize_t __wrap_recv(int fd, void *bytes, size_t size, int flags);
+
+ssize_t __wrap_send(int fd UNUSED, const void *bytes, size_t size, int flags UNUSED)
+{
+	MUST(size <= sizeof(line.bytes) - line.written);
+	memcpy(line.bytes + line.written, bytes, size);
+	line.written += size;
+	return (ssize_t)size;
+}
+
+ssize_t __wrap_recv(int fd UNUSED, void *bytes, size_t size, int flags UNUSED)
+{
+	size = size < line.written - line.read ? size : line.written - line.read;
+	memcpy(bytes, line.bytes + line.read, size);
+	line.read += size;
+	return (ssize_t)size;
+}
+
+/* To poll(), a file is always ready. */
+static struct wire *empty_wire(void)
+{
+	static struct wire wire = { -1, -1, -1, false };
+
+	if (wire.fd < 0)
+		wire.fd = open(scratch_write("wire", (struct input){ line.bytes, 0 }), O_RDWR);
+	line.written = line.read = 0;
+	return &wire;
+}
+
+static void garble(struct input changes)
+{
+	while (changes.size) {
+		size_t position = take_number(&changes, 2) % line.written;
+
+		line.bytes[position] = take_number(&changes, 1);
+	}
+}
+
+static struct equipment *decode(struct input input)
+{
+	struct readout readout = { 0 };
+	uint32_t rows[COLUMN_COUNT] = { 0 };
+
+	for (int cells = 0; input.size && cells < 200; cells++) {
+		struct input cell = take_until(&input, '\n');
+		enum column_id id = (take_number(&cell, 1) - 'A') % COLUMN_COUNT;
+		uint32_t row = rows[id] + take_number(&cell, 1) % 16;
+		char *text = text_of(cell);
+
+		rows[id] = row + 1;
+		/* SNMP has no number that is not whole. */
+		if (text[0] == '#')
+			readout_add_number(&readout, id, row, (double)strtoll(text + 1, NULL, 10));
+		else
+			readout_add_text(&readout, id, row, cell.bytes, cell.size);
+		free(text);
+	}
+
+	struct equipment *equipment =
+		decode_readout(&readout, (struct stamp){ fuzz_now, FIXTURE_INTERVAL });
+
+	readout_clear(&readout);
+	return equipment;
+}
+
+static void pass_settings(struct input changes)
+{
+	struct management_settings settings = { "leaf", "leaf-mgmt", .community = "public" };
+	struct settings_list received = { 0 };
+	struct wire *wire = empty_wire();
+
+	MUST(!wire_send_settings(wire, &(struct settings_list){ &settings, 1 }));
+	garble(changes);
+	MUST(!wire_receive_settings(wire, &received) || changes.size);
+	MUST(changes.size || !strcmp(received.items[0].community, settings.community));
+	settings_list_clear(&received);
+}
+
+static void serve(const struct management_news *news)
+{
+	struct fixture fixture;
+
+	start_fixture(&fixture);
+	ledger_chassis_equipment(fixture.ledger, LEAF_GUID, news->equipment,
+				 news->failure.text[0] ? news->failure.text : NULL);
+	publish_and_check(fixture.model, fixture.ledger);
+	fixture_stop(&fixture);
+}
+
+void fuzz_one(struct input input)
+{
+	struct input changes = { input.bytes, 0 };
+
+	if (input.size && !input.bytes[0])
+		changes = take_part(&input, 3 * (take_number(&input, 2) % 8));
+	pass_settings(changes);
+
+	struct management_news sent = { .equipment = decode(input) };
+	struct management_news news = { 0 };
+	struct wire *wire = empty_wire();
+	size_t index;
+
+	MUST(!wire_send_news(wire, 0, &sent));
+	garble(changes);
+	if (wire_receive_news(wire, &index, &news))
+		MUST(changes.size);
+	else
+		serve(&news);
+	shared_unref(news.equipment);
+	shared_unref(sent.equipment);
+}
