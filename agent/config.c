@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "agent/config_checks.h"
-#include "agent/ini.h"
+#include "util/ini.h"
 #include "util/shared.h"
 #include "util/text.h"
 

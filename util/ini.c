@@ -1,4 +1,4 @@
-#include "agent/ini.h"
+#include "util/ini.h"
 
 #include <ctype.h>
 #include <ini.h>

@@ -1,7 +1,7 @@
 /* INI syntax, by inih, with its traps closed: an indented key is a key, a value is never cut
  * short, and section headers are reported even when nothing follows them. */
-#ifndef IBMOND_AGENT_INI_H
-#define IBMOND_AGENT_INI_H
+#ifndef IBMOND_UTIL_INI_H
+#define IBMOND_UTIL_INI_H
 
 #include <stdbool.h>
 
