@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "http/acceptor.h"
 #include "http/exchange.h"
 #include "http/limits.h"
 #include "http/selfsigned.h"
@@ -20,6 +21,7 @@
 
 struct listener {
 	struct MHD_Daemon *daemon;
+	struct acceptor *acceptor;
 	struct exchange_site site;
 	struct watch *watch;
 	struct http_server *server;
@@ -92,20 +94,25 @@ static int start_listener(struct http_server *server, struct listener *listener,
 	listener->site.hasher = server->hasher;
 	listener->server = server;
 	listener->watch = watch_start();
-	flags |= MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
+	flags |=
+		MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET;
 	/* clang-format off */
 	listener->daemon = MHD_start_daemon(flags, 0,
 		NULL, NULL, exchange_step, NULL,
 		MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, &listener->site,
 		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
 		MHD_OPTION_NOTIFY_CONNECTION, track_connection, listener,
-		MHD_OPTION_LISTEN_SOCKET, fd,
 		MHD_OPTION_CONNECTION_TIMEOUT, HTTP_IDLE_SECONDS,
 		MHD_OPTION_CONNECTION_LIMIT, HTTP_MAX_CONNECTIONS + HTTP_SPARE_CONNECTIONS,
 		MHD_OPTION_ARRAY, options,
 		MHD_OPTION_END);
 	/* clang-format on */
-	return listener->daemon ? 0 : error_set(error, "libmicrohttpd cannot start its listener");
+	if (!listener->daemon) {
+		close(fd);
+		return error_set(error, "libmicrohttpd cannot start its listener");
+	}
+	listener->acceptor = acceptor_start(fd, listener->daemon);
+	return 0;
 }
 
 static int start_tls(struct http_server *server, const char *listen, struct error *error)
@@ -268,6 +275,7 @@ static void stop_listener(struct listener *listener)
 {
 	if (!listener->watch)
 		return;
+	acceptor_stop(listener->acceptor);
 	watch_stop(listener->watch);
 	if (listener->daemon)
 		MHD_stop_daemon(listener->daemon);
