@@ -14,6 +14,7 @@
 #include "util/log.h"
 
 #define APPLICATION_ID 0x69626d64 /* "ibmd" */
+#define LEAST_DATE_STEP SECONDS(2)
 
 _Static_assert(AGENT_SOURCE < 32, "each source needs a bit");
 
@@ -22,9 +23,11 @@ struct store {
 	sqlite3 *db;
 	char *path;
 	bool has_tables;
-	bool is_ready;    /* for writing; not if the disk was full at the start */
-	uint32_t failing; /* a bit for each source whose last save failed */
-	int last_failure; /* an SQLite result code */
+	bool is_ready;        /* for writing; not if the disk was full at the start */
+	uint32_t failing;     /* a bit for each source whose last save failed */
+	int last_failure;     /* an SQLite result code */
+	int64_t date_setting; /* clock_to_wall(0), as of the last save */
+	uint32_t misdated; /* a bit for each source whose saved times are by an earlier setting */
 	bool silences_unsaved;
 	struct silence *silences;
 	size_t silence_count;
@@ -169,6 +172,7 @@ struct store *store_open(const char *directory, struct error *error)
 	struct store *store = xcalloc(1, sizeof(*store));
 
 	pthread_mutex_init(&store->lock, NULL);
+	store->date_setting = clock_to_wall(0);
 	store->path = xasprintf("%s/%s", directory, STORE_FILE);
 	if (open_store(store, directory, error) < 0) {
 		store_close(store);
@@ -268,6 +272,8 @@ int store_attach(struct store *store, struct model *model, struct error *error)
 	int rc = store->has_tables ? rows_restore_shared(store->db, model) : SQLITE_OK;
 
 	journal_end_restoring(model_journal(model));
+	store->silence_count =
+		control_silences(model_control(model), clock_now(), &store->silences);
 	control_set_saver(model_control(model), on_silences, store);
 	return restored(store, rc, error);
 }
@@ -339,6 +345,29 @@ static bool write_ledger(struct store *store, struct ledger *ledger, enum unsave
 	return true;
 }
 
+/* Times are saved as dates. Once the date has been set, the next start would take them for that
+ * much older or newer, and so forget lost devices and end silences. */
+static void follow_date(struct store *store, struct ledger *ledger, uint32_t bit)
+{
+	int64_t setting = clock_to_wall(0);
+
+	if (llabs(setting - store->date_setting) >= LEAST_DATE_STEP) {
+		store->date_setting = setting;
+		store->misdated = UINT32_MAX;
+		store->silences_unsaved = true;
+	}
+	if (!(store->misdated & bit))
+		return;
+	store->misdated &= ~bit;
+	ledger->alarms_unsaved = true;
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		ledger->chips[i]->unsaved = true;
+		FOR_EACH_PORT(port, ledger->chips[i])
+			if (port->down_since)
+				port->unsaved = UNSAVED_URGENT;
+	}
+}
+
 void store_save(struct store *store, struct ledger *ledger, enum save_depth depth)
 {
 	uint32_t bit = 1U << ledger->source;
@@ -349,6 +378,7 @@ void store_save(struct store *store, struct ledger *ledger, enum save_depth dept
 		depth == SAVE_URGENT && !(store->failing & bit) ? UNSAVED_URGENT : UNSAVED_TRAFFIC;
 
 	store->failing &= ~bit;
+	follow_date(store, ledger, bit);
 	if (depth == SAVE_FINAL && !write_ledger(store, ledger, level, true))
 		log_error("state",
 			  "cannot save to %s: %s; totals may be set back at the next start",
