@@ -88,6 +88,11 @@ template(name="line" type="string" string="%pri-text% %syslogtag%%msg%\\n")
 if $inputname == "imuxsock" then action(type="omfile" file="{self._messages}" template="line")
 """)
 
+    @property
+    def process(self) -> Process:
+        assert self._process, "rsyslogd was not started"
+        return self._process
+
     def start(self) -> None:
         self.socket.unlink(missing_ok=True)
         self._process = Process(

@@ -53,11 +53,11 @@ def _event(notification: Notification) -> dict[str, str]:
 class Snmptrapd:
     """Takes COMMUNITY and USER. It knows a sender of v3 traps only after trust()."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, ipv6: bool = False) -> None:
         scratch.mkdir(parents=True, exist_ok=True)
         self.scratch = scratch
         self._port = free_port()
-        self.address = f"udp:127.0.0.1:{self._port}"
+        self.address = f"udp6:[::1]:{self._port}" if ipv6 else f"udp:127.0.0.1:{self._port}"
         self._engines: list[str] = []
         self._process: Process | None = None
         self._log = scratch / "snmptrapd.log"
@@ -99,6 +99,9 @@ class Snmptrapd:
             f"createUser {user}",
             *(f"createUser -e 0x{engine} {user}" for engine in self._engines),
             f"authCommunity log {COMMUNITY} 127.0.0.1",
+            f"com2sec6 local6 ::1 {COMMUNITY}",
+            "authGroup log -s v2c local6 noauth",
+            "group local6 v2c local6",
             f"authUser log {USER.name} priv",
             r"format2 BEGIN %P\n%V\n%v\nEND\n",
         ]
