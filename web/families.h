@@ -19,7 +19,7 @@ enum subject {
 struct visit {
 	const struct reader *reader;
 	struct exposition *out;
-	unsigned which; /* from the family's row */
+	size_t which; /* from the family's row */
 	union {
 		const struct view *view;
 		const struct alarm *alarm;
@@ -34,7 +34,7 @@ struct family {
 	enum subject subject;
 	/* It may add labels, and writes no sample of what is unknown. */
 	void (*write)(const struct visit *visit);
-	unsigned which; /* a counter, a kind of sensor or the like, where rows share a function */
+	size_t which; /* a counter, a kind of sensor or the like, where rows share a function */
 	const char *help;
 };
 

@@ -2,6 +2,7 @@
 #include <stddef.h>
 
 #include "util/version.h"
+#include "web/facts.h"
 #include "web/families.h"
 
 static void write_build(const struct visit *visit)
@@ -22,13 +23,15 @@ static void write_health(const struct visit *visit)
 
 static void write_freshness(const struct visit *visit)
 {
-	sample_integer(visit->out, reader_view_is_fresh(visit->reader, visit->view));
+	sample_integer(visit->out, source_is_fresh(visit->reader, visit->view));
 }
 
 static void write_age(const struct visit *visit)
 {
-	if (visit->view->swept_at)
-		sample_seconds(visit->out, visit->reader->now - visit->view->swept_at);
+	msec_t read_at = source_read_at(visit->view);
+
+	if (read_at)
+		sample_seconds(visit->out, visit->reader->now - read_at);
 }
 
 static void write_interval(const struct visit *visit)
@@ -64,8 +67,12 @@ static void write_host_stat(const struct visit *visit)
 
 static void write_links(const struct visit *visit)
 {
-	if (visit->view->kind == SOURCE_FABRIC && reader_view_is_fresh(visit->reader, visit->view))
-		sample_integer(visit->out, visit->view->link_count);
+	const struct view *view = visit->view;
+
+	/* A sweep that nothing answered has counted nothing. */
+	if (view->kind == SOURCE_FABRIC && source_is_fresh(visit->reader, view) &&
+	    source_read_at(view) >= view->swept_at - view->stats.sweep_duration)
+		sample_integer(visit->out, view->link_count);
 }
 
 static void write_manager(const struct visit *visit)
@@ -88,9 +95,9 @@ const struct family agent_families[] = {
 	{ "ibmond_health", EACH_DAEMON, write_health, 0,
 	  "The worst of all alarms that are not silenced: " HEALTH_HELP },
 	{ "ibmond_source_fresh", EACH_SOURCE, write_freshness, 0,
-	  "0 before the first sweep, and once three have been missed." },
+	  "1 if a device has answered within the last three intervals." },
 	{ "ibmond_source_data_age_seconds", EACH_SOURCE, write_age, 0,
-	  "Time since the last sweep." },
+	  "Time since any device answered." },
 	{ "ibmond_source_interval_seconds", EACH_SOURCE, write_interval, 0,
 	  "The configured time between sweeps." },
 	{ "ibmond_source_sweep_duration_seconds", EACH_SOURCE, write_sweep_duration, 0,

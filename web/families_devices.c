@@ -1,6 +1,6 @@
 /* Metrics of chassis and chips, and of their parts and sensors. */
 #include "web/families.h"
-#include "web/words.h"
+#include "web/facts.h"
 
 static void label_product(struct exposition *out, const struct nameplate *product)
 {

@@ -6,6 +6,7 @@
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
+#include "web/facts.h"
 #include "web/families.h"
 
 #define PIECE_SIZE 65536
@@ -234,9 +235,7 @@ void metrics_answer(struct model *model, const struct http_request *request,
 
 	struct scrape *scrape = xcalloc(1, sizeof(*scrape));
 
-	scrape->reader = reader_open(model, 0);
-	/* Taken after the snapshot, so that no age is negative. */
-	scrape->reader.now = clock_now();
+	scrape->reader = reader_open_now(model);
 	scrape->groups_left = chosen;
 	scrape->is_compressed =
 		accepts_gzip(request) &&

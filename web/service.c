@@ -5,25 +5,26 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "web/assets.h"
+#include "web/facts.h"
 #include "web/metrics.h"
-
-enum feature {
-	FEATURE_METRICS,
-	FEATURE_PAGE,
-	FEATURE_COUNT
-};
+#include "web/status.h"
 
 struct web_service {
 	struct model *model;
-	atomic_bool is_enabled[FEATURE_COUNT];
+	atomic_bool has_metrics;
+	atomic_bool has_page;
 };
 
-static const struct web_route {
+/* What the page's scripts read. */
+static const struct document {
 	const char *path;
-	enum feature feature;
-	void (*answer)(struct model *, const struct http_request *, struct http_reply *);
-} routes[] = {
-	{ "/metrics", FEATURE_METRICS, metrics_answer },
+	json_t *(*build)(const struct reader *, const struct http_request *);
+} documents[] = {
+	{ "/status/summary", status_summary },
+	{ "/status/devices", status_devices },
+	{ "/status/device", status_device },
+	{ "/status/port", status_port },
 };
 
 struct web_service *web_service_new(struct model *model)
@@ -41,33 +42,62 @@ void web_service_free(struct web_service *service)
 
 void web_service_configure(struct web_service *service, const struct web_settings *settings)
 {
-	service->is_enabled[FEATURE_METRICS] = settings->metrics;
-	service->is_enabled[FEATURE_PAGE] = settings->status_page;
+	service->has_metrics = settings->metrics;
+	service->has_page = settings->status_page;
 }
 
-static const struct web_route *find_route(const char *path)
+static const struct document *find_document(const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(routes); i++)
-		if (!strcmp(path, routes[i].path))
-			return &routes[i];
+	for (size_t i = 0; i < ARRAY_SIZE(documents); i++)
+		if (!strcmp(path, documents[i].path))
+			return &documents[i];
 	return NULL;
+}
+
+static void send_document(struct model *model, const struct document *document,
+			  const struct http_request *request, struct http_reply *reply)
+{
+	struct reader reader = reader_open_now(model);
+	json_t *body = document->build(&reader, request);
+
+	reader_close(&reader);
+	if (!body) {
+		http_reply_text(reply, 404, "text/plain",
+				xstrdup("There is no such device or port.\n"));
+		return;
+	}
+
+	char *text = json_dumps(body, JSON_COMPACT | JSON_REAL_PRECISION(7));
+
+	if (!text)
+		abort(); /* out of memory, as in util/alloc.h */
+	json_decref(body);
+	http_reply_text(reply, 200, "application/json", text);
 }
 
 bool web_handle(struct web_service *service, const struct http_request *request,
 		struct http_reply *reply)
 {
-	const struct web_route *route = find_route(request->path);
+	bool has_page = service->has_page;
+	bool is_metrics = service->has_metrics && !strcmp(request->path, "/metrics");
+	const struct asset *asset = has_page ? asset_find(request->path) : NULL;
+	const struct document *document = has_page ? find_document(request->path) : NULL;
 
-	if (request->excess || !route || !service->is_enabled[route->feature])
+	if (request->excess || !(is_metrics || asset || document))
 		return false;
 	http_reply_header(reply, "Cache-Control", "no-store");
-	if (request->role == ROLE_NONE) {
+	/* The page's own files hold the login form, and nothing about the fabric. */
+	if (request->role == ROLE_NONE && !asset) {
 		http_reply_text(reply, 401, "text/plain", xstrdup("This needs a login.\n"));
 	} else if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0) {
 		http_reply_header(reply, "Allow", "GET, HEAD");
 		http_reply_text(reply, 405, "text/plain", xstrdup("This can only be read.\n"));
+	} else if (asset) {
+		asset_send(asset, reply);
+	} else if (document) {
+		send_document(service->model, document, request, reply);
 	} else {
-		route->answer(service->model, request, reply);
+		metrics_answer(service->model, request, reply);
 	}
 	return true;
 }

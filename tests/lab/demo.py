@@ -37,9 +37,12 @@ def instructions(site: Site, daemon: Ibmond) -> str:
     def walk(community: str, oid: str) -> str:
         return f"snmpwalk -m '' -On -v2c -c {community} 127.0.0.1:{snmp.port} {oid}"
 
-    def curl(path: str) -> str:
+    def fetch(path: str) -> str:
         return (f"curl -sS --noproxy 127.0.0.1 --cacert {shlex.quote(str(redfish.certificate))} "
-                f"-u {redfish.user}:{redfish.password} {redfish.url}/redfish/v1/{path}")
+                f"-u {redfish.user}:{redfish.password} {redfish.url}{path}")
+
+    def curl(resource: str) -> str:
+        return fetch(f"/redfish/v1/{resource}")
 
     switch = f"{snmp.community}@{guid}"
     director = site.director.context
@@ -48,6 +51,10 @@ This fabric is SIMULATED: a CS7510 director, {len(EDGES)} edge switches and \
 {len(site.topology.hosts)} hosts in ibsim,
 with made-up traffic, sensors and cables.
 No real adapter is touched. ibmond is the real program, and listens on 127.0.0.1 only.
+
+The status page is at {redfish.url}/
+Log in as {redfish.user} with the password {redfish.password}
+Your browser will warn of the certificate, which ibmond has just made for itself.
 
 Paste these into another terminal.
 
@@ -73,6 +80,9 @@ Paste these into another terminal.
 {curl(f"Chassis/{director}/Power")}
 {curl(f"Chassis/{director}/Thermal")}
 {curl("Cables")}
+
+# What Prometheus would scrape about {SWITCH}
+{fetch("/metrics")} | grep 'device="{SWITCH}"'
 
 Press Enter to pull the cable from port {PORT} of {SWITCH}, and again to plug it back in.
 Ctrl-C stops everything. ibmond's log follows.

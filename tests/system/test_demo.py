@@ -83,10 +83,23 @@ def test_the_printed_lines_work(demo: RunningDemo) -> None:
     assert {command.split()[0] for command in demo.commands()} == {"snmpwalk", "curl"}
     for command in demo.commands():
         answer = demo.paste(command)
-        if command.startswith("curl"):
+        if "/metrics" in command:
+            assert "\nibmond_port_receive_bytes_total{" in answer
+        elif command.startswith("curl"):
             assert command.endswith(json.loads(answer)["@odata.id"])
         else:
             assert answer.startswith(f".{command.split()[-1]}.") and "No Such" not in answer
+
+
+def test_the_status_page_takes_the_printed_login(demo: RunningDemo) -> None:
+    printed = re.search(r"page is at (\S+)\nLog in as (\w+) with the password (\w+)\n",
+                        demo.output())
+    assert printed
+    url, user, password = printed.groups()
+    curl = next(line for line in demo.commands() if line.startswith("curl")).split(" -u ")[0]
+    assert "<title>ibmond</title>" in demo.paste(f"{curl} {url}")
+    summary = json.loads(demo.paste(f"{curl} -u {user}:{password} {url}status/summary"))
+    assert summary["user"] == user
 
 
 def test_the_director_and_the_cables_show(demo: RunningDemo) -> None:

@@ -1,0 +1,83 @@
+// One device: what it is, its alarms, its faceplate, and its parts and sensors.
+
+import { byId, h, render } from "./dom.js";
+import { showFaceplate } from "./faceplate.js";
+import {
+  alarmList, badge, byName, capital, duration, facts, isKnown, quantity, spaced,
+} from "./format.js";
+import { showPort } from "./port.js";
+
+const PART_TITLES = {
+  supply: "Supplies",
+  fan: "Fans",
+  "management module": "Management modules",
+  leaf: "Leaves",
+  spine: "Spines",
+};
+const SENSOR_TITLES = {
+  Temperature: "Temperatures",
+  Fan: "Fan speeds",
+  Power: "Power",
+  Current: "Currents",
+  Voltage: "Voltages",
+};
+
+function group(title, items, describe) {
+  return items.length > 0 && [
+    h("h3", null, title),
+    h("ul.readings", null, items.sort(byName).map((item) => {
+      const limit = isKnown(item.warning) && `, warns at ${quantity(item.warning, item.unit)}`;
+      return h("li", { title: `${item.name}: ${item.health}${limit || ""}` },
+        h("span", null, item.name), badge(item.health, describe(item)));
+    })),
+  ];
+}
+
+function hardware({ redundancy, parts, sensors }) {
+  const state = (item) => spaced(item.state);
+  const reading = (sensor) => quantity(sensor.value, sensor.unit);
+  const groups = (titles, items, describe) => Object.entries(titles).map(([kind, title]) =>
+    group(title, items.filter((item) => item.kind === kind), describe));
+
+  return [
+    h("div.heading", null, h("h2", null, "Hardware")),
+    !parts.length && !sensors.length &&
+      h("p.quiet", null, "No supply, fan or sensor has been read from this device."),
+    group("Redundancy", redundancy, state),
+    groups(PART_TITLES, parts, state),
+    groups(SENSOR_TITLES, sensors, reading),
+  ];
+}
+
+function identity(name, ...badges) {
+  return [
+    h("a", { href: "#/" }, "← All devices"),
+    h("div.title", null, h("h1", { tabindex: -1 }, name), badges),
+  ];
+}
+
+export function showDevice(device, port, chosen) {
+  byId("device-body").hidden = !device;
+  if (!device) {
+    render("identity", identity("There is no such device"));
+    return;
+  }
+  render("identity",
+    identity(device.name, badge(device.health),
+      device.reachability === "Unreachable" && badge("Critical", "unreachable")),
+    facts([
+      ["Kind", capital(device.kind)],
+      ["Model", device.model],
+      ["GUID", device.kind !== "host" && h("span.code", null, device.id)],
+      ["Part number", device.partNumber],
+      ["Serial", device.serial],
+      ["Firmware", device.firmware],
+      ["Uptime", isKnown(device.uptime) && duration(device.uptime)],
+      ["Power", isKnown(device.watts) && quantity(device.watts, "W")],
+    ]));
+  byId("device-alarms").hidden = !device.alarmCount;
+  render("device-alarms", alarmList(device));
+  showFaceplate(device, chosen);
+  render("hardware", hardware(device));
+  showPort(port, chosen);
+}

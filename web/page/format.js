@@ -1,0 +1,76 @@
+// Words and small elements that the views share. What ibmond left out is shown as a dash.
+
+import { h } from "./dom.js";
+
+export const UNKNOWN = "–";
+export const MARKS = { OK: "✓", Warning: "▲", Critical: "✕", Unknown: "?", Notice: "i" };
+
+const decimals = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 3 });
+const integers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 0 });
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+export const isKnown = (value) => value !== undefined && value !== null;
+export const whole = (value) => integers.format(value);
+export const byName = (a, b) => collator.compare(a.name, b.name);
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
+
+// "PassiveCopper" gives "Passive copper".
+export const spaced = (name) =>
+  name && name.replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (start) => ` ${start.toLowerCase()}`);
+
+export function number(value) {
+  if (!isKnown(value)) return UNKNOWN;
+  return Math.abs(value) >= 100 ? whole(value) : decimals.format(value);
+}
+
+export function quantity(value, unit) {
+  return isKnown(value) ? `${number(value)}\u00a0${unit === "C" ? "°C" : unit}` : UNKNOWN;
+}
+
+export function bitRate(value) {
+  const [scale, prefix] =
+    [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"]].find(([size]) => value >= size) || [1, ""];
+  return isKnown(value) ? quantity(value / scale, `${prefix}b/s`) : UNKNOWN;
+}
+
+export function duration(seconds) {
+  const [size, unit] =
+    [[86400, "d"], [3600, "h"], [60, "min"]].find(([size]) => seconds >= 2 * size) || [1, "s"];
+  return `${Math.floor(seconds / size)}\u00a0${unit}`;
+}
+
+export function badge(health, text = health) {
+  return h(`span.badge.${health.toLowerCase()}`, null,
+    h("span.mark", { "aria-hidden": true }, MARKS[health]), text);
+}
+
+export function address(device, guid, port) {
+  return guid ? `#/${device}/${guid}/${port}` : `#/${device}`;
+}
+
+// Pairs of a term and its value. A pair without a value is left out.
+export function facts(pairs) {
+  return h("dl", null, pairs.filter(([, value]) => value).map(([term, value]) =>
+    h("div", null, h("dt", null, term), h("dd", null, value))));
+}
+
+function alarmRow(alarm) {
+  const href = alarm.device && address(alarm.device, alarm.guid, alarm.port);
+
+  return h("li", null,
+    badge(alarm.silenced ? "Notice" : alarm.severity, alarm.silenced ? "Silenced" : alarm.severity),
+    h("div", null,
+      href ? h("a", { href }, alarm.text) : h("span", null, alarm.text),
+      h("div.quiet", null, alarm.remedy)),
+    h("span.quiet", null, duration(alarm.age)));
+}
+
+export function alarmList({ alarms, alarmCount }) {
+  return [
+    h("div.heading", null, h("h2", null, "Active alarms"),
+      alarmCount > alarms.length &&
+        h("span.quiet", null, `The worst ${alarms.length} of ${whole(alarmCount)}`)),
+    alarms.length ? h("ul.alarms", null, alarms.map(alarmRow)) : h("p.quiet", null, "None."),
+  ];
+}

@@ -1,0 +1,23 @@
+/* The JSON that the status page's scripts read. It is no public interface: that is Redfish. What is
+ * unknown or stale is left out. Each returns a new reference, or NULL for "not found". */
+#ifndef IBMOND_WEB_STATUS_H
+#define IBMOND_WEB_STATUS_H
+
+#include <jansson.h>
+
+#include "http/message.h"
+#include "model/reader.h"
+
+/* Health, sources, counts and the worst alarms. */
+json_t *status_summary(const struct reader *reader, const struct http_request *request);
+
+/* ?search=TEXT&kind=switches|adapters&page=N: one page of the matches, worst first. */
+json_t *status_devices(const struct reader *reader, const struct http_request *request);
+
+/* ?id=GUID|host */
+json_t *status_device(const struct reader *reader, const struct http_request *request);
+
+/* ?guid=GUID&port=N */
+json_t *status_port(const struct reader *reader, const struct http_request *request);
+
+#endif

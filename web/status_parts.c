@@ -1,0 +1,173 @@
+#include "web/status_parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/text.h"
+#include "web/facts.h"
+
+#define MAX_LISTED_ALARMS 100
+
+const char *status_parameter(const struct http_request *request, const char *name)
+{
+	for (size_t i = 0; i < request->query_count; i++)
+		if (!strcmp(request->query[i].name, name) && request->query[i].value)
+			return request->query[i].value;
+	return "";
+}
+
+void set_text(json_t *object, const char *key, const char *text)
+{
+	if (text[0])
+		json_object_set_new(object, key, json_string(text));
+}
+
+void set_real(json_t *object, const char *key, double value)
+{
+	if (isfinite(value))
+		json_object_set_new(object, key, json_real(value));
+}
+
+void set_count(json_t *object, const char *key, size_t count)
+{
+	json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+void set_flag(json_t *object, const char *key, bool flag)
+{
+	if (flag)
+		json_object_set_new(object, key, json_true());
+}
+
+json_t *set_array(json_t *object, const char *key)
+{
+	json_object_set_new(object, key, json_array());
+	return json_object_get(object, key);
+}
+
+json_t *set_object(json_t *object, const char *key)
+{
+	json_object_set_new(object, key, json_object());
+	return json_object_get(object, key);
+}
+
+json_t *append_object(json_t *array)
+{
+	json_array_append_new(array, json_object());
+	return json_array_get(array, json_array_size(array) - 1);
+}
+
+static void set_hex(json_t *object, const char *key, uint64_t value)
+{
+	json_object_set_new(object, key, json_sprintf(GUID_FORMAT, value));
+}
+
+void set_device_id(json_t *object, const char *key, const struct chassis *chassis)
+{
+	if (chassis->kind == CHASSIS_HOST)
+		set_text(object, key, HOST_CONTEXT);
+	else
+		set_hex(object, key, chassis->guid);
+}
+
+const struct chassis *listed_chassis(const struct reader *reader, const struct chip *chip)
+{
+	const struct chip *listed = fleet_chip(reader->snapshot->fleet, chip->identity.guid);
+
+	return (listed ? listed : chip)->module->chassis;
+}
+
+void describe_device(json_t *object, const struct reader *reader, const struct chassis *chassis)
+{
+	set_device_id(object, "id", chassis);
+	set_text(object, "name", chassis->name);
+	set_text(object, "kind", chassis_kind_word(chassis));
+	set_text(object, "model", chassis->model);
+	set_text(object, "health", health_names[reader_chassis_health_rollup(reader, chassis)]);
+	set_text(object, "reachability",
+		 reachability_names[reader_chassis_reachability(reader, chassis)]);
+}
+
+void each_listed_port(const struct reader *reader, const struct chip *chip,
+		      void (*visit)(const struct reader *, const struct port *, void *context),
+		      void *context)
+{
+	const struct fleet *fleet = reader->snapshot->fleet;
+	uint64_t guid = chip->identity.guid;
+
+	for (size_t i = fleet_port_position(fleet, guid, 0);
+	     i < fleet->port_count && fleet->ports[i]->chip->identity.guid == guid; i++)
+		visit(reader, fleet->ports[i], context);
+}
+
+/* NULL if the place is none, or is no longer listed. */
+static const struct chassis *chassis_at(const struct reader *reader,
+					const struct alarm_place *place)
+{
+	const struct fleet *fleet = reader->snapshot->fleet;
+	const struct chip *chip = place->chip_kind ? fleet_chip(fleet, place->guid) : NULL;
+
+	if (chip)
+		return chip->module->chassis;
+	return place->context[0] ? fleet_context(fleet, place->context)
+	       : place->guid     ? fleet_chassis(fleet, place->guid)
+				 : NULL;
+}
+
+static int compare_urgency(const void *left, const void *right)
+{
+	const struct alarm *a = *(const struct alarm *const *)left;
+	const struct alarm *b = *(const struct alarm *const *)right;
+
+	if (a->silenced != b->silenced)
+		return COMPARE(a->silenced, b->silenced);
+	if (a->severity != b->severity)
+		return COMPARE(b->severity, a->severity);
+	return a->raised_at != b->raised_at ? COMPARE(b->raised_at, a->raised_at)
+					    : COMPARE(a->id, b->id);
+}
+
+static void describe_alarm(json_t *object, const struct reader *reader, const struct alarm *alarm)
+{
+	const struct chassis *chassis = chassis_at(reader, &alarm->at);
+
+	set_hex(object, "id", alarm->id);
+	set_text(object, "kind", alarm_descs[alarm->kind].name);
+	set_text(object, "severity",
+		 alarm->severity == HEALTH_OK ? "Notice" : health_names[alarm->severity]);
+	set_flag(object, "silenced", alarm->silenced);
+	set_text(object, "text", alarm->text);
+	set_text(object, "remedy", alarm_descs[alarm->kind].remedy);
+	set_real(object, "age", (double)(reader->now - alarm->raised_at) / SECONDS(1));
+	if (!chassis)
+		return;
+	set_device_id(object, "device", chassis);
+	if (alarm->at.port) {
+		set_hex(object, "guid", alarm->at.guid);
+		set_count(object, "port", alarm->at.port);
+	}
+}
+
+void describe_alarms(json_t *object, const struct reader *reader, const struct chassis *chassis)
+{
+	const struct snapshot *snapshot = reader->snapshot;
+	const struct alarm **chosen = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->alarm_count; i++) {
+		const struct alarm *alarm = snapshot->alarms[i];
+
+		if (!chassis || chassis_at(reader, &alarm->at) == chassis ||
+		    chassis_at(reader, &alarm->peer) == chassis)
+			*ARRAY_APPEND(chosen, count) = alarm;
+	}
+	array_sort(chosen, count, sizeof(*chosen), compare_urgency);
+	set_count(object, "alarmCount", count);
+
+	json_t *list = set_array(object, "alarms");
+
+	for (size_t i = 0; i < count && i < MAX_LISTED_ALARMS; i++)
+		describe_alarm(append_object(list), reader, chosen[i]);
+	free(chosen);
+}

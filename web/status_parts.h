@@ -1,0 +1,38 @@
+/* What the documents of web/status.h are made of. */
+#ifndef IBMOND_WEB_STATUS_PARTS_H
+#define IBMOND_WEB_STATUS_PARTS_H
+
+#include "web/status.h"
+
+/* "" if the request has none of that name. */
+const char *status_parameter(const struct http_request *request, const char *name);
+
+/* Each sets nothing if the value is unknown: "" or NAN. */
+void set_text(json_t *object, const char *key, const char *text);
+void set_real(json_t *object, const char *key, double value);
+void set_count(json_t *object, const char *key, size_t count);
+void set_flag(json_t *object, const char *key, bool flag);
+
+/* Each returns the new value, borrowed. */
+json_t *set_array(json_t *object, const char *key);
+json_t *set_object(json_t *object, const char *key);
+json_t *append_object(json_t *array);
+
+/* The id under which the page shows a chassis. */
+void set_device_id(json_t *object, const char *key, const struct chassis *chassis);
+
+/* The chassis under which the fleet lists a chip. */
+const struct chassis *listed_chassis(const struct reader *reader, const struct chip *chip);
+
+/* The id, name, kind, model, health and reachability. */
+void describe_device(json_t *object, const struct reader *reader, const struct chassis *chassis);
+
+/* The worst alarms and the count of all: those at chassis, or with NULL any. */
+void describe_alarms(json_t *object, const struct reader *reader, const struct chassis *chassis);
+
+/* Calls visit for each of the chip's ports, as the fleet lists them. */
+void each_listed_port(const struct reader *reader, const struct chip *chip,
+		      void (*visit)(const struct reader *, const struct port *, void *context),
+		      void *context);
+
+#endif
