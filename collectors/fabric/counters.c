@@ -2,10 +2,18 @@
  * so readings are held back until any doubt about whose they are has been settled. */
 #include "collectors/fabric/subnet.h"
 
-#include <string.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
 
 /* Routes by LID break for a moment whenever the subnet manager reroutes. */
 #define FAILURES_TO_REPORT 3
+
+/* Requests are made as the window has use for them. This many for each place in it keep it full
+ * even when they all go to switches of 64 ports, two at a time. */
+#define QUEUED_PER_WINDOW_PLACE 64
+
+static void ask_more_nodes(struct subnet *subnet);
 
 typedef void endport_fn(struct endport *endport);
 
@@ -33,6 +41,19 @@ bool counters_are_readable(const struct endport *endport)
 	       has_active_port(endport) && has_active_port(local);
 }
 
+static void ask(struct endport *endport, uint16_t attribute, unsigned port,
+		void (*done)(void *context, const struct reply *reply), void *context)
+{
+	endport->node->subnet->counters.queued++;
+	subnet_submit(endport->node->subnet, perf_to(endport, attribute, port), done, context);
+}
+
+static void end_request(struct subnet *subnet)
+{
+	subnet->counters.queued--;
+	ask_more_nodes(subnet);
+}
+
 static void on_counters(void *context, const struct reply *reply)
 {
 	struct node_port *port = context;
@@ -41,33 +62,31 @@ static void on_counters(void *context, const struct reply *reply)
 
 	if (reply->kind == REPLY_DATA) {
 		counters_decode(reply->attribute, reply->data,
-				wide ? endport->plan.wide : endport->plan.narrow, &port->sample);
+				wide ? endport->plan.wide : endport->plan.narrow,
+				&port->reading->sample);
 		/* Rates are worked out from this, so it is the time of the traffic counters. */
-		if (wide || !port->sample_at)
-			port->sample_at = reply->at;
-		port->replies_missing--;
+		if (wide || !port->reading->at)
+			port->reading->at = reply->at;
+		port->reading->replies_missing--;
 		endport->answered = true;
 		endport->has_wide |= wide;
 	} else if (reply->kind == REPLY_REFUSED && wide && !endport->has_wide) {
 		endport->refused_wide = true;
 	}
+	end_request(endport->node->subnet);
 }
 
 static void ask_ports(struct endport *endport)
 {
-	struct subnet *subnet = endport->node->subnet;
-
 	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
 		if (!port->counters_due)
 			continue;
-		port->replies_missing = (endport->plan.narrow != 0) + (endport->plan.wide != 0);
+		port->reading->replies_missing =
+			(endport->plan.narrow != 0) + (endport->plan.wide != 0);
 		if (endport->plan.narrow)
-			subnet_submit(subnet, perf_to(endport, PERF_PORT_COUNTERS, port->number),
-				      on_counters, port);
+			ask(endport, PERF_PORT_COUNTERS, port->number, on_counters, port);
 		if (endport->plan.wide)
-			subnet_submit(subnet,
-				      perf_to(endport, PERF_PORT_COUNTERS_EXTENDED, port->number),
-				      on_counters, port);
+			ask(endport, PERF_PORT_COUNTERS_EXTENDED, port->number, on_counters, port);
 	}
 }
 
@@ -75,20 +94,16 @@ static void on_class_port_info(void *context, const struct reply *reply)
 {
 	struct endport *endport = context;
 
-	if (reply->kind == REPLY_NONE)
-		return;
-	endport->plan = counter_plan_decode(reply->data);
-	endport->has_plan = true;
-	ask_ports(endport);
+	if (reply->kind != REPLY_NONE) {
+		endport->plan = counter_plan_decode(reply->data);
+		endport->has_plan = true;
+		ask_ports(endport);
+	}
+	end_request(endport->node->subnet);
 }
 
 static void ask_endport(struct endport *endport)
 {
-	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
-		port->sample.known = 0;
-		port->sample.wide = 0;
-		port->sample_at = 0;
-	}
 	/* It advertises wide counters, but no port of it gives them. */
 	if (endport->refused_wide && !endport->has_wide)
 		endport->plan = counter_plan_decode(NULL);
@@ -97,26 +112,50 @@ static void ask_endport(struct endport *endport)
 	if (endport->asked && endport->has_plan)
 		ask_ports(endport);
 	else if (endport->asked)
-		subnet_submit(endport->node->subnet, perf_to(endport, ATTR_CLASS_PORT_INFO, 0),
-			      on_class_port_info, endport);
+		ask(endport, ATTR_CLASS_PORT_INFO, 0, on_class_port_info, endport);
+}
+
+static void ask_more_nodes(struct subnet *subnet)
+{
+	struct counter_round *round = &subnet->counters;
+	size_t enough = (size_t)QUEUED_PER_WINDOW_PLACE * subnet->settings->engine.gmp_window;
+
+	while (round->next_node < subnet->node_count && round->queued < enough) {
+		struct node *node = subnet->nodes[round->next_node++];
+
+		for (size_t e = 0; e < node->endport_count; e++)
+			ask_endport(&node->endports[e]);
+	}
 }
 
 void counters_read(struct subnet *subnet)
 {
-	for_each_endport(subnet, ask_endport);
+	struct reading *next = xcalloc(subnet_port_count(subnet), sizeof(*next));
+
+	subnet->counters = (struct counter_round){ .readings = next };
+	for (size_t i = 0; i < subnet->node_count; i++)
+		for (unsigned number = 1; number <= subnet->nodes[i]->identity.port_count; number++)
+			subnet->nodes[i]->ports[number].reading = next++;
+	ask_more_nodes(subnet);
 	engine_run(subnet->engine);
+}
+
+void counters_end(struct subnet *subnet)
+{
+	free(subnet->counters.readings);
+	subnet->counters.readings = NULL;
 }
 
 static bool has_sample(const struct node_port *port)
 {
-	return port->sample_at && !port->replies_missing;
+	return port->reading->at && !port->reading->replies_missing;
 }
 
 static void verify_endport(struct endport *endport)
 {
 	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
 		if (has_sample(port) &&
-		    !ledger_port_continues(port->record, &port->sample, port->sample_at))
+		    !ledger_port_continues(port->record, &port->reading->sample, port->reading->at))
 			walk_verify(port);
 }
 
@@ -138,12 +177,12 @@ static void enter_endport(struct endport *endport)
 
 	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
 		asked_any |= port->counters_due;
-		port->counters_due = false;
 		if (endport->in_doubt)
-			port->sample_at = 0;
+			port->reading->at = 0;
+		port->counters_due &= !has_sample(port);
 		if (has_sample(port))
-			ledger_port_counters(port->record, COUNTERS_MAIN, &port->sample,
-					     stamp_of(port, port->sample_at));
+			ledger_port_counters(port->record, COUNTERS_MAIN, &port->reading->sample,
+					     stamp_of(port, port->reading->at));
 	}
 	if (endport->answered) {
 		endport->counters_backoff.failures = 0;
@@ -186,8 +225,8 @@ static counter_set about_to_fill(const struct node_port *port)
 
 	/* Twice the interval, since the next sweep may be late. */
 	return counters_about_to_fill(
-		&port->sample, link_is_up(link) ? link_data_rate(link->lanes, link->speed) : 0,
-		2 * port->period);
+		&port->reading->sample,
+		link_is_up(link) ? link_data_rate(link->lanes, link->speed) : 0, 2 * port->period);
 }
 
 static void on_cleared(void *context, const struct reply *reply)
@@ -210,8 +249,9 @@ static void on_last_reading(void *context, const struct reply *reply)
 
 	if (reply->kind != REPLY_DATA)
 		return;
-	counters_decode(reply->attribute, reply->data, port->endport->plan.narrow, &port->sample);
-	ledger_port_top_up(port->record, &port->sample);
+	counters_decode(reply->attribute, reply->data, port->endport->plan.narrow,
+			&port->reading->sample);
+	ledger_port_top_up(port->record, &port->reading->sample);
 	for (counter_set left = about_to_fill(port); left; left &= left - 1)
 		clear.query.clear_bits |= 1U << counter_descs[__builtin_ctzll(left)].clear_bit;
 	if (clear.query.clear_bits)

@@ -8,6 +8,10 @@
 #include "util/alloc.h"
 
 #define MAX_READERS 16
+/* After one sweep, an eighth of the ports at most, unless their interval needs more. That spreads
+ * the load on the fabric, and the memory in which readings wait. */
+#define SWEEPS_TO_SPREAD_OVER 8
+#define FEW_PORTS 256
 
 static const uint16_t attributes[] = {
 	PERF_RCV_ERROR_DETAILS, PERF_XMIT_DISCARD_DETAILS, PERF_VL_PACKETS,
@@ -83,7 +87,8 @@ static void start_readers(struct subnet *subnet)
 	struct chores *chores = &subnet->chores;
 	msec_t now = clock_now();
 
-	for (; chores->nodes_to_detail && chores->detail_readers < MAX_READERS;
+	for (; chores->nodes_to_detail && chores->ports_to_detail &&
+	       chores->detail_readers < MAX_READERS;
 	     chores->nodes_to_detail--) {
 		struct node *node = subnet->nodes[chores->next_details++ % subnet->node_count];
 
@@ -93,6 +98,11 @@ static void start_readers(struct subnet *subnet)
 			if (!endport->answered || endport->details.port ||
 			    endport->details.due > now)
 				continue;
+
+			size_t ports = endport->last_port - endport->first_port + 1;
+
+			chores->ports_to_detail -=
+				ports < chores->ports_to_detail ? ports : chores->ports_to_detail;
 			endport->details.port = endport->first_port;
 			endport->details.attribute = 0;
 			chores->detail_readers++;
@@ -101,8 +111,14 @@ static void start_readers(struct subnet *subnet)
 	}
 }
 
-void details_start(struct subnet *subnet)
+void details_start(struct subnet *subnet, bool all_at_once)
 {
+	msec_t sweeps = subnet->settings->detail_interval / subnet->settings->interval / 2;
+
+	if (sweeps > SWEEPS_TO_SPREAD_OVER)
+		sweeps = SWEEPS_TO_SPREAD_OVER;
+	subnet->chores.ports_to_detail =
+		FEW_PORTS + subnet_port_count(subnet) / (all_at_once || !sweeps ? 1 : sweeps);
 	subnet->chores.nodes_to_detail = subnet->node_count;
 	start_readers(subnet);
 }

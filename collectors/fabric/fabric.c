@@ -108,6 +108,7 @@ static bool is_cut_off(const struct subnet *subnet)
 static int read_subnet(struct subnet *subnet, struct error *error)
 {
 	for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
+		counters_end(subnet);
 		if (walk(subnet, error) < 0)
 			return -1;
 		/* A switch that dies during a walk would look like several faults of other kinds.
@@ -130,6 +131,7 @@ static int read_subnet(struct subnet *subnet, struct error *error)
 			break;
 		}
 	}
+	counters_end(subnet);
 	return 0;
 }
 
@@ -162,7 +164,7 @@ static void sweep(struct collector *collector, bool thorough)
 		engine_run(subnet->engine);
 	}
 	if (thorough) {
-		details_start(subnet);
+		details_start(subnet, true);
 		inspections_start(subnet);
 		engine_run_until(subnet->engine, INT64_MAX);
 		details_enter(subnet, true);
@@ -183,7 +185,7 @@ static void work_until(struct collector *collector, msec_t deadline)
 	manager_ask(subnet, true);
 	probes_start(subnet);
 	inspections_start(subnet);
-	details_start(subnet);
+	details_start(subnet, false);
 	engine_run_until(subnet->engine, deadline);
 }
 

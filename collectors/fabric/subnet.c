@@ -89,6 +89,15 @@ void subnet_drop_nodes(struct subnet *subnet, bool all)
 	subnet->node_count = kept;
 }
 
+size_t subnet_port_count(const struct subnet *subnet)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < subnet->node_count; i++)
+		count += subnet->nodes[i]->identity.port_count;
+	return count;
+}
+
 bool endport_is_reached(const struct endport *endport)
 {
 	const struct node *node = endport->node;

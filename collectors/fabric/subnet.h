@@ -47,6 +47,13 @@ struct endport {
 	} details;
 };
 
+/* Counters wait here until the walk has confirmed whose they are. */
+struct reading {
+	struct counter_sample sample;
+	msec_t at;
+	uint8_t replies_missing;
+};
+
 struct detail_sample {
 	struct counter_sample counters;
 	struct lane_sample lanes;
@@ -71,13 +78,10 @@ struct node_port {
 	bool in_doubt;   /* the far end must be identified again */
 	bool condemned;  /* the far end has stopped answering altogether */
 	bool counters_due;
-	msec_t period;                   /* between readings */
+	msec_t period;                   /* between readings of its counters */
 	struct backoff neighbor_backoff; /* failures: the link is up, but nothing answers there */
 	struct mad_target far_end;       /* for requests to a neighbour that is not known */
-	/* Readings wait here until the walk has confirmed whose they are. */
-	struct counter_sample sample;
-	msec_t sample_at;
-	uint8_t replies_missing;
+	struct reading *reading;         /* from counters_read() to counters_end() */
 	struct detail_sample *details;
 };
 
@@ -129,6 +133,11 @@ struct subnet {
 	bool reread_all;       /* this walk trusts nothing that it knows */
 	bool addresses_moved;  /* a LID has changed, so any other may have */
 	bool lost_switch_link; /* this walk has found a link between two switches newly down */
+	struct counter_round {
+		struct reading *readings; /* one for each port */
+		size_t next_node;         /* to be asked */
+		size_t queued;            /* requests that have not ended */
+	} counters;
 	struct manager_query {
 		struct mad_target target;
 		struct route route;
@@ -144,6 +153,7 @@ struct subnet {
 		unsigned inspectors;
 		size_t nodes_to_probe; /* left in this round */
 		size_t nodes_to_detail;
+		size_t ports_to_detail;
 		size_t nodes_to_inspect;
 	} chores;
 };
@@ -162,6 +172,7 @@ static inline bool node_is_switch(const struct node *node)
 	return node->identity.kind == CHIP_SWITCH;
 }
 
+size_t subnet_port_count(const struct subnet *subnet);
 bool endport_is_reached(const struct endport *endport);
 
 /* True in one sweep out of each period; which one depends on salt, to spread the load. */
@@ -195,13 +206,14 @@ void counters_read(struct subnet *subnet);
 void counters_verify(struct subnet *subnet);
 void counters_enter(struct subnet *subnet);
 void counters_clear(struct subnet *subnet);
+void counters_end(struct subnet *subnet);
 
 /* Whether it can be asked for counters now. */
 bool counters_are_readable(const struct endport *endport);
 
 /* details.c, inspections.c, probes.c, manager.c: work that no sweep waits for. */
 
-void details_start(struct subnet *subnet);
+void details_start(struct subnet *subnet, bool all_at_once);
 void details_enter(struct subnet *subnet, bool trusted);
 void inspections_add_node(struct node *node);
 void inspections_port_changed(const struct node_port *port);

@@ -60,20 +60,26 @@ static void enter_identity(struct node_port *port)
 	ledger_port_identity(port->record, &identity);
 }
 
+static msec_t period_of(const struct fabric_settings *settings, bool cabled, msec_t if_uncabled)
+{
+	return cabled || if_uncabled < settings->interval ? settings->interval : if_uncabled;
+}
+
 static void enter_link(struct node_port *port, const struct link *link, msec_t at)
 {
 	const struct fabric_settings *settings = subnet_of(port)->settings;
 	bool changed = port->link.state != link->state;
 	bool cabled = link_is_up(link) || ledger_port_was_up(port->record);
 
-	port->period = settings->interval;
-	if (!cabled && port->period < settings->uncabled_interval)
-		port->period = settings->uncabled_interval;
+	/* A port that has never had a link counts nothing, so that is only checked as a routine. */
+	port->period = period_of(settings, cabled, settings->discovery_interval);
+	port->counters_due |= cabled || is_rereading(port->node);
 	port->link = *link;
-	port->counters_due = true;
 	if (changed)
 		inspections_port_changed(port);
-	ledger_port_link(port->record, link, (struct stamp){ at, port->period });
+	ledger_port_link(
+		port->record, link,
+		(struct stamp){ at, period_of(settings, cabled, settings->uncabled_interval) });
 }
 
 static void take_endport_info(struct endport *endport, const uint8_t *port_info)
