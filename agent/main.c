@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include "util/version.h"
 
 #define EXIT_BAD_INPUT 2
+#define LARGE_BLOCK (256 << 10)
 
 static const char usage[] =
 	"Usage: ibmond [--config FILE] [--check-config | --once]\n"
@@ -37,6 +39,11 @@ static int run(enum mode mode, const char *path)
 	/* A host without the file gets the defaults; one that cannot read it gets an error. */
 	if (!path && (access(DEFAULT_CONFIG_PATH, F_OK) == 0 || errno != ENOENT))
 		path = DEFAULT_CONFIG_PATH;
+
+#ifdef M_MMAP_THRESHOLD
+	/* Left to itself, glibc learns to keep the room of a sweep's large arrays for good. */
+	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+#endif
 
 	const struct config *config = config_load(path, &error);
 	int status = EXIT_SUCCESS;

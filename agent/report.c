@@ -17,20 +17,20 @@ static json_t *lanes_json(const struct lane_totals *lanes)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; lanes && i < lanes->count; i++) {
-		const struct lane_total *lane = &lanes->lanes[i];
+	for (size_t i = 0; i < lanes_count(lanes); i++) {
+		struct lane_total lane = lanes_at(lanes, i);
 		json_t *totals = json_object();
 		json_t *saturated = json_array();
 
 		for (enum lane_counter c = 0; c < LANE_COUNTER_COUNT; c++) {
-			if (lane->known & 1U << c)
+			if (lane.known & 1U << c)
 				json_object_set_new(totals, lane_counter_descs[c].name,
-						    count(lane->totals[c]));
-			if (lane->saturated & 1U << c)
+						    count(lane.totals[c]));
+			if (lane.saturated & 1U << c)
 				json_array_append_new(saturated,
 						      json_string(lane_counter_descs[c].name));
 		}
-		json_array_append_new(array, json_pack("{si so so}", "lane", lane->lane, "counters",
+		json_array_append_new(array, json_pack("{si so so}", "lane", lane.lane, "counters",
 						       totals, "saturated", saturated));
 	}
 	return array;

@@ -54,19 +54,22 @@ static int save_port(sqlite3_stmt *statement, const struct port_record *port)
 	uint8_t blob[(COUNTER_COUNT + LANE_COUNT * LANE_COUNTER_COUNT) * ENTRY_SIZE];
 	uint8_t *end = blob;
 
-	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+		struct count count = port_record_count(port, c);
+
 		if (port->ever_read & COUNTER_BIT(c))
-			end = put_entry(end, c, (port->wide & COUNTER_BIT(c)) != 0,
-					port->status.totals[c], port->raw[c]);
+			end = put_entry(end, c, (port->wide & COUNTER_BIT(c)) != 0, count.total,
+					count.raw);
+	}
 
 	uint8_t *lane_blob = end;
 
-	for (size_t i = 0; lanes && i < lanes->count; i++) {
-		const struct lane_total *lane = &lanes->lanes[i];
+	for (size_t i = 0; i < lanes_count(lanes); i++) {
+		struct lane_total lane = lanes_at(lanes, i);
 
 		for (enum lane_counter c = 0; c < LANE_COUNTER_COUNT; c++)
-			if (lane->totals[c])
-				end = put_entry(end, c, lane->lane, lane->totals[c], lane->raw[c]);
+			if (lane.totals[c])
+				end = put_entry(end, c, lane.lane, lane.totals[c], lane.raw[c]);
 	}
 	BIND_NUMBERS(statement, 2, port->chip->identity.guid, port->number, port->identity.guid,
 		     port->identity.layer, port->peer ? port->peer->chip->identity.guid : 0,
@@ -211,30 +214,25 @@ static void restore_counters(struct port_record *port, const uint8_t *entry, siz
 			continue;
 		port->ever_read |= COUNTER_BIT(c);
 		port->wide |= entry[ENTRY_FLAGS] ? COUNTER_BIT(c) : 0;
-		port->status.totals[c] = get_be(entry + ENTRY_TOTAL, 8);
-		port->raw[c] = get_be(entry + ENTRY_RAW, 8);
+		port_record_set_count(port, c,
+				      (struct count){ get_be(entry + ENTRY_TOTAL, 8),
+						      get_be(entry + ENTRY_RAW, 8) });
 	}
 }
 
 static void restore_lanes(struct port_record *port, const uint8_t *entry, size_t size)
 {
-	struct lane_totals *lanes =
-		shared_new(sizeof(*lanes) + size / ENTRY_SIZE * sizeof(lanes->lanes[0]), NULL);
-	struct lane_total *lane = NULL;
+	struct lane_total all[LANE_COUNT] = { 0 };
 
 	for (; size >= ENTRY_SIZE; entry += ENTRY_SIZE, size -= ENTRY_SIZE) {
 		enum lane_counter c = entry[ENTRY_COUNTER];
 
 		if (c >= LANE_COUNTER_COUNT || entry[ENTRY_FLAGS] >= LANE_COUNT)
 			continue;
-		if (!lane || entry[ENTRY_FLAGS] > lane->lane) {
-			lane = &lanes->lanes[lanes->count++];
-			lane->lane = entry[ENTRY_FLAGS];
-		}
-		lane->totals[c] = get_be(entry + ENTRY_TOTAL, 8);
-		lane->raw[c] = get_be(entry + ENTRY_RAW, 8);
+		all[entry[ENTRY_FLAGS]].totals[c] = get_be(entry + ENTRY_TOTAL, 8);
+		all[entry[ENTRY_FLAGS]].raw[c] = get_be(entry + ENTRY_RAW, 8);
 	}
-	port->status.lanes = lanes;
+	port->status.lanes = lanes_new(all, 0, 0, (struct stamp){ 0 });
 }
 
 static struct port_record *port_at(struct ledger *ledger, sqlite3_stmt *row, int guid_column)

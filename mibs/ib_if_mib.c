@@ -39,7 +39,8 @@ static const struct mib_rows lane_rows = { mib_interface_count, mib_interface_it
 static struct mib_value lane_cell(const struct mib_scope *scope UNUSED, const struct mib_row *row,
 				  unsigned column)
 {
-	return mib_lane_total(row->part, column == VL_IN_OCTETS ? LANE_RX_OCTETS : LANE_RX_PACKETS);
+	return mib_lane_total(mib_row_lane(row),
+			      column == VL_IN_OCTETS ? LANE_RX_OCTETS : LANE_RX_PACKETS);
 }
 
 static size_t address_count(const struct mib_scope *scope UNUSED, const void *item)

@@ -195,11 +195,11 @@ static const struct mib_rows lane_rows = { ibmond_port_count, ibmond_port_item, 
 static struct mib_value lane_cell(const struct mib_scope *scope UNUSED, const struct mib_row *row,
 				  unsigned column)
 {
-	const struct lane_total *lane = row->part;
+	struct lane_total lane = mib_row_lane(row);
 
 	if (column != LANE_SATURATED)
 		return mib_lane_total(lane, column - LANE_FIRST_TOTAL);
-	return lane->known ? mib_bits(lane->saturated, LANE_COUNTER_COUNT) : mib_absent();
+	return lane.known ? mib_bits(lane.saturated, LANE_COUNTER_COUNT) : mib_absent();
 }
 
 static const struct mib_table tables[] = {

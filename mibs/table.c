@@ -35,20 +35,23 @@ const struct mib_rows mib_interface_rows = { .count = mib_interface_count,
 
 size_t mib_lane_count(const struct mib_scope *scope, const void *port)
 {
-	const struct lane_totals *lanes = reader_lanes(&scope->reader, port);
-
-	return lanes ? lanes->count : 0;
+	return lanes_count(reader_lanes(&scope->reader, port));
 }
 
 void mib_lane_part(const struct mib_scope *scope, size_t position, struct mib_row *row)
 {
-	const struct lane_total *lane = &reader_lanes(&scope->reader, row->item)->lanes[position];
+	const struct lane_totals *lanes = reader_lanes(&scope->reader, row->item);
 
-	row->part = lane;
-	mib_oid_add(&row->index, lane->lane);
+	row->part = lanes;
+	mib_oid_add(&row->index, lanes_at(lanes, position).lane);
 }
 
-struct mib_value mib_lane_total(const struct lane_total *lane, enum lane_counter counter)
+struct lane_total mib_row_lane(const struct mib_row *row)
 {
-	return lane->known & 1U << counter ? mib_counter64(lane->totals[counter]) : mib_absent();
+	return lanes_by_number(row->part, row->index.ids[row->index.length - 1]);
+}
+
+struct mib_value mib_lane_total(struct lane_total lane, enum lane_counter counter)
+{
+	return lane.known & 1U << counter ? mib_counter64(lane.totals[counter]) : mib_absent();
 }

@@ -71,9 +71,10 @@ extern const struct mib_rows mib_interface_rows;
 size_t mib_interface_count(const struct mib_scope *scope);
 void mib_interface_item(const struct mib_scope *scope, size_t position, struct mib_row *row);
 
-/* The parts of a port that are its virtual lanes, each a struct lane_total. */
+/* The parts of a port that are its virtual lanes. */
 size_t mib_lane_count(const struct mib_scope *scope, const void *port);
 void mib_lane_part(const struct mib_scope *scope, size_t position, struct mib_row *row);
-struct mib_value mib_lane_total(const struct lane_total *lane, enum lane_counter counter);
+struct lane_total mib_row_lane(const struct mib_row *row);
+struct mib_value mib_lane_total(struct lane_total lane, enum lane_counter counter);
 
 #endif

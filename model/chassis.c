@@ -54,7 +54,10 @@ void ledger_port_cable(struct port_record *port, const struct cable *cable)
 
 void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates)
 {
-	port->status.error_rates = *rates;
+	shared_unref(port->status.error_rates);
+	port->status.error_rates =
+		rates->stamp.at ? memcpy(shared_new(sizeof(*rates), NULL), rates, sizeof(*rates))
+				: NULL;
 }
 
 struct chip_record *ledger_chip_record(const struct ledger *ledger, const struct chip *chip)

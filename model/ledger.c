@@ -34,9 +34,7 @@ void chip_record_free(struct chip_record *chip)
 
 		if (!port)
 			continue;
-		shared_unref(port->status.lanes);
-		shared_unref(port->status.driver_counters);
-		shared_unref(port->status.cable);
+		port_status_unref(&port->status);
 		tally_clear(&port->tallies);
 		free(port->interfaces);
 		free(port);

@@ -184,7 +184,7 @@ bool reader_counter(const struct reader *reader, const struct port *port, enum c
 	if (!(status->known & COUNTER_BIT(counter)) ||
 	    !port_is_fresh(reader, port, status->counter_stamps[counter_descs[counter].group]))
 		return false;
-	*total = status->totals[counter];
+	*total = totals_get(&status->totals, counter);
 	return true;
 }
 
@@ -253,10 +253,12 @@ const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 {
 	port = cable_reader(reader, port);
 
-	const struct bit_error_rates *rates = &reader_port_status(reader, port)->error_rates;
+	const struct bit_error_rates *rates = reader_port_status(reader, port)->error_rates;
 	const struct link *link = reader_link(reader, port);
 
-	return link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp) ? rates : NULL;
+	return rates && link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp)
+		       ? rates
+		       : NULL;
 }
 
 bool reader_port_is_degraded(const struct reader *reader, const struct port *port)

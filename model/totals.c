@@ -43,36 +43,49 @@ static bool enter_counter(struct port_record *port, enum counter c,
 	struct port_status *status = &port->status;
 	counter_set bit = COUNTER_BIT(c);
 	uint64_t raw = sample->raw[c];
+	struct count last = port_record_count(port, c);
 	bool first = !(port->ever_read & bit);
 	/* The narrow and the wide counter are different registers: neither continues the other. */
 	bool other_register = !first && ((port->wide ^ sample->wide) & bit);
-	bool fell = raw < port->raw[c];
+	bool fell = raw < last.raw;
 	bool continuous = !first && !other_register && !fell && (status->known & bit);
+	uint64_t total =
+		other_register ? last.total : advance(last.total, last.raw, raw, desc->class);
 
-	if (!other_register)
-		status->totals[c] = advance(status->totals[c], port->raw[c], raw, desc->class);
 	/* After a crash, a clear shows only as a fall below the saved value, so that is never left
 	 * at less than half of the last reading. */
-	if (first || other_register || fell || (raw ^ port->raw[c]) > port->raw[c])
+	if (first || other_register || fell || (raw ^ last.raw) > last.raw)
 		mark_unsaved(port, UNSAVED_URGENT);
-	else if (raw != port->raw[c])
+	else if (raw != last.raw)
 		mark_unsaved(port, desc->class == COUNTS_ERRORS ? UNSAVED_URGENT : UNSAVED_TRAFFIC);
 	if (port->saved_before_crash && (fell || other_register))
 		status->discontinuity_at = at;
 
-	port->raw[c] = raw;
+	if (raw != last.raw)
+		port_record_set_count(port, c, (struct count){ total, raw });
 	port->ever_read |= bit;
 	port->wide = (port->wide & ~bit) | (sample->wide & bit);
 	status->known |= bit;
-	if (raw == all_ones(sample->wide & bit ? 64 : desc->narrow.bits) ||
-	    status->totals[c] == UINT64_MAX)
+	if (raw == all_ones(sample->wide & bit ? 64 : desc->narrow.bits) || total == UINT64_MAX)
 		status->saturated |= bit;
 	else
 		status->saturated &= ~bit;
 	return continuous && !(status->saturated & bit);
 }
 
-static void set_rates(struct port_status *status, const uint64_t *before, counter_set exact,
+static uint64_t last_raw(const struct port_record *port, enum counter counter)
+{
+	return port_record_count(port, counter).raw;
+}
+
+/* Of a busy counter. */
+static double growth_of(const struct port_status *status, const struct totals *before,
+			enum counter counter)
+{
+	return (double)(totals_get(&status->totals, counter) - totals_get(before, counter));
+}
+
+static void set_rates(struct port_status *status, const struct totals *before, counter_set exact,
 		      msec_t elapsed)
 {
 	static const enum counter octets[] = { COUNTER_TX_OCTETS, COUNTER_RX_OCTETS };
@@ -88,12 +101,11 @@ static void set_rates(struct port_status *status, const uint64_t *before, counte
 			continue;
 		if (exact & COUNTER_BIT(packets[d]))
 			rate->packets_per_second =
-				(float)((double)(status->totals[packets[d]] - before[packets[d]]) /
-					seconds);
+				(float)(growth_of(status, before, packets[d]) / seconds);
 		if (!(exact & COUNTER_BIT(octets[d])))
 			continue;
 
-		double bits = 8 * (double)(status->totals[octets[d]] - before[octets[d]]) / seconds;
+		double bits = 8 * growth_of(status, before, octets[d]) / seconds;
 
 		rate->bits_per_second = (float)bits;
 		/* The time of a reading is only known to within a round trip. */
@@ -112,21 +124,20 @@ static void tally_growth(struct port_record *port, const struct counter_sample *
 	bool relinked = !link_is_up(&status->link) ||
 			status->link_changed_at > status->counter_stamps[COUNTERS_MAIN].at ||
 			((comparable & COUNTER_BIT(COUNTER_LINK_DOWNED)) &&
-			 sample->raw[COUNTER_LINK_DOWNED] != port->raw[COUNTER_LINK_DOWNED]);
+			 sample->raw[COUNTER_LINK_DOWNED] != last_raw(port, COUNTER_LINK_DOWNED));
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++)
-		if ((comparable & COUNTER_BIT(c)) && sample->raw[c] > port->raw[c] &&
-		    counter_is_tallied(c) && (!relinked || c == COUNTER_LINK_DOWNED))
-			tally_add(&port->tallies, c, at, sample->raw[c] - port->raw[c]);
+		if ((comparable & COUNTER_BIT(c)) && counter_is_tallied(c) &&
+		    sample->raw[c] > last_raw(port, c) && (!relinked || c == COUNTER_LINK_DOWNED))
+			tally_add(&port->tallies, c, at, sample->raw[c] - last_raw(port, c));
 }
 
 /* A tick is about the time that one word takes to send. */
-static void set_wait_share(struct port_record *port, const uint64_t *before, counter_set exact,
+static void set_wait_share(struct port_record *port, const struct totals *before, counter_set exact,
 			   msec_t elapsed)
 {
-	const uint64_t *totals = port->status.totals;
-	double waits = (double)(totals[COUNTER_TX_WAIT] - before[COUNTER_TX_WAIT]);
-	double words = (double)(totals[COUNTER_TX_OCTETS] - before[COUNTER_TX_OCTETS]) / 4;
+	double waits = growth_of(&port->status, before, COUNTER_TX_WAIT);
+	double words = growth_of(&port->status, before, COUNTER_TX_OCTETS) / 4;
 
 	port->has_wait_share = elapsed > 0 && (exact & COUNTER_BIT(COUNTER_TX_WAIT)) &&
 			       (exact & COUNTER_BIT(COUNTER_TX_OCTETS));
@@ -140,10 +151,9 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 {
 	struct port_status *status = &port->status;
 	msec_t last_at = status->counter_stamps[group].at;
-	uint64_t before[COUNTER_COUNT];
+	struct totals before = status->totals;
 	counter_set exact = 0;
 
-	memcpy(before, status->totals, sizeof(before));
 	tally_growth(port, sample, stamp.at);
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
 		counter_set bit = COUNTER_BIT(c);
@@ -160,8 +170,8 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 	port->found_saturated &= status->saturated;
 	status->counter_stamps[group] = stamp;
 	if (group == COUNTERS_MAIN) {
-		set_rates(status, before, exact, last_at ? stamp.at - last_at : 0);
-		set_wait_share(port, before, exact, last_at ? stamp.at - last_at : 0);
+		set_rates(status, &before, exact, last_at ? stamp.at - last_at : 0);
+		set_wait_share(port, &before, exact, last_at ? stamp.at - last_at : 0);
 		port->saved_before_crash = false;
 	}
 }
@@ -179,12 +189,14 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 				      : UINT64_MAX;
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
-		if (!(comparable & COUNTER_BIT(c)) || sample->raw[c] == port->raw[c])
+		if (!(comparable & COUNTER_BIT(c)))
 			continue;
-		if (sample->raw[c] < port->raw[c] || c == COUNTER_LINK_DOWNED)
+
+		uint64_t last = last_raw(port, c);
+
+		if (sample->raw[c] < last || (c == COUNTER_LINK_DOWNED && sample->raw[c] != last))
 			return false;
-		if (counter_descs[c].class == COUNTS_DATA &&
-		    sample->raw[c] - port->raw[c] > most_words)
+		if (counter_descs[c].class == COUNTS_DATA && sample->raw[c] - last > most_words)
 			return false;
 	}
 	return true;
@@ -203,7 +215,9 @@ void ledger_port_cleared(struct port_record *port, counter_set counters)
 {
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
 		if (counters & COUNTER_BIT(c)) {
-			port->raw[c] = 0;
+			port_record_set_count(
+				port, c,
+				(struct count){ .total = port_record_count(port, c).total });
 			port->chip->ledger->stats.counters_cleared++;
 			mark_unsaved(port, UNSAVED_URGENT);
 		}
@@ -213,7 +227,6 @@ void ledger_port_cleared(struct port_record *port, counter_set counters)
 static void enter_lane(struct port_record *port, struct lane_total *lane,
 		       const struct lane_sample *sample)
 {
-	lane->known = sample->known;
 	lane->saturated = 0;
 	for (enum lane_counter c = 0; c < LANE_COUNTER_COUNT; c++) {
 		const struct lane_counter_desc *desc = &lane_counter_descs[c];
@@ -236,32 +249,19 @@ void ledger_port_lanes(struct port_record *port, const struct lane_sample *sampl
 	const struct lane_totals *old = port->status.lanes;
 	unsigned data_lanes = port->status.link.data_vls ? port->status.link.data_vls : 1;
 	/* A lane that goes out of operation keeps its row, so that its totals can go on later. */
-	unsigned wanted = ((1U << data_lanes) - 1) | 1U << MANAGEMENT_LANE;
+	unsigned listed =
+		((1U << data_lanes) - 1) | 1U << MANAGEMENT_LANE | (old ? old->listed : 0);
+	struct lane_total all[LANE_COUNT];
 
 	if (!old && !sample->known)
 		return;
-	for (size_t i = 0; old && i < old->count; i++)
-		wanted |= 1U << old->lanes[i].lane;
-
-	struct lane_totals *lanes = shared_new(sizeof(*lanes) + (size_t)__builtin_popcount(wanted) *
-									sizeof(lanes->lanes[0]),
-					       NULL);
-	size_t kept = 0;
-
-	lanes->stamp = stamp;
 	for (unsigned number = 0; number < LANE_COUNT; number++) {
-		if (!(wanted & 1U << number))
-			continue;
-
-		struct lane_total *lane = &lanes->lanes[lanes->count++];
-
-		if (old && kept < old->count && old->lanes[kept].lane == number)
-			*lane = old->lanes[kept++];
-		lane->lane = number;
-		enter_lane(port, lane, sample);
+		all[number] = lanes_by_number(old, number);
+		if (listed & 1U << number)
+			enter_lane(port, &all[number], sample);
 	}
+	port->status.lanes = lanes_new(all, listed, sample->known, stamp);
 	shared_unref(old);
-	port->status.lanes = lanes;
 }
 
 static int compare_driver_counters(const void *a, const void *b)

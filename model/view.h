@@ -6,8 +6,9 @@
 
 #include "model/alarm.h"
 #include "model/cable.h"
-#include "model/counter.h"
+#include "model/counts.h"
 #include "model/hardware.h"
+#include "model/lanes.h"
 #include "model/topology.h"
 
 /* A driver's own counters, under the driver's names and with its values. Shared. */
@@ -18,19 +19,6 @@ struct driver_counters {
 		char name[64];
 		uint64_t value;
 	} items[]; /* by name */
-};
-
-/* Totals for the virtual lanes in operation. Shared. */
-struct lane_totals {
-	struct stamp stamp;
-	size_t count;
-	struct lane_total {
-		uint8_t lane;
-		uint8_t known;     /* bit n is enum lane_counter n */
-		uint8_t saturated; /* likewise */
-		uint64_t totals[LANE_COUNTER_COUNT];
-		uint32_t raw[LANE_COUNTER_COUNT]; /* what the next reading is compared with */
-	} lanes[];                                /* by lane */
 };
 
 enum direction {
@@ -46,23 +34,24 @@ struct traffic_rate {
 	float utilization; /* percent of the link's data rate */
 };
 
+/* The ledger and two views each hold one for every port, so a byte here costs three. */
 struct port_status {
 	struct link link;
 	struct stamp link_stamp;
 	msec_t link_changed_at;  /* 0 if not since start-up */
 	msec_t discontinuity_at; /* when a total may have gone back; 0 if not since start-up */
 	bool was_up;             /* ever, also before a restart */
+	bool degraded;           /* up, but narrower or slower than both ends allow */
 	uint8_t health;          /* enum health, from its alarms */
 	struct stamp counter_stamps[COUNTER_GROUP_COUNT];
 	counter_set known;
 	counter_set saturated;
-	uint64_t totals[COUNTER_COUNT];
+	struct totals totals;
 	struct traffic_rate rates[DIRECTION_COUNT];
 	const struct lane_totals *lanes;
 	const struct cable *cable;
 	struct cable_verdict cable_verdict;
-	struct bit_error_rates error_rates;
-	bool degraded; /* up, but narrower or slower than both ends allow */
+	const struct bit_error_rates *error_rates; /* shared; NULL if there are none */
 	const struct driver_counters *driver_counters;
 };
 

@@ -94,19 +94,19 @@ static json_t *error_rates(const struct bit_error_rates *rates)
 	return object;
 }
 
-static json_t *lane_object(const struct lane_total *lane)
+static json_t *lane_object(struct lane_total lane)
 {
 	json_t *object = oem_object(&oem_lane);
 	json_t *saturated = json_array();
 
 	for (enum lane_counter c = 0; c < LANE_COUNTER_COUNT; c++) {
-		if (!(lane->known >> c & 1))
+		if (!(lane.known >> c & 1))
 			continue;
-		oem_set(object, lane_counter_name(c), value_total(lane->totals[c]));
-		if (lane->saturated >> c & 1)
+		oem_set(object, lane_counter_name(c), value_total(lane.totals[c]));
+		if (lane.saturated >> c & 1)
 			json_array_append_new(saturated, json_string(lane_counter_name(c)));
 	}
-	oem_set(object, "VL", json_integer(lane->lane));
+	oem_set(object, "VL", json_integer(lane.lane));
 	oem_set(object, "SaturatedCounters", saturated);
 	return object;
 }
@@ -115,8 +115,8 @@ static json_t *lane_list(const struct lane_totals *lanes)
 {
 	json_t *list = lanes ? json_array() : json_null();
 
-	for (size_t i = 0; lanes && i < lanes->count; i++)
-		json_array_append_new(list, lane_object(&lanes->lanes[i]));
+	for (size_t i = 0; i < lanes_count(lanes); i++)
+		json_array_append_new(list, lane_object(lanes_at(lanes, i)));
 	return list;
 }
 

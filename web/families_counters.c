@@ -38,12 +38,14 @@ static void write_lanes(const struct visit *visit)
 	const struct lane_totals *lanes = reader_lanes(visit->reader, visit->port);
 	size_t common = visit->out->labels.length;
 
-	for (size_t i = 0; lanes && i < lanes->count; i++) {
-		if (!(lanes->lanes[i].known & 1U << visit->which))
+	for (size_t i = 0; i < lanes_count(lanes); i++) {
+		struct lane_total lane = lanes_at(lanes, i);
+
+		if (!(lane.known & 1U << visit->which))
 			continue;
 		visit->out->labels.length = common;
-		label_number(visit->out, "vl", lanes->lanes[i].lane);
-		sample_integer(visit->out, lanes->lanes[i].totals[visit->which]);
+		label_number(visit->out, "vl", lane.lane);
+		sample_integer(visit->out, lane.totals[visit->which]);
 	}
 }
 
