@@ -162,9 +162,9 @@ static void check_port(const struct port_status *status, const struct counter_sa
 			continue;
 		CHECK(c, is_full == !!(status->saturated & COUNTER_BIT(c)));
 		seen.saturations += is_full;
-		check_total(c, status->totals[c], sample->raw[c]);
+		check_total(c, totals_get(&status->totals, c), sample->raw[c]);
 	}
-	check_total(LANE_GAUGE, status->lanes->lanes[0].totals[LANE_RX_OCTETS], 0);
+	check_total(LANE_GAUGE, lanes_at(status->lanes, 0).totals[LANE_RX_OCTETS], 0);
 }
 
 static void clear_own(struct port_record *port, const struct counter_sample *sample)
