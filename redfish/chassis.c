@@ -39,7 +39,13 @@ void list_chassis(const struct target *target, struct page *page)
 	const struct fleet *fleet = target->reader->snapshot->fleet;
 
 	for (size_t i = 0; i < fleet->chassis_count; i++) {
-		struct housing whole = housing_of_chassis(target->reader, fleet->chassis[i]);
+		const struct chassis *chassis = fleet->chassis[i];
+
+		if (chassis->kind == CHASSIS_CARD &&
+		    !page_may_take_host_of(page, chassis->modules[0].chips[0]))
+			continue;
+
+		struct housing whole = housing_of_chassis(target->reader, chassis);
 		struct housing inner;
 
 		if (!housing_is_served(&whole))

@@ -19,6 +19,9 @@ struct window {
 struct sieve {
 	bool (*passes)(const void *context, const struct target *target, json_t *member);
 	const void *context;
+	/* If there are any, only members with one of these as Oem.Ibmond.HostName can pass. */
+	const char **host_names;
+	size_t host_name_count;
 };
 
 struct page {
@@ -32,6 +35,9 @@ struct page {
 /* Says whether the next member is needed. If so, page_add() must follow, and takes it over. */
 bool page_takes(struct page *page);
 void page_add(struct page *page, json_t *member);
+
+/* False if the sieve would drop any member with the host name of this adapter. */
+bool page_may_take_host_of(const struct page *page, const struct chip *adapter);
 
 /* A lister offers every member, in a stable order. link is evaluated only for those needed. */
 #define PAGE_OFFER(page, link)                                                                     \

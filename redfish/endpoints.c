@@ -24,9 +24,13 @@ void list_endpoints(const struct target *target, struct page *page)
 {
 	const struct topology *topology = target->view->topology;
 
-	for (size_t i = 0; i < topology->port_count; i++)
-		if (is_served_as_adapter(topology->ports[i].chip))
-			PAGE_OFFER(page, link_endpoint(target->reader, &topology->ports[i]));
+	for (const struct chip *chip = topology->chips;
+	     chip < topology->chips + topology->chip_count; chip++) {
+		if (!page_may_take_host_of(page, chip) || !is_served_as_adapter(chip))
+			continue;
+		for (size_t i = 0; i < chip->port_count; i++)
+			PAGE_OFFER(page, link_endpoint(target->reader, &chip->ports[i]));
+	}
 }
 
 static json_t *identifier(uint64_t guid)

@@ -257,3 +257,22 @@ bool filter_matches(const struct filter *filter, const json_t *resource)
 		return left && filter_matches(filter->right, resource);
 	return left || filter_matches(filter->right, resource);
 }
+
+bool filter_demands(const struct filter *filter, const char *path, const char ***texts,
+		    size_t *count)
+{
+	size_t before = *count;
+
+	if (filter->operation == AND)
+		return filter_demands(filter->left, path, texts, count) ||
+		       filter_demands(filter->right, path, texts, count);
+	if (filter->operation == OR && filter_demands(filter->left, path, texts, count) &&
+	    filter_demands(filter->right, path, texts, count))
+		return true;
+	*count = before;
+	if (filter->operation != COMPARISON || filter->orders != SAME ||
+	    !json_is_string(filter->literal) || strcmp(filter->path, path) != 0)
+		return false;
+	*ARRAY_APPEND(*texts, *count) = json_string_value(filter->literal);
+	return true;
+}

@@ -19,4 +19,9 @@ void filter_free(struct filter *filter);
 /* A missing property counts as null. An array matches if any of its elements does. */
 bool filter_matches(const struct filter *filter, const json_t *resource);
 
+/* Whether the property must be one of a few texts for the filter to match, so that a collection
+ * need not build the members that have another. Appends them, borrowed, to an array to free. */
+bool filter_demands(const struct filter *filter, const char *path, const char ***texts,
+		    size_t *count);
+
 #endif

@@ -185,11 +185,18 @@ static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
 static json_t *read_collection(const struct route *route, const struct target *target,
 			       const struct query *query, struct http_reply *reply)
 {
-	struct sieve sieve = { passes_filter, query->filter };
+	struct sieve sieve = { .passes = passes_filter, .context = query->filter };
+
+	/* A scheduler asks this about thousands of hosts at once. */
+	if (query->filter)
+		filter_demands(query->filter, "Oem/Ibmond/HostName", &sieve.host_names,
+			       &sieve.host_name_count);
+
 	struct page page =
 		page_fill(target, route->list, query->window, query->filter ? &sieve : NULL);
 	json_t *body = NULL;
 
+	free(sieve.host_names);
 	if (query->values[OPTION_ONLY] && page.count == 1)
 		body = resource_of_member(target, json_array_get(page.members, 0));
 	if (body) {

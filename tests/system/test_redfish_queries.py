@@ -57,6 +57,22 @@ def test_a_bad_module_at_the_switch_counts_against_the_endpoint(fabric, start_ib
     assert oem(endpoint)["CableHealth"] == endpoint["Status"]["Health"] == "Warning"
 
 
+def test_the_shortcut_for_host_names_drops_no_match(fabric, start_ibmond):
+    redfish = start_ibmond(fabric).redfish
+    name = "Oem/Ibmond/HostName"
+    for condition, expected in {
+        f"{name} eq 'cn02' or {name} eq 'cn04'": ["cn02", "cn04"],
+        f"{name} eq 'cn02' or {name} gt 'cn03'": ["cn02", "cn04"],
+        f"({name} eq 'cn01' or {name} ge 'cn03') and {name} eq 'cn04'": ["cn04"],
+        f"({name} eq 'cn01' or {name} ge 'cn04') and Id ne ''": ["cn01", "cn04"],
+        f"not {name} eq 'cn02' and {name} ne null": ["cn01", "cn03", "cn04"],
+        f"{name} eq 'cn0' or {name} eq ''": [],
+    }.items():
+        for uri in (ENDPOINTS, CHASSIS):
+            found = redfish.get(where(uri, condition))["Members"]
+            assert [oem(each)["HostName"] for each in found] == expected, (uri, condition)
+
+
 def test_which_links_a_host_depends_on(start_fabric, start_ibmond, tmp_path):
     topology = Topology()
     hosts = [topology.host(name)
