@@ -5,13 +5,25 @@
 #include <string.h>
 
 #include "redfish/reply.h"
-#include "util/text.h"
 
 #define TAG_SIZE sizeof("\"0123456789abcdef\"")
 
 static void make_tag(const struct http_reply *reply, char tag[TAG_SIZE])
 {
-	snprintf(tag, TAG_SIZE, "\"%016" PRIx64 "\"", text_hash(reply->body));
+	uint64_t hash = reply->length;
+
+	/* A word at a time: every reply is hashed, and it need not withstand an adversary. */
+	for (size_t at = 0; at < reply->length; at += sizeof(hash)) {
+		uint64_t word = 0;
+
+		if (reply->length - at >= sizeof(word))
+			memcpy(&word, reply->body + at, sizeof(word));
+		else
+			memcpy(&word, reply->body + at, reply->length - at);
+		hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+		hash ^= hash >> 32;
+	}
+	snprintf(tag, TAG_SIZE, "\"%016" PRIx64 "\"", hash);
 }
 
 /* A tag has its quotes, so it is found only whole. Redfish lets W/ match in both headers. */

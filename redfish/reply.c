@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "redfish/print.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -78,16 +79,8 @@ void reply_done(struct http_reply *reply)
 
 void reply_json(struct http_reply *reply, unsigned status, json_t *body)
 {
-	/* 15 digits print a rounded number as it was meant; 17 would show its binary error. */
-	char *text = json_dumps(body, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+	char *text = print_json(body);
 
-	if (!text)
-		abort(); /* out of memory, as in util/alloc.h */
-
-	size_t length = strlen(text);
-
-	text = xreallocarray(text, length + sizeof("\n"), 1);
-	memcpy(text + length, "\n", sizeof("\n"));
 	json_decref(body);
 	http_reply_text(reply, status, "application/json", text);
 	add_common_headers(reply);

@@ -323,18 +323,21 @@ static bool find_object(const char *word, const char *segment, size_t length, st
 /* Compares segment by segment. With a target, each {word} must also name an object. */
 static bool matches(const char *pattern, const char *path, struct target *target)
 {
-	while (*pattern == '/' && *path == '/') {
-		size_t wanted = strcspn(++pattern, "/");
-		size_t length = strcspn(++path, "/");
+	while (*pattern) {
+		if (*pattern != '{') {
+			if (*pattern++ != *path++)
+				return false;
+			continue;
+		}
 
-		if (*pattern != '{' && (wanted != length || strncmp(pattern, path, length) != 0))
+		size_t length = strcspn(path, "/");
+
+		if (target && !find_object(pattern, path, length, target))
 			return false;
-		if (*pattern == '{' && target && !find_object(pattern, path, length, target))
-			return false;
-		pattern += wanted;
+		pattern += strcspn(pattern, "/");
 		path += length;
 	}
-	return !*pattern && !*path;
+	return !*path;
 }
 
 const struct route *route_find(const char *path, struct target *target)

@@ -7,47 +7,6 @@
 #include "util/alloc.h"
 
 #define COUNTER_SUFFIX "_total"
-#define MAX_DIGITS 20
-
-/* Returns where up to size more bytes may go. */
-static char *reserve(struct bytes *bytes, size_t size)
-{
-	if (bytes->length + size >= bytes->capacity) {
-		bytes->capacity = 2 * (bytes->length + size) + 1;
-		bytes->start = xreallocarray(bytes->start, bytes->capacity, 1);
-	}
-	return bytes->start + bytes->length;
-}
-
-static void append(struct bytes *bytes, const char *text, size_t length)
-{
-	memcpy(reserve(bytes, length), text, length);
-	bytes->length += length;
-}
-
-static void append_string(struct bytes *bytes, const char *text)
-{
-	append(bytes, text, strlen(text));
-}
-
-/* Writes value divided by ten to the power of decimals, without trailing zeroes. */
-static void append_decimal(struct bytes *bytes, uint64_t value, unsigned decimals)
-{
-	char digits[2 * MAX_DIGITS];
-	char *end = digits + sizeof(digits), *first = end;
-
-	for (; decimals && value % 10 == 0; decimals--)
-		value /= 10;
-	if (decimals) {
-		for (; decimals; decimals--, value /= 10)
-			*--first = (char)('0' + value % 10);
-		*--first = '.';
-	}
-	do
-		*--first = (char)('0' + value % 10);
-	while (value /= 10);
-	append(bytes, first, end - first);
-}
 
 void exposition_release(struct exposition *out)
 {
@@ -64,9 +23,9 @@ void exposition_begin_family(struct exposition *out, const char *name, const cha
 
 static void open_label(struct exposition *out, const char *name)
 {
-	append(&out->labels, out->labels.length ? "," : "{", 1);
-	append_string(&out->labels, name);
-	append(&out->labels, "=\"", 2);
+	pile_add(&out->labels, out->labels.length ? "," : "{", 1);
+	pile_add_string(&out->labels, name);
+	pile_add(&out->labels, "=\"", 2);
 }
 
 void label_text(struct exposition *out, const char *name, const char *value)
@@ -77,22 +36,22 @@ void label_text(struct exposition *out, const char *name, const char *value)
 	for (;;) {
 		size_t plain = strcspn(value, "\\\"\n");
 
-		append(&out->labels, value, plain);
+		pile_add(&out->labels, value, plain);
 		value += plain;
 		if (!*value)
 			break;
-		append(&out->labels, "\\", 1);
-		append(&out->labels, *value == '\n' ? "n" : value, 1);
+		pile_add(&out->labels, "\\", 1);
+		pile_add(&out->labels, *value == '\n' ? "n" : value, 1);
 		value++;
 	}
-	append(&out->labels, "\"", 1);
+	pile_add(&out->labels, "\"", 1);
 }
 
 void label_number(struct exposition *out, const char *name, uint64_t value)
 {
 	open_label(out, name);
-	append_decimal(&out->labels, value, 0);
-	append(&out->labels, "\"", 1);
+	pile_add_decimal(&out->labels, value, 0);
+	pile_add(&out->labels, "\"", 1);
 }
 
 void label_hex(struct exposition *out, const char *name, uint64_t value)
@@ -102,8 +61,8 @@ void label_hex(struct exposition *out, const char *name, uint64_t value)
 	for (size_t i = sizeof(digits); i--; value >>= 4)
 		digits[i] = "0123456789abcdef"[value & 0xf];
 	open_label(out, name);
-	append(&out->labels, digits, sizeof(digits));
-	append(&out->labels, "\"", 1);
+	pile_add(&out->labels, digits, sizeof(digits));
+	pile_add(&out->labels, "\"", 1);
 }
 
 static void describe_family(struct exposition *out)
@@ -113,7 +72,7 @@ static void describe_family(struct exposition *out)
 	char *lines = xasprintf("# HELP %s %s\n# TYPE %s %s\n", out->name, out->help, out->name,
 				is_counter ? "counter" : "gauge");
 
-	append_string(&out->text, lines);
+	pile_add_string(&out->text, lines);
 	free(lines);
 	out->help = NULL;
 }
@@ -122,12 +81,12 @@ static void open_sample(struct exposition *out)
 {
 	if (out->help)
 		describe_family(out);
-	append(&out->text, out->name, out->name_length);
+	pile_add(&out->text, out->name, out->name_length);
 	if (out->labels.length) {
-		append(&out->text, out->labels.start, out->labels.length);
-		append(&out->text, "}", 1);
+		pile_add(&out->text, out->labels.start, out->labels.length);
+		pile_add(&out->text, "}", 1);
 	}
-	append(&out->text, " ", 1);
+	pile_add(&out->text, " ", 1);
 }
 
 static void sample_decimal(struct exposition *out, bool is_negative, uint64_t value,
@@ -135,9 +94,9 @@ static void sample_decimal(struct exposition *out, bool is_negative, uint64_t va
 {
 	open_sample(out);
 	if (is_negative)
-		append(&out->text, "-", 1);
-	append_decimal(&out->text, value, decimals);
-	append(&out->text, "\n", 1);
+		pile_add(&out->text, "-", 1);
+	pile_add_decimal(&out->text, value, decimals);
+	pile_add(&out->text, "\n", 1);
 }
 
 void sample_integer(struct exposition *out, uint64_t value)
@@ -162,7 +121,7 @@ void sample_real(struct exposition *out, double value)
 
 		snprintf(text, sizeof(text), "%.7g\n", value);
 		open_sample(out);
-		append_string(&out->text, text);
+		pile_add_string(&out->text, text);
 		return;
 	}
 	for (; size && size < 1e6; decimals++)

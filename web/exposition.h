@@ -8,17 +8,12 @@
 #include <stdlib.h>
 
 #include "util/clock.h"
-
-struct bytes {
-	char *start;
-	size_t length;
-	size_t capacity;
-};
+#include "util/pile.h"
 
 /* It starts as all zeroes. Its owner takes text from it, and then sets that length to 0. */
 struct exposition {
-	struct bytes text;
-	struct bytes labels; /* of the next sample; cut the length to take the last ones back */
+	struct pile text;
+	struct pile labels; /* of the next sample; cut the length to take the last ones back */
 	const char *name;
 	size_t name_length;
 	const char *help; /* NULL once it is written */

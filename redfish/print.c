@@ -1,0 +1,123 @@
+#include "redfish/print.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "util/pile.h"
+
+#define INDENT 2
+#define USUAL_SIZE 2048
+#define NUMBER_SIZE 32
+
+static void print_value(struct pile *out, json_t *value, size_t depth);
+
+static void print_string(struct pile *out, const char *text, size_t length)
+{
+	char *start = pile_reserve(out, length * strlen("\\u0000") + strlen("\"\""));
+	char *at = start;
+
+	*at++ = '"';
+	for (size_t i = 0; i < length; i++) {
+		unsigned char c = text[i];
+
+		if (c < ' ') {
+			at += snprintf(at, sizeof("\\u0000"), "\\u%04X", c);
+			continue;
+		}
+		if (c == '"' || c == '\\')
+			*at++ = '\\';
+		*at++ = (char)c;
+	}
+	*at++ = '"';
+	out->length += at - start;
+}
+
+static void print_integer(struct pile *out, json_int_t number)
+{
+	if (number < 0)
+		pile_add_string(out, "-");
+	pile_add_decimal(out, number < 0 ? -(uint64_t)number : (uint64_t)number, 0);
+}
+
+/* 15 digits print a rounded number as it was meant; 17 would show its binary error. */
+static void print_real(struct pile *out, double number)
+{
+	char text[NUMBER_SIZE] = "";
+
+	if (fabs(number) < 1e15 && number == floor(number))
+		print_integer(out, (json_int_t)number);
+	else
+		pile_add(out, text, snprintf(text, sizeof(text), "%.15g", number));
+	/* Or a client would take it for an integer. */
+	if (!strpbrk(text, ".e"))
+		pile_add_string(out, ".0");
+}
+
+static void begin_line(struct pile *out, size_t depth)
+{
+	char *at = pile_reserve(out, 1 + INDENT * depth);
+
+	*at = '\n';
+	memset(at + 1, ' ', INDENT * depth);
+	out->length += 1 + INDENT * depth;
+}
+
+static void print_object(struct pile *out, json_t *object, size_t depth)
+{
+	const char *lead = "{";
+
+	for (void *each = json_object_iter(object); each;
+	     each = json_object_iter_next(object, each)) {
+		pile_add(out, lead, 1);
+		lead = ",";
+		begin_line(out, depth + 1);
+		print_string(out, json_object_iter_key(each), json_object_iter_key_len(each));
+		pile_add_string(out, ": ");
+		print_value(out, json_object_iter_value(each), depth + 1);
+	}
+	begin_line(out, depth);
+	pile_add_string(out, "}");
+}
+
+static void print_array(struct pile *out, json_t *array, size_t depth)
+{
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		pile_add(out, i ? "," : "[", 1);
+		begin_line(out, depth + 1);
+		print_value(out, json_array_get(array, i), depth + 1);
+	}
+	begin_line(out, depth);
+	pile_add_string(out, "]");
+}
+
+static void print_value(struct pile *out, json_t *value, size_t depth)
+{
+	static const char *const words[] = { [JSON_OBJECT] = "{}",
+					     [JSON_ARRAY] = "[]",
+					     [JSON_TRUE] = "true",
+					     [JSON_FALSE] = "false",
+					     [JSON_NULL] = "null" };
+
+	if (json_is_string(value))
+		print_string(out, json_string_value(value), json_string_length(value));
+	else if (json_is_integer(value))
+		print_integer(out, json_integer_value(value));
+	else if (json_is_real(value))
+		print_real(out, json_real_value(value));
+	else if (json_is_object(value) && json_object_size(value))
+		print_object(out, value, depth);
+	else if (json_is_array(value) && json_array_size(value))
+		print_array(out, value, depth);
+	else
+		pile_add_string(out, words[json_typeof(value)]);
+}
+
+char *print_json(json_t *value)
+{
+	struct pile out = { 0 };
+
+	pile_reserve(&out, USUAL_SIZE);
+	print_value(&out, value, 0);
+	pile_add(&out, "\n", sizeof("\n"));
+	return out.start;
+}

@@ -1,0 +1,66 @@
+/* Our printer against jansson's parser and printer. */
+#include "tests/unit/unit.h"
+
+#include <stdlib.h>
+
+#include "redfish/print.h"
+
+static void assert_reads_back(json_t *value)
+{
+	char *text = print_json(value);
+	json_t *read = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+
+	if (!json_equal(read, value))
+		fail_msg("%s", text);
+	json_decref(read);
+	json_decref(value);
+	free(text);
+}
+
+TEST(the_layout_is_that_of_jansson)
+{
+	json_t *value = json_pack("{s:[], s:{}, s:[i, {s:n, s:[b, b]}], s:f, s:f, s:s}", "a", "b",
+				  "c", -7, "d", "e", 1, 0, "f", 100.0, "g", -0.125, "h\"", "x\\y");
+	char *ours = print_json(value);
+	char *theirs = json_dumps(value, JSON_INDENT(2));
+
+	assert_int_equal(strlen(ours), strlen(theirs) + 1);
+	assert_memory_equal(ours, theirs, strlen(theirs));
+	free(ours);
+	free(theirs);
+	json_decref(value);
+}
+
+TEST(every_character_reads_back)
+{
+	char ascii[128];
+	static char controls[5000];
+
+	for (size_t c = 0; c < sizeof(ascii); c++)
+		ascii[c] = (char)c;
+	assert_reads_back(json_stringn(ascii, sizeof(ascii)));
+	assert_reads_back(json_stringn(controls, sizeof(controls)));
+	assert_reads_back(json_string("caf\xc3\xa9 \xf0\x9f\x99\x82"));
+}
+
+TEST(numbers_keep_their_value_and_type)
+{
+	static const double reals[] = { 0, -3, 103.125, 1.5e-255, 999999999999999, 1e15, -1e19 };
+	static const json_int_t integers[] = { 0, 10, INT64_MAX, INT64_MIN };
+
+	for (size_t i = 0; i < ARRAY_SIZE(reals); i++)
+		assert_reads_back(json_real(reals[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(integers); i++)
+		assert_reads_back(json_integer(integers[i]));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_layout_is_that_of_jansson),
+		cmocka_unit_test(every_character_reads_back),
+		cmocka_unit_test(numbers_keep_their_value_and_type),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
