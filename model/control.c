@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/dump.h"
 #include "model/policy.h"
 #include "util/alloc.h"
 #include "util/hostlist.h"
@@ -19,6 +20,7 @@ struct control {
 	uint64_t last_id;
 	silence_saver *save;
 	void *context;
+	struct dump *dump;
 	struct waiting {
 		struct operator_request *requests;
 		size_t count;
@@ -30,7 +32,13 @@ struct control *control_new(void)
 	struct control *control = xcalloc(1, sizeof(*control));
 
 	pthread_mutex_init(&control->lock, NULL);
+	control->dump = dump_new();
 	return control;
+}
+
+struct dump *control_dump(struct control *control)
+{
+	return control->dump;
 }
 
 void control_free(struct control *control)
@@ -38,6 +46,7 @@ void control_free(struct control *control)
 	for (unsigned source = 0; source < MAX_SOURCES; source++)
 		free(control->waiting[source].requests);
 	pthread_mutex_destroy(&control->lock);
+	dump_free(control->dump);
 	free(control->silences);
 	free(control);
 }

@@ -5,6 +5,7 @@
 
 #include "model/control.h"
 #include "model/policy.h"
+#include "redfish/dumps.h"
 #include "redfish/parameters.h"
 #include "redfish/reply.h"
 #include "util/hostlist.h"
@@ -12,6 +13,8 @@
 #include "util/text.h"
 
 #define SILENCE_SIZE(member) sizeof(((struct silence *)NULL)->member)
+#define DUMP_PATIENCE MINUTES(1)
+#define DUMP_SWEEPS 6
 
 struct call {
 	const char *action;
@@ -132,30 +135,44 @@ static size_t count_called(const struct fleet *fleet, const char *name, bool by_
 	return count;
 }
 
-static int submit(const struct call *call, enum request_kind kind, const char *verb)
+static int refuse_missing(const struct call *call, const char *what, const char *why)
+{
+	return reply_explained(call->reply, REFUSE_NOT_FOUND,
+			       REFUSAL_ARGUMENTS(what, text_of(call, "Device")),
+			       "Nothing was done: %s.", why);
+}
+
+/* A GUID is taken as it is, whether or not a device has it. */
+static int find_device(const struct call *call, uint64_t *guid)
 {
 	const struct fleet *fleet = call->reader->snapshot->fleet;
 	const char *device = text_of(call, "Device");
-	struct operator_request request = { .kind = kind, .port = port_of(call) };
-	size_t count = text_to_guid(device, &request.guid);
-	struct error error = { "there is no such device" };
+	size_t count = text_to_guid(device, guid);
 
 	if (!count)
-		count = count_called(fleet, device, false, &request.guid);
+		count = count_called(fleet, device, false, guid);
 	if (!count)
-		count = count_called(fleet, device, true, &request.guid);
+		count = count_called(fleet, device, true, guid);
 	if (count > 1)
 		return reply_explained(call->reply, REFUSE_AMBIGUOUS,
 				       REFUSAL_ARGUMENTS("Device", device),
 				       "%zu devices have this name. Give the GUID of one.", count);
+	return count ? 0 : refuse_missing(call, "Device", "there is no such device");
+}
 
-	int rc = count ? control_request(call->control, call->reader, &request, &error) : -ENOENT;
+static int submit(const struct call *call, enum request_kind kind, const char *verb)
+{
+	const char *device = text_of(call, "Device");
+	struct operator_request request = { .kind = kind, .port = port_of(call) };
+	struct error error;
+
+	if (find_device(call, &request.guid))
+		return -1;
+
+	int rc = control_request(call->control, call->reader, &request, &error);
 
 	if (rc == -ENOENT)
-		return reply_explained(
-			call->reply, REFUSE_NOT_FOUND,
-			REFUSAL_ARGUMENTS(count && request.port ? "Port" : "Device", device),
-			"Nothing was done: %s.", error.text);
+		return refuse_missing(call, request.port ? "Port" : "Device", error.text);
 	if (rc)
 		return reply_explained(call->reply, REFUSE_IN_USE, REFUSAL_ARGUMENTS(NULL),
 				       "Nothing was done: %s.", error.text);
@@ -175,6 +192,53 @@ static int run_accept(const struct call *call)
 	return submit(call, REQUEST_ACCEPT, "accept");
 }
 
+static int run_dump(const struct call *call)
+{
+	const struct snapshot *snapshot = call->reader->snapshot;
+	const struct view *reached_by = NULL;
+	uint64_t guid = 0;
+
+	if (find_device(call, &guid))
+		return -1;
+	if (!fleet_chip(snapshot->fleet, guid))
+		return refuse_missing(call, "Device", "there is no such chip");
+	for (size_t i = 0; i < snapshot->fabric_count; i++) {
+		const struct chip *chip = topology_chip(snapshot->fabrics[i]->topology, guid);
+
+		if (chip && reader_reachability(call->reader, chip) == REACH_REACHABLE)
+			reached_by = snapshot->fabrics[i];
+	}
+
+	uint64_t id = reached_by ? dump_ask(control_dump(call->control), guid, call->reader->now,
+					    DUMP_PATIENCE + DUMP_SWEEPS * reached_by->interval)
+				 : 0;
+
+	if (!id)
+		return reply_explained(call->reply, REFUSE_IN_USE, REFUSAL_ARGUMENTS(NULL),
+				       "Nothing was done: %s.",
+				       reached_by ? "another device's dump is under way"
+						  : "no sweep reaches this device");
+	log_notice("redfish", "%s asked to dump guid " GUID_FORMAT, call->user, guid);
+	reply_json(call->reply, 200, json_pack("{s:o}", "Id", json_sprintf("%" PRIu64, id)));
+	return 0;
+}
+
+static int run_read_dump(const struct call *call)
+{
+	const char *written = text_of(call, "Id");
+	uint64_t id;
+	json_t *dump = text_to_u64(written, 10, &id)
+			       ? dump_payload(control_dump(call->control), id, call->reader->now)
+			       : NULL;
+
+	if (!dump)
+		return reply_explained(call->reply, REFUSE_NOT_FOUND,
+				       REFUSAL_ARGUMENTS("Dump", written),
+				       "No dump has this Id. Only the latest is kept.");
+	reply_json(call->reply, 200, dump);
+	return 0;
+}
+
 static const struct parameter silence_parameters[] = {
 	{ "Devices", PARAMETER_LIST, true, SILENCE_SIZE(devices) },
 	{ "Duration", PARAMETER_TEXT, true, NAME_SIZE },
@@ -184,7 +248,7 @@ static const struct parameter silence_parameters[] = {
 	{ 0 },
 };
 
-static const struct parameter unsilence_parameters[] = {
+static const struct parameter id_parameters[] = {
 	{ "Id", PARAMETER_TEXT, true, ID_SIZE },
 	{ 0 },
 };
@@ -195,11 +259,18 @@ static const struct parameter device_parameters[] = {
 	{ 0 },
 };
 
+static const struct parameter dump_parameters[] = {
+	{ "Device", PARAMETER_TEXT, true, NAME_SIZE },
+	{ 0 },
+};
+
 static const struct action actions[] = {
 	{ "Ibmond.Silence", silence_parameters, run_silence },
-	{ "Ibmond.Unsilence", unsilence_parameters, run_unsilence },
+	{ "Ibmond.Unsilence", id_parameters, run_unsilence },
 	{ "Ibmond.Forget", device_parameters, run_forget },
 	{ "Ibmond.Accept", device_parameters, run_accept },
+	{ "Ibmond.Dump", dump_parameters, run_dump },
+	{ "Ibmond.ReadDump", id_parameters, run_read_dump },
 };
 
 const struct action *action_find(const char *name)

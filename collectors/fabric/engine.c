@@ -282,8 +282,12 @@ static void fill_window(struct engine *engine, enum window w)
 static void take_reply(struct engine *engine, struct slot *slot, const struct arrival *arrival)
 {
 	struct pending *pending = slot->pending;
+	const struct mad_target *target = pending->request.target;
 	const uint8_t *data = NULL;
 
+	if (target->tap)
+		target->tap(target->tap_context, &pending->request.query, arrival->mad,
+			    arrival->length);
 	switch (mad_check_reply(&pending->request.query, arrival->mad, arrival->length, &data)) {
 	case MAD_GOOD:
 		finish(engine, slot, REPLY_DATA, data);

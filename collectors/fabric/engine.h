@@ -26,7 +26,7 @@ enum window {
 	WINDOW_COUNT
 };
 
-/* One destination's queue. The caller embeds it, zeroed, and touches none of it. */
+/* One destination's queue. The caller embeds it, zeroed, and touches only the tap. */
 struct mad_target {
 	struct target_queue {
 		struct pending *first, *last;
@@ -35,6 +35,10 @@ struct mad_target {
 	} queues[WINDOW_COUNT];
 	uint16_t in_flight;
 	uint8_t silences; /* requests in a row that went unanswered */
+	/* If set, it sees each reply as it came, before that is judged. */
+	void (*tap)(void *context, const struct mad_query *query, const uint8_t *mad,
+		    size_t length);
+	void *tap_context;
 };
 
 enum reply_kind {

@@ -1,6 +1,8 @@
 /* Gives each Mellanox chip of a subnet an inspector, and lets a few of them work between sweeps. */
 #include "collectors/fabric/subnet.h"
 
+#include "collectors/fabric/recorder.h"
+
 #define MAX_INSPECTORS 32
 
 static void start_inspectors(struct subnet *subnet);
@@ -95,6 +97,7 @@ static void start_inspectors(struct subnet *subnet)
 
 void inspections_start(struct subnet *subnet)
 {
+	recorder_step(subnet);
 	subnet->chores.nodes_to_inspect = subnet->node_count;
 	start_inspectors(subnet);
 }

@@ -1,0 +1,11 @@
+/* Records a device's raw replies when an operator has asked for a dump (model/dump.h). It asks
+ * nothing that a sweep or an inspector would not. */
+#ifndef IBMOND_COLLECTORS_FABRIC_RECORDER_H
+#define IBMOND_COLLECTORS_FABRIC_RECORDER_H
+
+struct subnet;
+
+/* Begins or ends a recording, if that is due. Between sweeps, before inspectors start. */
+void recorder_step(struct subnet *subnet);
+
+#endif

@@ -1,0 +1,12 @@
+/* The reply to Ibmond.ReadDump. */
+#ifndef IBMOND_REDFISH_DUMPS_H
+#define IBMOND_REDFISH_DUMPS_H
+
+#include <jansson.h>
+
+#include "model/dump.h"
+
+/* NULL if there is no dump with that id. */
+json_t *dump_payload(struct dump *dump, uint64_t id, msec_t now);
+
+#endif
