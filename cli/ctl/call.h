@@ -10,6 +10,7 @@
 
 #define EXIT_USAGE 2
 #define EXIT_UNKNOWN 3
+#define HIGHEST_PORT 254
 
 enum option_id {
 	OPT_SOCKET,

@@ -194,7 +194,8 @@ static void explain_refusal(struct call *call, long status, const json_t *reply)
 		error_format(&call->error, "%s does not take this password for %s",
 			     call->client->where, call->options[OPT_USER]);
 	else if (status == 401)
-		error_format(&call->error, "%s is for root and members of the group ibmond",
+		error_format(&call->error,
+			     "%s is for root and members of the group ibmond or ibmond-read",
 			     call->client->where);
 	else if (message[0])
 		error_format(&call->error, "%s", message);

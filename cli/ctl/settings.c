@@ -9,8 +9,8 @@
 #include "util/patterns.h"
 
 #define DEFAULT_FILE "/etc/ibmond/ibmond.conf"
-#define PATH_KEYS "socket users_file state_dir key_dir sysfs_root agentx"
-#define OTHER_KEYS "enabled listen device port"
+#define PATH_KEYS "socket users_file key_dir sysfs_root agentx"
+#define OTHER_KEYS "enabled listen"
 
 struct reading {
 	const char *file;
@@ -61,6 +61,8 @@ static int take_key(void *context, const char *name, char *value, unsigned line 
 	char *key = lower_case(name);
 	bool is_path = patterns_match(PATH_KEYS, key);
 
+	if (!strcmp(key, "community"))
+		json_object_set_new(reading->section, key, json_true());
 	if ((is_path || patterns_match(OTHER_KEYS, key)) &&
 	    (value = ini_unwrap(value, false, error))) {
 		char *text = is_path ? full_path(reading->file, key, value) : xstrdup(value);

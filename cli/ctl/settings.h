@@ -5,6 +5,10 @@
 #include "cli/ctl/call.h"
 #include "cli/ctl/value.h"
 
+/* As packaged. */
+#define DAEMON_USER "ibmond"
+#define DAEMON_GROUP "ibmond-daemon" /* of what only the daemon may open */
+
 const char *settings_file(const struct call *call);
 
 /* An object of sections, each an object of texts, with paths made absolute and no secrets. Names

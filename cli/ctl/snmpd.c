@@ -56,7 +56,7 @@ static int print_lines(struct call *call, const struct devices *devices)
 	     "master agentx");
 	if (value_at(settings, "snmp/agentx"))
 		printf("agentXSocket %s\n", text_at(settings, "snmp/agentx"));
-	puts("agentXPerms 0660 0755 root ibmond-daemon\nview ibmondAll included .1");
+	puts("agentXPerms 0660 0755 root " DAEMON_GROUP "\nview ibmondAll included .1");
 	if (user)
 		printf("rouser %s priv -V ibmondAll *\n", user);
 	if (!user || call->options[OPT_COMMUNITY])

@@ -1,0 +1,14 @@
+/* Active alarms, as other commands show them too. */
+#ifndef IBMOND_CLI_CTL_ALARMS_H
+#define IBMOND_CLI_CTL_ALARMS_H
+
+#include "cli/ctl/table.h"
+
+#define ALARMS MANAGER "/LogServices/Alarms/Entries"
+
+extern const struct column alarm_columns[];
+
+/* From log entries or from a resource's Conditions, the worst first. The caller drops them. */
+json_t *alarm_rows(const json_t *entries);
+
+#endif

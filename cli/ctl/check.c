@@ -1,0 +1,344 @@
+/* check: can jobs run on these hosts? Exit status 1 means that a fault has been seen, and nothing
+ * else may end in it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/ctl/client.h"
+#include "cli/ctl/table.h"
+#include "util/alloc.h"
+#include "util/hostlist.h"
+#include "util/patterns.h"
+#include "util/text.h"
+
+#define MOST_HOSTS 65536
+#define PLAIN_NAME "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+
+/* From the best to the worst. */
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_HEALTHY,
+	VERDICT_UNKNOWN,
+	VERDICT_UNHEALTHY,
+};
+
+static const struct {
+	const char *word;
+	int status;
+} verdicts[] = {
+	[VERDICT_HEALTHY] = { "healthy", 0 },
+	[VERDICT_UNKNOWN] = { "unknown", EXIT_UNKNOWN },
+	[VERDICT_UNHEALTHY] = { "unhealthy", 1 },
+};
+
+static const struct column check_columns[] = {
+	{ "host", "HOST", NULL, STYLE_TEXT },
+	{ "verdict", "VERDICT", NULL, STYLE_STATE },
+	{ "reason", "REASON", NULL, STYLE_TEXT },
+	{ 0 },
+};
+
+struct finding {
+	enum verdict verdict;
+	char reason[512];
+	unsigned links_up;
+	bool is_known;
+};
+
+struct check {
+	struct call *call;
+	json_t *hosts; /* an array of endpoints under each host's name */
+	json_t *rows;
+	enum verdict worst;
+};
+
+#define FIND(finding, its_verdict, ...)                                                            \
+	do {                                                                                       \
+		if ((its_verdict) > (finding)->verdict) {                                          \
+			(finding)->verdict = (its_verdict);                                        \
+			text_format((finding)->reason, sizeof((finding)->reason), __VA_ARGS__);    \
+		}                                                                                  \
+	} while (0)
+
+/* A switch with one failed supply still carries jobs, and would take all its hosts with it. */
+static bool counts(const struct call *call, const json_t *endpoint, const json_t *alarm)
+{
+	if (text_is(alarm, "Severity", "OK") ||
+	    patterns_match(call->options[OPT_IGNORE], text_at(alarm, OEM "Alarm")))
+		return false;
+	return call->options[OPT_STRICT] || value_at(alarm, OEM "Place/PortNumber") ||
+	       guid_at(alarm, OEM "Place/GUID") == guid_at(endpoint, OEM "NodeGUID");
+}
+
+static void judge_alarms(const struct call *call, const json_t *endpoint, struct finding *finding)
+{
+	json_t *alarm;
+	size_t i;
+
+	json_array_foreach(value_at(endpoint, "Status/Conditions"), i, alarm)
+		if (counts(call, endpoint, alarm))
+			FIND(finding, VERDICT_UNHEALTHY, "%s", text_at(alarm, OEM "Text"));
+}
+
+/* From behind a lost switch a host may be well, and ibmond the one that is cut off. */
+static int judge_offline(struct call *call, const json_t *endpoint, struct finding *finding)
+{
+	const char *far_uri = text_at(endpoint, OEM "Peer/Port/" URI);
+	const char *far_name = text_at(endpoint, OEM "Peer/Name");
+	json_t *far = far_uri[0] ? client_get(call, "%s", far_uri) : json_object();
+
+	if (!far)
+		return -1;
+	if (text_is(far, OEM "Condition", "Unknown") && !value_at(endpoint, "IsLocal"))
+		FIND(finding, call->options[OPT_STRICT] ? VERDICT_UNHEALTHY : VERDICT_UNKNOWN,
+		     "Its switch %s cannot be reached", far_name);
+	else if (text_is(far, OEM "Condition", "Up"))
+		FIND(finding, VERDICT_UNHEALTHY, "%s does not answer", text_at(endpoint, "Name"));
+	else
+		FIND(finding, VERDICT_UNHEALTHY, "The link of %s%s%s%s%s is down",
+		     text_at(endpoint, "Name"), far_name[0] ? " to " : "", far_name,
+		     far_name[0] ? " " : "", text_at(endpoint, OEM "Peer/PortName"));
+	json_decref(far);
+	return 0;
+}
+
+static int judge_endpoint(struct call *call, const json_t *endpoint, struct finding *finding)
+{
+	const char *state = text_at(endpoint, "Status/State");
+	const char *name = text_at(endpoint, "Name");
+
+	finding->is_known = true;
+	/* Alarms outlive the readings that raised them. */
+	if (!state[0]) {
+		FIND(finding, VERDICT_UNKNOWN, "There is no current reading of %s", name);
+	} else if (!strcmp(state, "Enabled")) {
+		finding->links_up++;
+		judge_alarms(call, endpoint, finding);
+	} else if (!strcmp(state, "Starting")) {
+		judge_alarms(call, endpoint, finding);
+		FIND(finding, VERDICT_UNKNOWN, "The link of %s is up, but not yet active", name);
+	} else if (value_at(endpoint, OEM "Peer") || text_is(endpoint, OEM "Condition", "Down")) {
+		return judge_offline(call, endpoint, finding);
+	}
+	return 0;
+}
+
+/* A node description may hold a host's full name where Slurm has the short one, or the reverse. */
+static bool is_same_host(const char *a, const char *b)
+{
+	size_t length = strlen(a) < strlen(b) ? strlen(a) : strlen(b);
+
+	return !strncasecmp(a, b, length) && (!a[length] || a[length] == '.') &&
+	       (!b[length] || b[length] == '.');
+}
+
+static void add_row(struct check *check, const char *host, const struct finding *finding)
+{
+	json_t *row = row_add(check->rows, check_columns, NULL);
+	char clean[256];
+
+	text_copy(clean, sizeof(clean), host);
+	row_set(row, "host", json_string(clean));
+	row_set(row, "verdict", json_string(verdicts[finding->verdict].word));
+	row_set(row, "reason", json_string(finding->reason));
+	if (finding->verdict > check->worst)
+		check->worst = finding->verdict;
+}
+
+static int judge_host(struct check *check, const char *host)
+{
+	struct finding finding = { 0 };
+	const char *name;
+	json_t *endpoints;
+
+	json_object_foreach(check->hosts, name, endpoints)
+		for (size_t i = 0; is_same_host(name, host) && i < json_array_size(endpoints); i++)
+			if (judge_endpoint(check->call, json_array_get(endpoints, i), &finding))
+				return -1;
+	if (!finding.is_known)
+		FIND(&finding, VERDICT_UNKNOWN, "ibmond knows no adapter of this host");
+	else if (finding.links_up)
+		FIND(&finding, VERDICT_HEALTHY, "%u %s up", finding.links_up,
+		     finding.links_up == 1 ? "link is" : "links are");
+	else if (!finding.verdict)
+		FIND(&finding, VERDICT_UNHEALTHY, "None of its links is up");
+	add_row(check, host, &finding);
+	return 0;
+}
+
+static int judge_pattern(struct check *check, const char *pattern)
+{
+	size_t before = json_array_size(check->rows);
+	const char *name;
+	json_t *endpoints;
+
+	json_object_foreach(check->hosts, name, endpoints)
+		if (hostlist_match(pattern, name) && judge_host(check, name))
+			return -1;
+	return json_array_size(check->rows) > before ? 0 : judge_host(check, pattern);
+}
+
+/* Every name in brackets is spelt out, so that a host which ibmond has never seen is noticed. */
+static int expand(struct call *call, const char *item, json_t *names)
+{
+	const char *open = strchr(item, '[');
+	int rc = 0;
+
+	if (json_array_size(names) == MOST_HOSTS)
+		return call_misuse(call, "that is more than %d hosts", MOST_HOSTS);
+	if (!open)
+		return json_array_append_new(names, json_string_nocheck(item));
+	for (char *next = (char *)open; !rc && *next != ']';) {
+		int width = (int)strspn(next + 1, "0123456789");
+		unsigned long number = strtoul(next + 1, &next, 10);
+		unsigned long last = *next == '-' ? strtoul(next + 1, &next, 10) : number;
+
+		for (; !rc && number <= last; number++) {
+			char *name = xasprintf("%.*s%0*lu%s", (int)(open - item), item, width,
+					       number, strchr(open, ']') + 1);
+
+			rc = expand(call, name, names);
+			free(name);
+		}
+	}
+	return rc;
+}
+
+static int expand_list(struct call *call, const char *list, json_t *names)
+{
+	int rc = hostlist_check(list, &call->error) ? call_misuse(call, "%s", call->error.text) : 0;
+
+	while (!rc && *(list += strspn(list, ", \t"))) {
+		const char *end = list;
+
+		while (*(end += strcspn(end, "[, \t")) == '[')
+			end = strchr(end, ']');
+
+		char *item = xasprintf("%.*s", (int)(end - list), list);
+
+		rc = expand(call, item, names);
+		free(item);
+		list = end;
+	}
+	return rc;
+}
+
+static void file_under(json_t *hosts, const char *host, json_t *endpoint)
+{
+	if (!host[0])
+		return;
+	if (!json_object_get(hosts, host))
+		json_object_set_new(hosts, host, json_array());
+	json_array_append(json_object_get(hosts, host), endpoint);
+}
+
+static int load_endpoints(struct check *check, const json_t *fabrics, const char *filter)
+{
+	for (size_t f = 0; f < json_array_size(fabrics); f++) {
+		json_t *endpoints = client_list(
+			check->call, (struct listing){ text_at(json_array_get(fabrics, f), URI),
+						       "Endpoints", filter, .levels = 1 });
+		json_t *endpoint;
+		size_t i;
+
+		if (!endpoints)
+			return -1;
+		json_array_foreach(endpoints, i, endpoint)
+			file_under(check->hosts, text_at(endpoint, OEM "HostName"), endpoint);
+		json_decref(endpoints);
+	}
+	return 0;
+}
+
+/* A port of this host is made to look like an endpoint, with its adapter's own alarms. */
+static void file_local_adapter(json_t *hosts, const json_t *adapter)
+{
+	json_t *port;
+	json_t *alarm;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(value_at(adapter, "Ports/Members"), i, port) {
+		if (!text_is(port, OEM "LinkLayer", "InfiniBand"))
+			continue;
+		json_object_set_new(port, "IsLocal", json_true());
+		json_object_set(value_at(port, "Oem/Ibmond"), "NodeGUID",
+				value_at(adapter, OEM "NodeGUID"));
+		json_array_foreach(value_at(adapter, "Status/Conditions"), j, alarm)
+			if (!value_at(alarm, OEM "Place/PortNumber"))
+				json_array_append(value_at(port, "Status/Conditions"), alarm);
+		file_under(hosts, text_at(adapter, OEM "Local/HostName"), port);
+	}
+}
+
+/* For a daemon that sweeps no subnet, as on a compute node. */
+static int load_local_ports(struct check *check)
+{
+	json_t *cards =
+		client_list(check->call,
+			    (struct listing){ ROOT "/Chassis", .filter = "ChassisType eq 'Card'" });
+	int rc = cards ? 0 : -1;
+
+	for (size_t i = 0; !rc && i < json_array_size(cards); i++) {
+		json_t *adapters = client_list(
+			check->call, (struct listing){ text_at(json_array_get(cards, i), URI),
+						       "NetworkAdapters", .levels = 3 });
+
+		file_local_adapter(check->hosts, json_array_get(adapters, 0));
+		rc = adapters ? 0 : -1;
+		json_decref(adapters);
+	}
+	json_decref(cards);
+	return rc;
+}
+
+static int load(struct check *check, const json_t *names)
+{
+	json_t *fabrics = client_list(check->call, (struct listing){ .uri = ROOT "/Fabrics" });
+	const char *only = json_array_size(names) == 1 ? text_at(names, "0") : "";
+	int rc = !fabrics ? -1 : json_array_size(fabrics) ? 0 : load_local_ports(check);
+
+	/* Each node of a cluster asks about itself, and should not be sent all the others. */
+	if (!rc && only[0] && !only[strspn(only, PLAIN_NAME)]) {
+		char *filter =
+			xasprintf(OEM "HostName ge '%s' and " OEM "HostName lt '%s/'", only, only);
+
+		rc = load_endpoints(check, fabrics, filter);
+		free(filter);
+	}
+
+	bool found = false;
+	const char *name;
+	json_t *endpoints;
+
+	json_object_foreach(check->hosts, name, endpoints)
+		found |= is_same_host(name, only);
+	if (!rc && !found && json_array_size(fabrics)) {
+		json_object_clear(check->hosts);
+		rc = load_endpoints(check, fabrics, NULL);
+	}
+	json_decref(fabrics);
+	return rc;
+}
+
+int run_check(struct call *call)
+{
+	struct check check = { call, json_object(), json_array(), VERDICT_NONE };
+	json_t *names = json_array();
+	int rc = 0;
+
+	call->failure = EXIT_UNKNOWN;
+	for (size_t i = 0; !rc && i < call->word_count; i++)
+		rc = expand_list(call, call->words[i], names);
+	rc = rc ? rc : load(&check, names);
+	for (size_t i = 0; !rc && i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+
+		rc = (strpbrk(name, "*?") ? judge_pattern : judge_host)(&check, name);
+	}
+	if (!rc)
+		table_print(call, check_columns, check.rows, "");
+	json_decref(names);
+	json_decref(check.hosts);
+	json_decref(check.rows);
+	return rc ? -1 : verdicts[check.worst].status;
+}

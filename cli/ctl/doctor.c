@@ -1,0 +1,380 @@
+/* doctor: what keeps ibmond from working, and the remedy. It changes nothing. */
+#include <errno.h>
+#include <glob.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "cli/ctl/alarms.h"
+#include "cli/ctl/client.h"
+#include "cli/ctl/settings.h"
+#include "util/alloc.h"
+#include "util/patterns.h"
+#include "util/text.h"
+
+#define MOST_GROUPS 256
+#define MOST_ALARMS 5
+/* Those that usually come from how ibmond is set up, not from broken hardware. */
+#define SET_UP_ALARMS                                                                              \
+	"neighbor_silent counters_unavailable no_master_sm state_unsaved management_unreachable "  \
+	"local_port_down"
+
+#define FINE "ok"
+#define DOUBTFUL "warning"
+#define BROKEN "problem"
+
+static const struct column doctor_columns[] = {
+	{ "check", "CHECK", NULL, STYLE_TEXT },
+	{ "result", "RESULT", NULL, STYLE_STATE },
+	{ "detail", "DETAIL", NULL, STYLE_TEXT },
+	{ 0 },
+};
+
+struct doctor {
+	struct call *call;
+	json_t *settings;
+	json_t *rows;
+	bool found_problem;
+	bool sweeps;
+	/* Whom the daemon runs as: the packages' user, or else whoever asks. */
+	char user[64];
+	uid_t uid;
+	gid_t groups[MOST_GROUPS];
+	int group_count;
+};
+
+PRINTF_LIKE(4, 5)
+static void report(struct doctor *doctor, const char *check, const char *result, const char *format,
+		   ...)
+{
+	json_t *row = row_add(doctor->rows, doctor_columns, NULL);
+	char raw[1024];
+	char detail[sizeof(raw)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(raw, sizeof(raw), format, arguments);
+	va_end(arguments);
+	text_copy(detail, sizeof(detail), raw);
+	row_set(row, "check", json_string(check));
+	row_set(row, "result", json_string(result));
+	row_set(row, "detail", json_string(detail));
+	doctor->found_problem |= !strcmp(result, BROKEN);
+}
+
+static const char *setting(const json_t *section, const char *path, const char *otherwise)
+{
+	return value_at(section, path) ? text_at(section, path) : otherwise;
+}
+
+static void find_user(struct doctor *doctor)
+{
+	const struct passwd *user = getpwnam(DAEMON_USER);
+
+	user = user ? user : getpwuid(geteuid());
+	doctor->uid = user ? user->pw_uid : geteuid();
+	doctor->group_count = MOST_GROUPS;
+	text_copy(doctor->user, sizeof(doctor->user), user ? user->pw_name : "this user");
+	if (!user ||
+	    getgrouplist(user->pw_name, user->pw_gid, doctor->groups, &doctor->group_count) < 0)
+		doctor->group_count = 0;
+}
+
+/* By its mode. What cannot be judged so, being out of sight or under an ACL, is not blamed. */
+static bool mode_denies(const struct doctor *doctor, const char *path, unsigned wanted)
+{
+	struct stat status;
+
+	if (!doctor->uid || stat(path, &status) ||
+	    getxattr(path, "system.posix_acl_access", NULL, 0) > 0)
+		return false;
+
+	unsigned shift = 0;
+
+	for (int i = 0; i < doctor->group_count; i++)
+		shift = doctor->groups[i] == status.st_gid ? 3 : shift;
+	shift = status.st_uid == doctor->uid ? 6 : shift;
+	return (status.st_mode >> shift & wanted) != wanted;
+}
+
+static bool is_denied(const struct doctor *doctor, const char *path, unsigned wanted)
+{
+	char *folder = xstrdup(path);
+	bool denied = mode_denies(doctor, path, wanted);
+
+	for (char *slash; !denied && (slash = strrchr(folder, '/'));) {
+		*slash = '\0';
+		denied = mode_denies(doctor, folder, X_OK);
+	}
+	free(folder);
+	return denied;
+}
+
+static glob_t find_files(const char *folder, const char *pattern)
+{
+	char *whole = xasprintf("%s/%s", folder, pattern);
+	glob_t found = { 0 };
+
+	glob(whole, GLOB_BRACE, NULL, &found);
+	free(whole);
+	return found;
+}
+
+static size_t count_files(const char *folder, const char *pattern)
+{
+	glob_t found = find_files(folder, pattern);
+	size_t count = found.gl_pathc;
+
+	globfree(&found);
+	return count;
+}
+
+static void check_adapters(struct doctor *doctor, const char *sysfs)
+{
+	size_t count = count_files(sysfs, "class/infiniband/*");
+
+	if (!count_files(sysfs, "class/infiniband"))
+		report(doctor, "modules", BROKEN,
+		       "%s/class/infiniband is missing, so ib_core is not loaded. Load the "
+		       "adapter's "
+		       "driver: modprobe mlx5_ib, mlx4_ib or ib_qib",
+		       sysfs);
+	else if (!count)
+		report(doctor, "modules", BROKEN,
+		       "No adapter is in %s/class/infiniband. If lspci shows one, load its driver: "
+		       "modprobe mlx5_ib, mlx4_ib or ib_qib",
+		       sysfs);
+	else if (!count_files(sysfs, "class/infiniband_mad/abi_version"))
+		report(doctor, "modules", doctor->sweeps ? BROKEN : DOUBTFUL,
+		       "ib_umad is not loaded. Sweeps and cable readings need it: modprobe "
+		       "ib_umad");
+	else
+		report(doctor, "modules", FINE, "ib_umad is loaded; adapters: %zu", count);
+}
+
+/* The devices are looked for beside sysfs, as they are in a container that is given both. */
+static void check_umad(struct doctor *doctor, const char *sysfs)
+{
+	const char *slash = strrchr(sysfs, '/');
+	char *folder = xasprintf("%.*s/dev/infiniband", slash ? (int)(slash - sysfs) : 0, sysfs);
+	glob_t found = find_files(folder, "umad*");
+	size_t denied = 0;
+
+	while (denied < found.gl_pathc && !is_denied(doctor, found.gl_pathv[denied], R_OK | W_OK))
+		denied++;
+	if (denied < found.gl_pathc)
+		report(doctor, "permissions", doctor->sweeps ? BROKEN : DOUBTFUL,
+		       "%s cannot open %s. Install ibmond's udev rule, then: udevadm trigger -s "
+		       "infiniband_mad",
+		       doctor->user, found.gl_pathv[denied]);
+	else if (found.gl_pathc)
+		report(doctor, "permissions", FINE, "%s may open %s/umad*", doctor->user, folder);
+	else if (count_files(sysfs, "class/infiniband_mad/umad*"))
+		report(doctor, "permissions", doctor->sweeps ? BROKEN : DOUBTFUL,
+		       "There is no %s/umad*. In a container, pass those devices in", folder);
+	globfree(&found);
+	free(folder);
+}
+
+static bool is_swept(const char *name, const json_t *section)
+{
+	bool is_named = !strncmp(name, "fabric:", strlen("fabric:"));
+
+	return (is_named || !strcmp(name, "fabric")) && settings_flag(section, "enabled", is_named);
+}
+
+static void check_keys(struct doctor *doctor, const json_t *section)
+{
+	const char *folder = setting(section, "key_dir", "/var/cache/opensm");
+	glob_t found = find_files(folder, "{guid2mkey,guid2pmkey,guid2vskey,neighbors}");
+	size_t denied = 0;
+
+	while (denied < found.gl_pathc && !is_denied(doctor, found.gl_pathv[denied], R_OK))
+		denied++;
+	if (denied < found.gl_pathc)
+		report(doctor, "keys", DOUBTFUL,
+		       "%s cannot read %s. If the subnet has keys, its devices will seem silent: "
+		       "give key_dir a copy that it can read",
+		       doctor->user, found.gl_pathv[denied]);
+	else if (found.gl_pathc)
+		report(doctor, "keys", FINE, "%s may read the key files in %s", doctor->user,
+		       folder);
+	else
+		report(doctor, "keys", FINE,
+		       "No key file is to be seen in %s; only a subnet with keys needs them",
+		       folder);
+	globfree(&found);
+}
+
+/* 0 or an errno. */
+static int try_socket(const char *path)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	if (strlen(path) >= sizeof(address.sun_path))
+		return ENAMETOOLONG;
+	memcpy(address.sun_path, path, strlen(path));
+
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return errno;
+
+	int cause = connect(fd, (struct sockaddr *)&address, sizeof(address)) ? errno : 0;
+
+	close(fd);
+	return cause;
+}
+
+static void check_snmpd(struct doctor *doctor, const char *path)
+{
+	path += strncmp(path, "unix:", strlen("unix:")) ? 0 : strlen("unix:");
+	if (path[0] != '/' && strchr(path, ':')) {
+		report(doctor, "snmp", DOUBTFUL,
+		       "snmpd at %s was not tried; ibmond's log says whether it answers", path);
+		return;
+	}
+
+	int cause = try_socket(path);
+
+	if (is_denied(doctor, path, W_OK))
+		report(doctor, "snmp", BROKEN,
+		       "%s may not open %s. snmpd.conf needs the agentXPerms line of ibmonctl "
+		       "snmpd-config, and the folder must let it through",
+		       doctor->user, path);
+	else if (cause == EACCES)
+		report(doctor, "snmp", DOUBTFUL, "You may not open %s; run this as root", path);
+	else if (cause)
+		report(doctor, "snmp", BROKEN,
+		       "snmpd is not at %s: %s. Start it, with the lines of ibmonctl snmpd-config "
+		       "in snmpd.conf",
+		       path, strerror(cause));
+	else
+		report(doctor, "snmp", FINE, "snmpd listens at %s", path);
+}
+
+static void check_snmp(struct doctor *doctor)
+{
+	const json_t *snmp = value_at(doctor->settings, "snmp");
+	bool has_reader = value_at(snmp, "community");
+	const char *name;
+	json_t *section;
+
+	json_object_foreach(doctor->settings, name, section)
+		has_reader |= !strncmp(name, "snmp-user:", strlen("snmp-user:"));
+	if (!snmp || !settings_flag(snmp, "enabled", true))
+		report(doctor, "snmp", FINE, "It is turned off");
+	else if (!value_at(snmp, "listen"))
+		check_snmpd(doctor, setting(snmp, "agentx", "/var/agentx/master"));
+	else if (has_reader)
+		report(doctor, "snmp", FINE, "It is set to listen on %s", text_at(snmp, "listen"));
+	else
+		report(doctor, "snmp", DOUBTFUL,
+		       "Nobody can read: set community under [snmp], or add an [snmp-user:NAME]");
+}
+
+static void check_file(struct doctor *doctor, const char *check, const char *path)
+{
+	if (access(path, F_OK) && errno == ENOENT)
+		report(doctor, check, BROKEN, "%s does not exist", path);
+	else if (is_denied(doctor, path, R_OK))
+		report(doctor, check, BROKEN, "%s cannot read %s; mend its group or mode",
+		       doctor->user, path);
+	else
+		report(doctor, check, FINE, "%s may read %s", doctor->user, path);
+}
+
+static void check_host(struct doctor *doctor)
+{
+	struct call *call = doctor->call;
+	const char *name;
+	json_t *section;
+
+	find_user(doctor);
+	doctor->settings = settings_read(call);
+	if (doctor->settings)
+		check_file(doctor, "configuration", settings_file(call));
+	else if (access(settings_file(call), R_OK) && errno == EACCES)
+		report(doctor, "configuration", DOUBTFUL, "%s. As root, more can be checked",
+		       call->error.text);
+	else
+		report(doctor, "configuration", BROKEN, "%s", call->error.text);
+	json_object_foreach(doctor->settings, name, section)
+		doctor->sweeps |= is_swept(name, section);
+
+	const char *sysfs = setting(doctor->settings, "host/sysfs_root", "/sys");
+
+	check_adapters(doctor, sysfs);
+	check_umad(doctor, sysfs);
+	json_object_foreach(doctor->settings, name, section)
+		if (is_swept(name, section))
+			check_keys(doctor, section);
+	if (doctor->settings)
+		check_snmp(doctor);
+	if (value_at(doctor->settings, "redfish/users_file"))
+		check_file(doctor, "users", text_at(doctor->settings, "redfish/users_file"));
+}
+
+static void check_fabric(struct doctor *doctor, const json_t *fabric)
+{
+	const json_t *collector = value_at(fabric, OEM "Collector");
+
+	if (json_is_true(value_at(collector, "Collecting")))
+		report(doctor, "fabric", FINE, "%s is swept through %s port %d",
+		       text_at(fabric, "Id"), text_at(collector, "Device"),
+		       (int)integer_at(collector, "PortNumber"));
+	else
+		report(doctor, "fabric", BROKEN, "%s",
+		       setting(collector, "Problem",
+			       "A subnet has had no sweep for three intervals; see ibmond's log"));
+}
+
+static void check_daemon(struct doctor *doctor)
+{
+	struct call *call = doctor->call;
+	json_t *fabrics = client_list(call, (struct listing){ ROOT "/Fabrics", .levels = 1 });
+	json_t *entries = fabrics ? client_list(call, (struct listing){ .uri = ALARMS }) : NULL;
+	size_t shown = 0;
+	json_t *each;
+	size_t i;
+
+	if (entries)
+		report(doctor, "daemon", FINE, "It answers");
+	else
+		report(doctor, "daemon", BROKEN, "%s%s", call->error.text,
+		       call->options[OPT_URL] ? ""
+					      : " If it does not start, ibmond --check-config or "
+						"its log says why.");
+	json_array_foreach(fabrics, i, each)
+		check_fabric(doctor, each);
+	json_array_foreach(entries, i, each)
+		if (patterns_match(SET_UP_ALARMS, text_at(each, OEM "Alarm")) &&
+		    shown++ < MOST_ALARMS)
+			report(doctor, "alarms", BROKEN, "%s. %s", text_at(each, OEM "Text"),
+			       text_at(each, "Resolution"));
+	if (shown > MOST_ALARMS)
+		report(doctor, "alarms", BROKEN, "ibmonctl alarms shows %zu more of these",
+		       shown - MOST_ALARMS);
+	json_decref(entries);
+	json_decref(fabrics);
+}
+
+int run_doctor(struct call *call)
+{
+	struct doctor doctor = { .call = call, .rows = json_array() };
+
+	if (!call->options[OPT_URL])
+		check_host(&doctor);
+	check_daemon(&doctor);
+	table_print(call, doctor_columns, doctor.rows, "");
+	json_decref(doctor.rows);
+	json_decref(doctor.settings);
+	return doctor.found_problem ? EXIT_FAILURE : 0;
+}

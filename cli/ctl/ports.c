@@ -1,0 +1,251 @@
+/* ports, in its five views. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/ctl/lists.h"
+#include "util/alloc.h"
+
+#define METRICS "Metrics/" OEM
+#define BUSIEST_SHOWN 20
+
+/* clang-format off */
+#define WHICH_PORT \
+	{ "device", "DEVICE", NULL, STYLE_TEXT }, \
+	{ "guid", NULL, NULL, STYLE_GUID }, \
+	{ "port", "PORT", NULL, STYLE_NUMBER }, \
+	{ "label", "LABEL", "Location/PartLocation/ServiceLabel", STYLE_TEXT }
+#define WHICH_PEER \
+	{ "peer", "PEER", OEM "Peer/Name", STYLE_TEXT }, \
+	{ "peer_guid", NULL, OEM "Peer/NodeGUID", STYLE_GUID }, \
+	{ "peer_port", "PORT", OEM "Peer/PortNumber", STYLE_NUMBER }
+/* clang-format on */
+
+const struct column port_columns[] = {
+	WHICH_PORT,
+	{ "state", "STATE", OEM "Condition", STYLE_STATE },
+	{ "link", "LINK", NULL, STYLE_TEXT },
+	{ "health", "HEALTH", "Status/Health", STYLE_STATE },
+	WHICH_PEER,
+	{ "lid", NULL, OEM "LID", STYLE_NUMBER },
+	{ "degraded", NULL, OEM "Degraded", STYLE_TEXT },
+	{ "changed", NULL, OEM "LastChangeTime", STYLE_TIME },
+	{ 0 },
+};
+
+static const struct column error_columns[] = {
+	WHICH_PORT,
+	WHICH_PEER,
+	{ "error_total", "TOTAL", NULL, STYLE_NUMBER },
+	{ "errors", "ERRORS", NULL, STYLE_TEXT },
+	{ 0 },
+};
+
+static const struct column load_columns[] = {
+	WHICH_PORT,
+	{ "link", "LINK", NULL, STYLE_TEXT },
+	{ "tx_bits_per_second", "SENDS", METRICS "TXRate/BitsPerSecond", STYLE_BIT_RATE },
+	{ "tx_percent", "LOAD", METRICS "TXRate/UtilizationPercent", STYLE_PERCENT },
+	{ "rx_bits_per_second", "RECEIVES", METRICS "RXRate/BitsPerSecond", STYLE_BIT_RATE },
+	{ "rx_percent", "LOAD", METRICS "RXRate/UtilizationPercent", STYLE_PERCENT },
+	WHICH_PEER,
+	{ 0 },
+};
+
+/* Without the breakdowns, which would count an error twice. */
+static const char *const error_counters[] = {
+	METRICS "SymbolErrors",
+	METRICS "LinkErrorRecoveries",
+	METRICS "LinkDowned",
+	"Metrics/RXErrors",
+	METRICS "RXRemotePhysicalErrors",
+	METRICS "RXSwitchRelayErrors",
+	"Metrics/Networking/TXDiscards",
+	METRICS "TXConstraintErrors",
+	METRICS "RXConstraintErrors",
+	METRICS "LocalLinkIntegrityErrors",
+	METRICS "ExcessiveBufferOverrunErrors",
+	METRICS "VL15Dropped",
+	METRICS "QP1Dropped",
+};
+
+static double error_weight(const json_t *row)
+{
+	return json_number_value(value_at(row, "error_total"));
+}
+
+static double load_weight(const json_t *row)
+{
+	double sent = json_number_value(value_at(row, "tx_percent"));
+	double received = json_number_value(value_at(row, "rx_percent"));
+
+	return sent > received ? sent : received;
+}
+
+static int most_errors_first(const json_t *a, const json_t *b)
+{
+	return COMPARE(error_weight(b), error_weight(a));
+}
+
+static int busiest_first(const json_t *a, const json_t *b)
+{
+	return COMPARE(load_weight(b), load_weight(a));
+}
+
+static bool has_errors(const json_t *row)
+{
+	return error_weight(row) > 0;
+}
+
+static bool has_traffic(const json_t *row)
+{
+	return json_number_value(value_at(row, "tx_bits_per_second")) > 0 ||
+	       json_number_value(value_at(row, "rx_bits_per_second")) > 0;
+}
+
+/* The last is for no option. */
+static const struct view {
+	const struct column *columns;
+	const char *filter;
+	const char *if_empty;
+	bool (*keeps)(const json_t *row); /* if set, the view needs Metrics */
+	row_order_fn *order;
+	enum option_id option;
+	bool is_of_links; /* which are listed once, at the first end */
+} views[] = {
+	{ port_columns,
+	  OEM "Condition eq 'Down' or (" OEM "Condition eq 'Disabled' and " OEM "Peer ne null)",
+	  "No link is known to be down.", NULL, NULL, OPT_DOWN, true },
+	{ port_columns, OEM "Degraded eq true", "No link is known to be degraded.", NULL, NULL,
+	  OPT_DEGRADED, true },
+	{ error_columns, NULL, "No port is known to have counted an error.", has_errors,
+	  most_errors_first, OPT_ERRORS, false },
+	{ load_columns, OEM "Condition eq 'Up'", "No port is known to carry traffic.", has_traffic,
+	  busiest_first, OPT_BUSIEST, true },
+	{ port_columns, NULL, "No ports.", NULL, NULL, OPT_COUNT, false },
+};
+
+#define PLAIN_VIEW (&views[ARRAY_SIZE(views) - 1])
+
+static void set_errors(json_t *row, const json_t *port)
+{
+	json_t *errors = json_object();
+	json_int_t total = 0;
+	bool known = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++) {
+		json_t *count = value_at(port, error_counters[i]);
+
+		known |= count != NULL;
+		if (json_number_value(count) <= 0)
+			continue;
+		json_object_set(errors, strrchr(error_counters[i], '/') + 1, count);
+		if (json_is_real(count) ||
+		    __builtin_add_overflow(total, json_integer_value(count), &total))
+			total = INT64_MAX;
+	}
+	row_set(row, "error_total", known ? json_integer(total) : NULL);
+	row_set(row, "errors", json_object_size(errors) ? json_incref(errors) : NULL);
+	json_decref(errors);
+}
+
+void port_complete(json_t *row, const struct device *device, const json_t *port)
+{
+	row_set(row, "device", json_string(device->name));
+	row_set(row, "guid", json_incref(value_at(device_resource(device), "Id")));
+	row_set(row, "port", json_integer(strtol(text_at(port, "Id"), NULL, 10)));
+	if (json_object_get(row, "link") && value_at(port, "ActiveWidth") &&
+	    value_at(port, OEM "Speed"))
+		row_set(row, "link",
+			json_sprintf("%dx%s", (int)integer_at(port, "ActiveWidth"),
+				     text_at(port, OEM "Speed")));
+	if (json_object_get(row, "errors"))
+		set_errors(row, port);
+}
+
+static char *end_name(const json_t *row, const char *guid, const char *port)
+{
+	return xasprintf("%s/%d", text_at(row, guid), (int)integer_at(row, port));
+}
+
+/* Whether the far end has not been listed, as far as listed knows; and now it knows this one. */
+static bool is_first_end(json_t *listed, const json_t *row)
+{
+	char *near = end_name(row, "guid", "port");
+	char *far = end_name(row, "peer_guid", "peer_port");
+	bool is_first = !json_object_get(listed, far);
+
+	json_object_set_new(listed, near, json_true());
+	free(near);
+	free(far);
+	return is_first;
+}
+
+static int add_view(struct call *call, const struct devices *devices, const struct view *view,
+		    json_t *rows)
+{
+	struct listing listing = { NULL, "Ports", view->filter, view->keeps ? 2 : 1, 0 };
+	json_t *listed = json_object();
+	int rc = 0;
+
+	FOR_EACH_DEVICE(device, devices) {
+		if (rc || !device->selected || !device->node_uri)
+			continue;
+		listing.uri = device->node_uri;
+
+		json_t *ports = client_list(call, listing);
+		json_t *port;
+		size_t i;
+
+		json_array_foreach(ports, i, port) {
+			json_t *row = row_new(view->columns, port);
+
+			port_complete(row, device, port);
+			if ((!view->keeps || view->keeps(row)) &&
+			    (!view->is_of_links || is_first_end(listed, row)))
+				json_array_append(rows, row);
+			json_decref(row);
+		}
+		rc = ports ? 0 : -1;
+		json_decref(ports);
+	}
+	json_decref(listed);
+	return rc;
+}
+
+int add_ports(struct call *call, const struct devices *devices, json_t *rows)
+{
+	return add_view(call, devices, PLAIN_VIEW, rows);
+}
+
+static const struct view *next_view(const struct call *call, const struct view *from)
+{
+	while (from != PLAIN_VIEW && !call->options[from->option])
+		from++;
+	return from;
+}
+
+int run_ports(struct call *call)
+{
+	const struct view *view = next_view(call, views);
+	uint64_t limit = view->option == OPT_BUSIEST ? BUSIEST_SHOWN : INT32_MAX;
+
+	if (view != PLAIN_VIEW && next_view(call, view + 1) != PLAIN_VIEW)
+		return call_misuse(call,
+				   "choose one of --down, --degraded, --errors and --busiest");
+	if (call_number(call, OPT_LIMIT, 1, INT32_MAX, &limit))
+		return -1;
+
+	struct devices devices;
+	json_t *rows = json_array();
+	int rc = devices_load(call, &devices) ? -1 : add_view(call, &devices, view, rows);
+
+	if (view->order)
+		rows_sort(rows, view->order);
+	while (json_array_size(rows) > limit)
+		json_array_remove(rows, json_array_size(rows) - 1);
+	if (!rc)
+		table_print(call, view->columns, rows, view->if_empty);
+	json_decref(rows);
+	devices_free(&devices);
+	return rc;
+}

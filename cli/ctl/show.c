@@ -1,0 +1,143 @@
+/* show: one device, or one of its ports. */
+#include "cli/ctl/alarms.h"
+#include "cli/ctl/lists.h"
+
+#define METRICS "Metrics/" OEM
+
+static const struct column device_columns[] = {
+	{ "name", "Name", "Name", STYLE_TEXT },
+	{ "kind", "Kind", NULL, STYLE_TEXT },
+	{ "id", "Id", "Id", STYLE_TEXT },
+	{ "part_of", "Part of", NULL, STYLE_TEXT },
+	{ "lid", "LID", NULL, STYLE_NUMBER },
+	{ "state", "State", NULL, STYLE_STATE },
+	{ "health", "Health", "Status/HealthRollup", STYLE_STATE },
+	{ "manufacturer", "Manufacturer", "Manufacturer", STYLE_TEXT },
+	{ "model", "Model", "Model", STYLE_TEXT },
+	{ "part_number", "Part number", "PartNumber", STYLE_TEXT },
+	{ "serial_number", "Serial number", "SerialNumber", STYLE_TEXT },
+	{ "firmware", "Firmware", OEM "FirmwareVersion", STYLE_TEXT },
+	{ "psid", "PSID", OEM "PSID", STYLE_TEXT },
+	{ "uptime_seconds", "Seconds up", OEM "UptimeSeconds", STYLE_NUMBER },
+	{ "snmp_context", "SNMP context", OEM "SNMPContext", STYLE_TEXT },
+	{ "redfish", "Redfish", URI, STYLE_TEXT },
+	{ 0 },
+};
+
+static const struct column one_port_columns[] = {
+	{ "device", "Device", NULL, STYLE_TEXT },
+	{ "guid", "GUID", NULL, STYLE_GUID },
+	{ "port", "Port", NULL, STYLE_NUMBER },
+	{ "label", "Label", "Location/PartLocation/ServiceLabel", STYLE_TEXT },
+	{ "lid", "LID", OEM "LID", STYLE_NUMBER },
+	{ "state", "State", OEM "Condition", STYLE_STATE },
+	{ "physical_state", "Physical state", OEM "PhysicalState", STYLE_TEXT },
+	{ "changed", "Changed", OEM "LastChangeTime", STYLE_TIME },
+	{ "health", "Health", "Status/Health", STYLE_STATE },
+	{ "link", "Link", NULL, STYLE_TEXT },
+	{ "degraded", "Degraded", OEM "Degraded", STYLE_TEXT },
+	{ "peer", "Peer", OEM "Peer/Name", STYLE_TEXT },
+	{ "peer_guid", "Peer's GUID", OEM "Peer/NodeGUID", STYLE_GUID },
+	{ "peer_port", "Peer's port", OEM "Peer/PortNumber", STYLE_NUMBER },
+	{ "cable_vendor", "Cable vendor", "SFP/Manufacturer", STYLE_TEXT },
+	{ "cable_part_number", "Cable part", "SFP/PartNumber", STYLE_TEXT },
+	{ "cable_serial_number", "Cable serial", "SFP/SerialNumber", STYLE_TEXT },
+	{ "module_celsius", "Module, C", "EnvironmentMetrics/TemperatureCelsius/Reading",
+	  STYLE_NUMBER },
+	{ "tx_bits_per_second", "Sends", METRICS "TXRate/BitsPerSecond", STYLE_BIT_RATE },
+	{ "rx_bits_per_second", "Receives", METRICS "RXRate/BitsPerSecond", STYLE_BIT_RATE },
+	{ "tx_bytes", "Bytes sent", "Metrics/TXBytes", STYLE_NUMBER },
+	{ "rx_bytes", "Bytes received", "Metrics/RXBytes", STYLE_NUMBER },
+	{ "tx_wait", "Ticks waited", METRICS "TXWait", STYLE_NUMBER },
+	{ "bit_error_rate", "Bit error rate", METRICS "BitErrorRates/Effective", STYLE_NUMBER },
+	{ "error_total", "Errors", NULL, STYLE_NUMBER },
+	{ "errors", "Of which", NULL, STYLE_TEXT },
+	{ 0 },
+};
+
+struct section {
+	const char *key;
+	const struct column *columns;
+	json_t *rows;
+};
+
+/* CSV has no room for the sections. Drops the record and their rows. */
+static int print_all(const struct call *call, int result, const struct column *columns,
+		     json_t *record, const struct section *sections, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		json_object_set_new(record, sections[i].key, sections[i].rows);
+	if (!result)
+		record_print(call, columns, record);
+	for (size_t i = 0; !result && prints_text(call) && i < count; i++) {
+		if (!json_array_size(sections[i].rows))
+			continue;
+		putchar('\n');
+		table_print(call, sections[i].columns, sections[i].rows, "");
+	}
+	json_decref(record);
+	return result;
+}
+
+static int show_port(struct call *call, const struct device *device, uint64_t number)
+{
+	if (!device->node_uri)
+		return call_fail(call,
+				 "%s is a %s, whose ports belong to its chips; name one of those",
+				 device->name, device_kind_names[device->kind]);
+
+	json_t *port =
+		client_get(call, "%s/Ports/%u?$expand=.", device->node_uri, (unsigned)number);
+
+	if (!port)
+		return call_fail(call, "cannot read port %u of %s: %s", (unsigned)number,
+				 device->name, call->error.text);
+
+	json_t *record = row_new(one_port_columns, port);
+	struct section alarms = { "alarms", alarm_columns,
+				  alarm_rows(value_at(port, "Status/Conditions")) };
+
+	port_complete(record, device, port);
+	json_decref(port);
+	return print_all(call, 0, one_port_columns, record, &alarms, 1);
+}
+
+static int show_device(struct call *call, const struct devices *devices,
+		       const struct device *device)
+{
+	const json_t *resource = device_resource(device);
+	json_t *record = row_new(device_columns, resource);
+	json_t *ports = json_array();
+	json_t *sensors = json_array();
+	const struct section sections[] = {
+		{ "alarms", alarm_columns, alarm_rows(value_at(resource, "Status/Conditions")) },
+		{ "sensors", sensor_columns, sensors },
+		{ "ports", port_columns, ports },
+	};
+	int rc = add_ports(call, devices, ports) || add_sensors(call, devices, sensors) ? -1 : 0;
+
+	row_set(record, "kind", json_string(device_kind_names[device->kind]));
+	row_set(record, "state", device_state(device));
+	if (device->parent)
+		row_set(record, "part_of", json_string(device->parent->name));
+	if (device->node_uri)
+		row_set(record, "lid", json_incref(value_at(ports, "0/lid")));
+	if (!device->chassis)
+		row_set(record, "firmware", json_incref(value_at(resource, "FirmwareVersion")));
+	return print_all(call, rc, device_columns, record, sections, ARRAY_SIZE(sections));
+}
+
+static int show(struct call *call, const struct devices *devices)
+{
+	const struct device *device = devices_only(call, devices);
+	uint64_t port = 0;
+
+	if (!device || call_number(call, OPT_PORT, 1, HIGHEST_PORT, &port))
+		return -1;
+	return port ? show_port(call, device, port) : show_device(call, devices, device);
+}
+
+int run_show(struct call *call)
+{
+	return with_devices(call, show);
+}
