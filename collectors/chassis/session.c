@@ -4,8 +4,6 @@
 
 #include "util/alloc.h"
 
-/* No file can be found or made below it. */
-#define NOWHERE "/dev/null"
 #define RETRIES 2
 
 struct session {
@@ -20,33 +18,6 @@ struct session {
 	u_int boots, time;
 	msec_t time_at;
 };
-
-void sessions_begin(void)
-{
-	static const int flags[] = {
-		NETSNMP_DS_LIB_DONT_READ_CONFIGS,       NETSNMP_DS_LIB_DONT_PERSIST_STATE,
-		NETSNMP_DS_LIB_DISABLE_PERSISTENT_LOAD, NETSNMP_DS_LIB_DISABLE_PERSISTENT_SAVE,
-		NETSNMP_DS_LIB_DONT_LOAD_HOST_FILES,    NETSNMP_DS_LIB_ALARM_DONT_USE_SIG,
-	};
-
-	/* Failures are returned and reported once; the library would print them at every poll. */
-	netsnmp_register_loghandler(NETSNMP_LOGHANDLER_NONE, LOG_DEBUG);
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		netsnmp_ds_set_boolean(NETSNMP_DS_LIBRARY_ID, flags[i], 1);
-	setenv("MIBS", "", 1);
-	unsetenv("MIBFILES");
-	setenv("SNMPCONFPATH", NOWHERE, 1);
-	set_persistent_directory(NOWHERE);
-	netsnmp_set_mib_directory(NOWHERE);
-	/* It takes the locale from there, and paths are to be compared in ASCII. */
-	setenv("LC_ALL", "C", 1);
-	init_snmp("ibmond");
-}
-
-void sessions_end(void)
-{
-	snmp_shutdown("ibmond");
-}
 
 struct session *session_new(const struct management_settings *settings)
 {
@@ -65,40 +36,6 @@ void session_free(struct session *session)
 	free(session);
 }
 
-static bool make_key(const netsnmp_session *pattern, const char *password, u_char *key,
-		     size_t *length)
-{
-	return password && generate_Ku(pattern->securityAuthProto, pattern->securityAuthProtoLen,
-				       (const u_char *)password, strlen(password), key,
-				       length) == SNMPERR_SUCCESS;
-}
-
-static bool set_user(netsnmp_session *pattern, const struct management_settings *settings)
-{
-	pattern->securityModel = SNMP_SEC_MODEL_USM;
-	pattern->securityName = settings->user;
-	pattern->securityNameLen = strlen(settings->user);
-	pattern->securityLevel = SNMP_SEC_LEVEL_AUTHNOPRIV;
-	pattern->securityAuthProto =
-		sc_get_auth_oid(usm_lookup_auth_type(settings->auth ? settings->auth : "SHA"),
-				&pattern->securityAuthProtoLen);
-	pattern->securityAuthKeyLen = sizeof(pattern->securityAuthKey);
-	if (!pattern->securityAuthProto ||
-	    !make_key(pattern, settings->auth_password, pattern->securityAuthKey,
-		      &pattern->securityAuthKeyLen))
-		return false;
-	if (!settings->privacy_password)
-		return true;
-	pattern->securityLevel = SNMP_SEC_LEVEL_AUTHPRIV;
-	pattern->securityPrivProto =
-		sc_get_priv_oid(usm_lookup_priv_type(settings->privacy ? settings->privacy : "AES"),
-				&pattern->securityPrivProtoLen);
-	pattern->securityPrivKeyLen = sizeof(pattern->securityPrivKey);
-	return pattern->securityPrivProto &&
-	       make_key(pattern, settings->privacy_password, pattern->securityPrivKey,
-			&pattern->securityPrivKeyLen);
-}
-
 int session_open(struct session *session, const char *peer, struct error *error)
 {
 	const struct management_settings *settings = session->settings;
@@ -109,7 +46,9 @@ int session_open(struct session *session, const char *peer, struct error *error)
 		pattern->community = (u_char *)settings->community;
 		pattern->community_len = strlen(settings->community);
 	} else if (pattern->version != SNMP_VERSION_3) {
-		if (!set_user(pattern, settings))
+		if (!snmp_client_set_user(pattern, settings->user, settings->auth,
+					  settings->auth_password, settings->privacy,
+					  settings->privacy_password))
 			return error_set(error, "net-snmp cannot make keys for the user %s",
 					 settings->user);
 		pattern->version = SNMP_VERSION_3;
@@ -202,19 +141,10 @@ static int send_pdu(struct session *session, netsnmp_pdu *pdu, struct error *err
 					  : snmp_api_errstring(library->s_snmp_errno));
 }
 
-static netsnmp_pdu *new_pdu(int command)
-{
-	netsnmp_pdu *pdu = snmp_pdu_create(command);
-
-	if (!pdu)
-		abort();
-	return pdu;
-}
-
 int session_ask(struct session *session, const oid *after, size_t length, int repetitions,
 		struct error *error)
 {
-	netsnmp_pdu *pdu = new_pdu(SNMP_MSG_GETBULK);
+	netsnmp_pdu *pdu = snmp_client_pdu(SNMP_MSG_GETBULK);
 
 	pdu->non_repeaters = 0;
 	pdu->max_repetitions = repetitions;
@@ -222,7 +152,7 @@ int session_ask(struct session *session, const oid *after, size_t length, int re
 	if (session->settings->user && !session->user) {
 		/* RFC 3414, section 4: an empty Get from nobody draws a report with the ID. */
 		session->held = pdu;
-		pdu = new_pdu(SNMP_MSG_GET);
+		pdu = snmp_client_pdu(SNMP_MSG_GET);
 		pdu->version = SNMP_VERSION_3;
 		pdu->securityModel = SNMP_SEC_MODEL_USM;
 		pdu->securityLevel = SNMP_SEC_LEVEL_NOAUTH;

@@ -1,19 +1,10 @@
 /* net-snmp as a client that never blocks: one request at a time to one agent. Only the worker
- * process calls this. */
+ * process calls this, after snmp_client_begin(). */
 #ifndef IBMOND_COLLECTORS_CHASSIS_SESSION_H
 #define IBMOND_COLLECTORS_CHASSIS_SESSION_H
 
-/* Its MIB parser has a struct module too. */
-#define module netsnmp_module
-#include <net-snmp/net-snmp-config.h>
-#include <net-snmp/net-snmp-includes.h>
-#undef module
-
 #include "collectors/chassis/management.h"
-
-/* Starts the library, shut off from the machine's configuration, MIBs and saved state. */
-void sessions_begin(void);
-void sessions_end(void);
+#include "util/snmp_client.h"
 
 struct session;
 

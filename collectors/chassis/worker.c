@@ -57,14 +57,14 @@ static void poll_all(struct wire *wire, const struct settings_list *list)
 {
 	struct poller **pollers = xcalloc(list->count + 1, sizeof(*pollers));
 
-	sessions_begin();
+	snmp_client_begin();
 	for (size_t i = 0; i < list->count; i++)
 		pollers[i] = poller_new(&list->items[i]);
 	serve(wire, pollers, list->count);
 	for (size_t i = 0; i < list->count; i++)
 		poller_free(pollers[i]);
 	free(pollers);
-	sessions_end();
+	snmp_client_end();
 }
 
 int management_worker_main(int argc, char **argv)

@@ -1,0 +1,80 @@
+/* The numbers of IBMOND-MIB that the check uses. */
+#ifndef IBMOND_CLI_CHECK_MIB_H
+#define IBMOND_CLI_CHECK_MIB_H
+
+enum table {
+	TABLE_AGENT = 1, /* the scalars, as one row with the index 0 */
+	TABLE_SOURCES,
+	TABLE_DEVICES,
+	TABLE_ALARMS = 9,
+	TABLE_CHASSIS,
+};
+
+enum {
+	AGENT_UP_TIME = 2,
+	AGENT_DEVICES = 4,
+	AGENT_CONTEXTS = 6,
+	AGENT_ALARMS,
+};
+
+enum {
+	SOURCE_NAME = 3,
+	SOURCE_FRESH = 5,
+	SOURCE_DATA_AGE = 7,
+	SOURCE_SWITCHES = 10,
+	SOURCE_ADAPTERS,
+	SOURCE_UNREACHABLE,
+	SOURCE_LINKS = 14,
+};
+
+enum {
+	DEVICE_NAME = 3,
+	DEVICE_KIND = 5,
+	DEVICE_REACHABILITY = 8,
+};
+
+enum {
+	ALARM_KIND = 2,
+	ALARM_SEVERITY,
+	ALARM_SOURCE = 5,
+	ALARM_DEVICE_GUID,
+	ALARM_PORT,
+	ALARM_PEER_GUID = 9,
+	ALARM_TEXT = 12,
+	ALARM_REMEDY,
+	ALARM_SILENCED,
+	ALARM_CONTEXT,
+	ALARM_PEER_CONTEXT = 17,
+	ALARM_PARTS = 21,
+};
+
+enum {
+	CHASSIS_CONTEXT = 2,
+	CHASSIS_NAME,
+	CHASSIS_REACHABILITY = 9,
+	CHASSIS_CABLES = 15,
+	CHASSIS_PORTS_UP = 17,
+	CHASSIS_SUPPLIES,
+	CHASSIS_FANS,
+	CHASSIS_HOTTEST,
+	CHASSIS_STALE,
+};
+
+/* One more than the highest of those. */
+#define COLUMN_LIMIT 22
+
+/* Values of enumerations. */
+#define IS_TRUE 1
+#define IS_SUBNET 2
+#define IS_ADAPTER 1
+#define IS_REACHABLE 2
+#define IS_UNREACHABLE 3
+#define IS_NOTICE 2
+#define IS_WARNING 3
+#define IS_SUPPLIES 1
+#define IS_FANS 2
+
+#define GUID_OCTETS 8
+#define HOST_CONTEXT "host"
+
+#endif

@@ -1,0 +1,333 @@
+#include "cli/check/verdict.h"
+
+#include <math.h>
+
+#include "util/alloc.h"
+#include "util/patterns.h"
+
+struct trial {
+	struct verdict *verdict;
+	const struct survey *survey;
+	const struct target *target;
+	const struct options *options;
+	const struct mode_desc *mode;
+	bool has_subnet, has_stale_source;
+	bool is_blind;       /* to the device, or to a part of the fabric */
+	bool is_excused;     /* readings are missing, but the operator knows why */
+	unsigned incomplete; /* figures that lack some chassis's share */
+};
+
+/* Takes the text. */
+static void add_finding(struct trial *trial, enum rank rank, struct row *alarm, char *text)
+{
+	struct verdict *verdict = trial->verdict;
+	size_t sequence = verdict->count;
+
+	*ARRAY_APPEND(verdict->findings, verdict->count) =
+		(struct finding){ rank,
+				  alarm ? kind_precedence(row_text(alarm, ALARM_KIND)) : SIZE_MAX,
+				  sequence, alarm, text };
+}
+
+#define FIND(trial, rank, ...) add_finding(trial, rank, NULL, xasprintf(__VA_ARGS__))
+
+static bool is_fresh(const struct row *source)
+{
+	return row_number(source, SOURCE_FRESH) == IS_TRUE;
+}
+
+static bool is_subnet(const struct row *source)
+{
+	return source->index[0] == IS_SUBNET;
+}
+
+/* Returns whether the row's number is now the whole figure, as the highest so far. */
+static bool add_to_figure(struct trial *trial, enum figure figure, const struct row *row)
+{
+	const struct figure_desc *desc = &figure_descs[figure];
+	double *total = &trial->verdict->figures[figure];
+	double value = (double)row_number(row, desc->column) / desc->divisor;
+
+	if (!row_has(row, desc->column) || !(trial->mode->figures & FIGURE_BIT(figure)))
+		return false;
+	if (figure == FIGURE_TEMPERATURE || figure == FIGURE_DATA_AGE || isnan(*total))
+		*total = fmax(*total, value);
+	else
+		*total += value;
+	return *total == value;
+}
+
+static void judge_sources(struct trial *trial)
+{
+	const struct rows *sources = &trial->survey->sources;
+	const struct target *target = trial->target;
+
+	for (size_t i = 0; i < sources->count; i++) {
+		trial->has_subnet |= is_subnet(sources->items[i]);
+		trial->has_stale_source |= !is_fresh(sources->items[i]);
+	}
+	trial->is_blind = trial->has_stale_source && target->reachability != IS_REACHABLE;
+	for (size_t i = 0; i < sources->count; i++) {
+		const struct row *source = sources->items[i];
+		const char *kind = is_subnet(source) ? "the subnet " : "its ";
+		const char *name = row_text(source, SOURCE_NAME);
+
+		if (is_fresh(source) || !target->name)
+			add_to_figure(trial, FIGURE_DATA_AGE, source);
+		/* A subnet counts this host's adapters too. */
+		if (!target->name && !trial->has_stale_source &&
+		    is_subnet(source) == trial->has_subnet)
+			for (enum figure figure = FIGURE_SWITCHES; figure <= FIGURE_LINKS; figure++)
+				add_to_figure(trial, figure, source);
+		if (is_fresh(source) || !trial->is_blind)
+			continue;
+		if (row_has(source, SOURCE_DATA_AGE))
+			FIND(trial, RANK_BLIND, "Stale data: ibmond last read %s%s %.1f s ago",
+			     kind, name, (double)row_number(source, SOURCE_DATA_AGE) / 1000);
+		else
+			FIND(trial, RANK_BLIND, "No data: ibmond has not yet read %s%s", kind,
+			     name);
+	}
+}
+
+/* A link belongs to both its ends. The peer of a lost device is only where it was seen from. */
+static bool concerns(const struct row *alarm, const char *context, uint64_t guid)
+{
+	bool has_two_ends = row_has(alarm, ALARM_PORT);
+
+	if (context)
+		return !strcmp(row_text(alarm, ALARM_CONTEXT), context) ||
+		       (has_two_ends && !strcmp(row_text(alarm, ALARM_PEER_CONTEXT), context));
+	return row_guid(alarm, ALARM_DEVICE_GUID) == guid ||
+	       (has_two_ends && row_guid(alarm, ALARM_PEER_GUID) == guid);
+}
+
+static bool is_silenced(const struct row *alarm)
+{
+	return row_number(alarm, ALARM_SILENCED) == IS_TRUE;
+}
+
+static bool is_in_mode(const struct trial *trial, const struct row *alarm)
+{
+	return mode_covers(trial->options->mode, row_text(alarm, ALARM_KIND),
+			   row_number(alarm, ALARM_PARTS));
+}
+
+static bool is_old(const struct trial *trial, const struct row *alarm)
+{
+	const struct rows *sources = &trial->survey->sources;
+
+	for (size_t i = 0; i < sources->count; i++)
+		if (!strcmp(row_text(sources->items[i], SOURCE_NAME),
+			    row_text(alarm, ALARM_SOURCE)))
+			return !is_fresh(sources->items[i]);
+	return false;
+}
+
+static enum rank rank_of(const struct trial *trial, const struct row *alarm)
+{
+	const char *kind = row_text(alarm, ALARM_KIND);
+	long severity = row_number(alarm, ALARM_SEVERITY);
+
+	if (is_silenced(alarm))
+		return RANK_SILENCED;
+	if (kind_is_blindness(kind))
+		return RANK_BLIND;
+	if (is_old(trial, alarm))
+		return RANK_OLD;
+	/* What is a mere notice for the fabric is not for the host that has lost its link. */
+	if (severity == IS_NOTICE)
+		return (trial->target->is_host || !trial->has_subnet) && !strcmp(kind, "link_down")
+			       ? RANK_WARNING
+			       : RANK_NOTICE;
+	return severity == IS_WARNING ? RANK_WARNING : RANK_CRITICAL;
+}
+
+static void judge_alarms(struct trial *trial)
+{
+	const struct target *target = trial->target;
+	size_t count = 0;
+
+	for (size_t i = 0; i < trial->survey->alarms.count; i++) {
+		struct row *alarm = trial->survey->alarms.items[i];
+		bool is_ours = !target->name || concerns(alarm, target->context, target->guid);
+		bool applies = kind_is_blindness(row_text(alarm, ALARM_KIND))
+				       ? is_ours || trial->is_blind
+				       : is_ours && is_in_mode(trial, alarm);
+
+		if (!applies || !alarm_is_whole(alarm))
+			continue;
+		add_finding(trial, rank_of(trial, alarm), alarm, NULL);
+		count += !is_silenced(alarm);
+	}
+	if (!trial->is_blind && trial->options->mode != MODE_ALIVE)
+		trial->verdict->figures[FIGURE_ALARMS] = (double)count;
+}
+
+/* The alarm that tells why a device is not read, if it is silenced or among the findings. */
+static const struct row *explanation(const struct trial *trial, const char *context,
+				     bool is_reachable)
+{
+	const char *kinds =
+		is_reachable ? "device_unreachable management_unreachable" : "device_unreachable";
+
+	for (size_t i = 0; i < trial->survey->alarms.count; i++) {
+		const struct row *alarm = trial->survey->alarms.items[i];
+		const char *kind = row_text(alarm, ALARM_KIND);
+
+		/* A host that is switched off has no alarm but that of its link. */
+		if (concerns(alarm, context, trial->target->guid) &&
+		    (patterns_match(kinds, kind) || (trial->target->is_host && is_silenced(alarm) &&
+						     !strcmp(kind, "link_down"))) &&
+		    (is_silenced(alarm) || is_in_mode(trial, alarm)))
+			return alarm;
+	}
+	return NULL;
+}
+
+/* Takes the text, which says what is missing. Returns whether a silence excuses that. */
+static bool find_missing(struct trial *trial, const char *context, long reachability, char *text)
+{
+	const struct row *alarm = explanation(trial, context, reachability == IS_REACHABLE);
+	bool is_excused = alarm && is_silenced(alarm);
+	bool is_fault =
+		reachability == IS_UNREACHABLE && trial->target->name && trial->mode->judges_loss;
+
+	trial->is_excused |= is_excused;
+	if ((alarm && is_in_mode(trial, alarm)) ||
+	    (trial->is_blind && (trial->target->name || reachability != IS_REACHABLE)))
+		free(text);
+	else
+		add_finding(trial,
+			    is_excused ? RANK_SILENCED
+			    : is_fault ? RANK_CRITICAL
+				       : RANK_UNREAD,
+			    NULL, text);
+	return is_excused;
+}
+
+static bool find_unreachable(struct trial *trial, const char *name, const char *context,
+			     long reachability)
+{
+	return find_missing(trial, context, reachability,
+			    xasprintf(reachability == IS_UNREACHABLE
+					      ? "%s is unreachable"
+					      : "%s has not been read lately",
+				      name));
+}
+
+static void judge_chassis(struct trial *trial, const struct row *chassis)
+{
+	const char *name = row_text(chassis, CHASSIS_NAME);
+	const char *context = row_text(chassis, CHASSIS_CONTEXT);
+	long reachability = row_number(chassis, CHASSIS_REACHABILITY);
+
+	if (reachability != IS_REACHABLE) {
+		if (!find_unreachable(trial, name, context, reachability))
+			trial->incomplete = ~0U;
+		return;
+	}
+	for (enum figure figure = 0; figure < CHASSIS_FIGURE_COUNT; figure++) {
+		const struct figure_desc *desc = &figure_descs[figure];
+
+		if (!(trial->mode->figures & FIGURE_BIT(figure)))
+			continue;
+		if (row_bit(chassis, CHASSIS_STALE, figure)) {
+			if (!find_missing(trial, context, reachability,
+					  xasprintf("Stale data: the %s of %s have not been read "
+						    "lately",
+						    desc->readings, name)))
+				trial->incomplete |= FIGURE_BIT(figure);
+		} else if (!row_has(chassis, desc->column)) {
+			trial->verdict->without_measure +=
+				trial->mode->needs_measure && strcmp(context, HOST_CONTEXT) != 0;
+		} else if (add_to_figure(trial, figure, chassis) && figure == FIGURE_TEMPERATURE) {
+			trial->verdict->hottest = name;
+		}
+	}
+}
+
+static void judge_devices(struct trial *trial)
+{
+	const struct survey *survey = trial->survey;
+	const struct target *target = trial->target;
+
+	if (target->name && !target->context && target->reachability != IS_REACHABLE &&
+	    !find_unreachable(trial, target->name, NULL, target->reachability))
+		trial->incomplete = ~0U;
+	for (size_t i = 0; i < survey->chassis.count; i++)
+		if (row_has(survey->chassis.items[i], CHASSIS_REACHABILITY))
+			judge_chassis(trial, survey->chassis.items[i]);
+	/* Part of a sum would look like a loss. The highest of some temperatures is still true. */
+	for (enum figure figure = 0; figure < CHASSIS_FIGURE_COUNT; figure++)
+		if (figure != FIGURE_TEMPERATURE && (trial->incomplete & FIGURE_BIT(figure)))
+			trial->verdict->figures[figure] = NAN;
+	if (!trial->is_blind && trial->options->mode != MODE_ALIVE &&
+	    !row_number(survey->scalars.items[0], AGENT_DEVICES))
+		FIND(trial, RANK_UNREAD, "ibmond sees no InfiniBand device");
+}
+
+static void judge_measure(struct trial *trial)
+{
+	const struct options *options = trial->options;
+	const struct figure_desc *desc = &figure_descs[trial->mode->measure];
+	const char *name = trial->target->name;
+	double value = trial->verdict->figures[trial->mode->measure];
+
+	if (isnan(value)) {
+		if ((trial->mode->needs_measure || options->warning.text ||
+		     options->critical.text) &&
+		    desc->readings && !trial->is_blind && !trial->incomplete &&
+		    !(name && trial->is_excused))
+			FIND(trial, RANK_UNREAD, "ibmond has no readings of the %s of %s",
+			     desc->readings, name ? name : "any switch");
+		return;
+	}
+
+	bool is_critical = range_alerts(&options->critical, value);
+	const struct range *range = is_critical ? &options->critical : &options->warning;
+
+	if (trial->mode->measure == FIGURE_TEMPERATURE)
+		name = trial->verdict->hottest;
+	if (range_alerts(range, value))
+		FIND(trial, is_critical ? RANK_CRITICAL : RANK_WARNING,
+		     "%s has %.10g %s, %s the range %s", name ? name : "The fabric", value,
+		     value == 1 ? desc->one : desc->many,
+		     range->alerts_inside ? "inside" : "outside", range->text);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	if (a->rank != b->rank)
+		return COMPARE(b->rank, a->rank);
+	return a->precedence != b->precedence ? COMPARE(a->precedence, b->precedence)
+					      : COMPARE(a->sequence, b->sequence);
+}
+
+void verdict_make(struct verdict *verdict, const struct survey *survey,
+		  const struct options *options)
+{
+	struct trial trial = { .verdict = verdict,
+			       .survey = survey,
+			       .target = &survey->target,
+			       .options = options,
+			       .mode = &mode_descs[options->mode] };
+
+	*verdict = (struct verdict){ 0 };
+	for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
+		verdict->figures[figure] = NAN;
+	judge_sources(&trial);
+	judge_alarms(&trial);
+	judge_devices(&trial);
+	judge_measure(&trial);
+	array_sort(verdict->findings, verdict->count, sizeof(*verdict->findings), compare_findings);
+}
+
+void verdict_free(struct verdict *verdict)
+{
+	for (size_t i = 0; i < verdict->count; i++)
+		free(verdict->findings[i].text);
+	free(verdict->findings);
+}
