@@ -24,9 +24,9 @@ struct name {
 
 /* Where the walk of one column stands. */
 struct cursor {
-	unsigned column;
 	struct name last;
 	size_t prefix_length;
+	unsigned column;
 	bool has_ended;
 };
 
@@ -53,7 +53,7 @@ static char *resolve(const struct options *options, struct error *error)
 	/* Agents listen on IPv4 unless they are told otherwise. */
 	const struct addrinfo *chosen = found;
 
-	for (const struct addrinfo *each = found; each; each = each->ai_next)
+	for (const struct addrinfo *each = found->ai_next; each; each = each->ai_next)
 		if (each->ai_family == AF_INET && chosen->ai_family != AF_INET)
 			chosen = each;
 
@@ -254,7 +254,7 @@ int agent_walk(struct agent *agent, enum table table, unsigned columns, size_t e
 		struct name name = column_name(table, column);
 
 		if (columns & COLUMN(column))
-			cursors[count++] = (struct cursor){ column, name, name.length, false };
+			cursors[count++] = (struct cursor){ name, name.length, column, false };
 	}
 	while (!status && count) {
 		netsnmp_pdu *request = snmp_client_pdu(SNMP_MSG_GETBULK);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/ini.h"
 #include "util/snmp_client.h"
 #include "util/text.h"
 #include "util/textfile.h"
@@ -30,9 +31,11 @@ static int read_line(struct credentials *found, const struct textfile *file, cha
 		     struct error *error)
 {
 	const char *key = text_trim(strsep(&line, "="));
-	const char *value = line ? text_trim(line) : "";
+	const char *value = line ? ini_unwrap(text_trim(line), true, error) : "";
 	enum credential which = 0;
 
+	if (!value)
+		return textfile_error(file, error, "%s", error->text);
 	while (which < CREDENTIAL_COUNT && strcmp(keys[which], key) != 0)
 		which++;
 	if (which == CREDENTIAL_COUNT || !value[0])

@@ -44,8 +44,9 @@ static const char credential_letters[] = "CUaAxX";
 
 void options_print_usage(void)
 {
-	puts("Usage: check_ibmond -H HOST [-p PORT] [-m MODE] [-d DEVICE] [-w RANGE] [-c RANGE]\n"
-	     "         [-t SECONDS] [-f FILE] [-C COMMUNITY] [-U USER -A PASSWORD -X PASSWORD]");
+	puts("Usage: check_ibmond -H HOST [-p PORT] [-m MODE] [-d DEVICE] [-t SECONDS]\n"
+	     "         [-w RANGE] [-c RANGE] [-f FILE] [-C COMMUNITY]\n"
+	     "         [-U USER -A PASSWORD -X PASSWORD]");
 }
 
 void options_print_help(void)

@@ -11,7 +11,9 @@ struct trial {
 	const struct target *target;
 	const struct options *options;
 	const struct mode_desc *mode;
-	bool has_subnet, has_stale_source;
+	const char **stale_sources;
+	size_t stale_count;
+	bool has_subnet;
 	bool is_blind;       /* to the device, or to a part of the fabric */
 	bool is_excused;     /* readings are missing, but the operator knows why */
 	unsigned incomplete; /* figures that lack some chassis's share */
@@ -34,6 +36,19 @@ static void add_finding(struct trial *trial, enum rank rank, struct row *alarm, 
 static bool is_fresh(const struct row *source)
 {
 	return row_number(source, SOURCE_FRESH) == IS_TRUE;
+}
+
+/* Sweeps go on while the local port is down, though they read nothing. */
+static bool is_current(const struct trial *trial, const struct row *source)
+{
+	for (size_t i = 0; i < trial->survey->alarms.count; i++) {
+		const struct row *alarm = trial->survey->alarms.items[i];
+
+		if (kind_is_blindness(row_text(alarm, ALARM_KIND)) &&
+		    !strcmp(row_text(alarm, ALARM_SOURCE), row_text(source, SOURCE_NAME)))
+			return false;
+	}
+	return is_fresh(source);
 }
 
 static bool is_subnet(const struct row *source)
@@ -64,19 +79,20 @@ static void judge_sources(struct trial *trial)
 
 	for (size_t i = 0; i < sources->count; i++) {
 		trial->has_subnet |= is_subnet(sources->items[i]);
-		trial->has_stale_source |= !is_fresh(sources->items[i]);
+		if (!is_current(trial, sources->items[i]))
+			*ARRAY_APPEND(trial->stale_sources, trial->stale_count) =
+				row_text(sources->items[i], SOURCE_NAME);
 	}
-	trial->is_blind = trial->has_stale_source && target->reachability != IS_REACHABLE;
+	trial->is_blind = trial->stale_count && target->reachability != IS_REACHABLE;
 	for (size_t i = 0; i < sources->count; i++) {
 		const struct row *source = sources->items[i];
 		const char *kind = is_subnet(source) ? "the subnet " : "its ";
 		const char *name = row_text(source, SOURCE_NAME);
 
-		if (is_fresh(source) || !target->name)
+		if (is_current(trial, source) && !trial->is_blind)
 			add_to_figure(trial, FIGURE_DATA_AGE, source);
 		/* A subnet counts this host's adapters too. */
-		if (!target->name && !trial->has_stale_source &&
-		    is_subnet(source) == trial->has_subnet)
+		if (!target->name && !trial->stale_count && is_subnet(source) == trial->has_subnet)
 			for (enum figure figure = FIGURE_SWITCHES; figure <= FIGURE_LINKS; figure++)
 				add_to_figure(trial, figure, source);
 		if (is_fresh(source) || !trial->is_blind)
@@ -115,12 +131,9 @@ static bool is_in_mode(const struct trial *trial, const struct row *alarm)
 
 static bool is_old(const struct trial *trial, const struct row *alarm)
 {
-	const struct rows *sources = &trial->survey->sources;
-
-	for (size_t i = 0; i < sources->count; i++)
-		if (!strcmp(row_text(sources->items[i], SOURCE_NAME),
-			    row_text(alarm, ALARM_SOURCE)))
-			return !is_fresh(sources->items[i]);
+	for (size_t i = 0; i < trial->stale_count; i++)
+		if (!strcmp(trial->stale_sources[i], row_text(alarm, ALARM_SOURCE)))
+			return true;
 	return false;
 }
 
@@ -129,10 +142,11 @@ static enum rank rank_of(const struct trial *trial, const struct row *alarm)
 	const char *kind = row_text(alarm, ALARM_KIND);
 	long severity = row_number(alarm, ALARM_SEVERITY);
 
-	if (is_silenced(alarm))
-		return RANK_SILENCED;
+	/* No silence makes up for missing data. */
 	if (kind_is_blindness(kind))
 		return RANK_BLIND;
+	if (is_silenced(alarm))
+		return RANK_SILENCED;
 	if (is_old(trial, alarm))
 		return RANK_OLD;
 	/* What is a mere notice for the fabric is not for the host that has lost its link. */
@@ -322,6 +336,7 @@ void verdict_make(struct verdict *verdict, const struct survey *survey,
 	judge_alarms(&trial);
 	judge_devices(&trial);
 	judge_measure(&trial);
+	free(trial.stale_sources);
 	array_sort(verdict->findings, verdict->count, sizeof(*verdict->findings), compare_findings);
 }
 

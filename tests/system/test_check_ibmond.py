@@ -1,5 +1,7 @@
 """check_ibmond against the real daemon, on its own port and behind a real snmpd."""
 
+import fnmatch
+import os
 import re
 import select
 import signal
@@ -191,7 +193,7 @@ def test_a_lost_switch_and_its_silence(fabric, ibmond, port):
     expect(port, "CRITICAL", saying="^leaf2 is unreachable")
 
 
-def test_stale_readings_are_unknown(fabric, port):
+def test_stale_readings_are_unknown(fabric, ibmond, port):
     fabric.silence("leaf2", "vendor")
     for mode, readings in (("power", "supplies"), ("fans", "fans"), ("cables", "cable modules"),
                            ("temperature", "temperatures"), ("all", "supplies")):
@@ -207,13 +209,34 @@ def test_stale_readings_are_unknown(fabric, port):
     fabric.hardware("leaf1").set_temperature(0, 125)
     expect(port, "CRITICAL")
     fabric.unlink("cn01")
+    expect(port, "UNKNOWN", "-d", "leaf2")
     for mode in ("all", "alive", *MODES):
         for device in ("", "leaf1", "leaf2"):
             expect(port, "UNKNOWN", "-m", mode, "-d", device, saying="this host's own")
     result = expect(port, "UNKNOWN")
     assert result.figures == {}
-    assert result.details[1].startswith("Unknown: Stale data: ibmond last read the subnet IB")
-    assert result.details[2].startswith("When last read: leaf1 ")
+    assert result.details[1].startswith("When last read: leaf1 ")
+    act(ibmond.redfish, "Silence", {"Devices": "*", "Duration": "PT1H"})
+    Fleet(ibmond).wait_sweeps(2)
+    expect(port, "UNKNOWN", "-m", "alive", saying="this host's own")
+
+
+def test_a_collector_that_hangs_is_unknown(start_ibmond):
+    ibmond = start_ibmond(config={"alarm:quiet": {"kinds": "collector_stale", "severity": "off"}})
+    port = ibmond.snmp.port
+    counter = sysfs.add_adapter(ibmond.scratch / "sys") / "ports/1/counters/symbol_error"
+    expect(port, "OK", adapters=1)
+    # A read of it blocks, as in a hung driver.
+    os.mkfifo(pipe := ibmond.scratch / "pipe")
+    with open(pipe, "r+b", buffering=0):
+        pipe.rename(counter)
+        for mode in ("all", "alive", "links"):
+            for device in ("", "host"):
+                result = expect(port, "UNKNOWN", "-m", mode, "-d", device,
+                                saying=r"^Stale data: ibmond last read its host [\d.]+ s ago$")
+                assert result.figures == {}
+        sysfs.write(counter.parent, {counter.name: 5})
+    expect(port, "OK", adapters=1)
 
 
 def test_what_was_never_read_is_not_ok(fabric, start_ibmond):
@@ -433,7 +456,8 @@ def test_help_and_version():
     assert max(map(len, text.stdout.splitlines())) <= 80
 
 
-def test_every_kind_of_alarm_has_its_mode_in_the_manual():
+def test_the_kinds_that_the_modes_name_exist():
+    source = (paths.ROOT / "cli/check/modes.c").read_text()
+    named = set(re.findall(r"\w+_[\w*]+|congestion", " ".join(re.findall(r'"(.*?)"', source))))
     kinds = re.findall(r"^\| `(\w+)`<br>", (paths.ROOT / "docs/alarms.md").read_text(), re.M)
-    manual = (paths.ROOT / "docs/nagios.md").read_text()
-    assert len(kinds) > 40 and [kind for kind in kinds if f"`{kind}`" not in manual] == []
+    assert {name for name in named if not fnmatch.filter(kinds, name)} == {"ports_up", "data_age"}
