@@ -9,11 +9,14 @@
 /* A port's counters are one blob of entries, since a row each would be millions of rows. */
 enum counter_entry {
 	ENTRY_COUNTER = 0,
-	ENTRY_FLAGS = 1, /* 1 for a wide counter; for a lane's counter, the lane */
+	ENTRY_FLAGS = 1, /* for a lane's counter, the lane */
 	ENTRY_TOTAL = 2,
 	ENTRY_RAW = 10,
 	ENTRY_SIZE = 18,
 };
+
+#define FLAG_WIDE 1
+#define FLAG_MAY_LAG 2
 
 /* clang-format off */
 const char store_schema[] =
@@ -38,6 +41,8 @@ const char store_schema[] =
 	"CREATE TABLE subscriptions (id INTEGER PRIMARY KEY, subscription TEXT);";
 /* clang-format on */
 
+static const char put_port[] = "REPLACE INTO ports VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+
 static uint8_t *put_entry(uint8_t *entry, unsigned counter, unsigned flags, uint64_t total,
 			  uint64_t raw)
 {
@@ -56,10 +61,11 @@ static int save_port(sqlite3_stmt *statement, const struct port_record *port)
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
 		struct count count = port_record_count(port, c);
+		unsigned flags = (port->wide & COUNTER_BIT(c) ? FLAG_WIDE : 0) |
+				 (port->may_lag & COUNTER_BIT(c) ? FLAG_MAY_LAG : 0);
 
 		if (port->ever_read & COUNTER_BIT(c))
-			end = put_entry(end, c, (port->wide & COUNTER_BIT(c)) != 0, count.total,
-					count.raw);
+			end = put_entry(end, c, flags, count.total, count.raw);
 	}
 
 	uint8_t *lane_blob = end;
@@ -130,7 +136,7 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 		[DROP_BAYS] = "DELETE FROM bays WHERE source = ? AND guid = ?",
 		[PUT_BAY] = "REPLACE INTO bays VALUES (?,?,?,?,?,?,?)",
 		[PUT_CHIP] = "REPLACE INTO chips VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
-		[PUT_PORT] = "REPLACE INTO ports VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+		[PUT_PORT] = put_port,
 	};
 	sqlite3_stmt *statements[STATEMENT_COUNT] = { 0 };
 	int rc = SQLITE_OK;
@@ -162,11 +168,26 @@ int rows_save(sqlite3 *db, const struct ledger *ledger, enum unsaved level)
 	return rc;
 }
 
-int rows_save_source(sqlite3 *db, const struct ledger *ledger, bool complete)
+/* A clean stop does not make up for an earlier crash where nothing has been read since. */
+static int save_lagging_ports(sqlite3 *db, const struct ledger *ledger)
 {
 	sqlite3_stmt *statement;
-	int rc = prepare(db, ledger->name, "REPLACE INTO sources VALUES (?, ?, ?)", &statement);
+	int rc = prepare(db, ledger->name, put_port, &statement);
 
+	for (size_t i = 0; i < ledger->chip_count; i++)
+		FOR_EACH_PORT(port, ledger->chips[i])
+			if (!rc && port->may_lag)
+				rc = save_port(statement, port);
+	return finish(statement, rc);
+}
+
+int rows_save_source(sqlite3 *db, const struct ledger *ledger, bool complete)
+{
+	sqlite3_stmt *statement = NULL;
+	int rc = complete ? save_lagging_ports(db, ledger) : SQLITE_OK;
+
+	rc = rc ? rc
+		: prepare(db, ledger->name, "REPLACE INTO sources VALUES (?, ?, ?)", &statement);
 	if (!rc) {
 		BIND_NUMBERS(statement, 2, complete, ledger->master);
 		rc = execute(statement);
@@ -213,7 +234,8 @@ static void restore_counters(struct port_record *port, const uint8_t *entry, siz
 		if (c >= COUNTER_COUNT)
 			continue;
 		port->ever_read |= COUNTER_BIT(c);
-		port->wide |= entry[ENTRY_FLAGS] ? COUNTER_BIT(c) : 0;
+		port->wide |= entry[ENTRY_FLAGS] & FLAG_WIDE ? COUNTER_BIT(c) : 0;
+		port->may_lag |= entry[ENTRY_FLAGS] & FLAG_MAY_LAG ? COUNTER_BIT(c) : 0;
 		port_record_set_count(port, c,
 				      (struct count){ get_be(entry + ENTRY_TOTAL, 8),
 						      get_be(entry + ENTRY_RAW, 8) });
@@ -243,6 +265,16 @@ static struct port_record *port_at(struct ledger *ledger, sqlite3_stmt *row, int
 	return chip && number >= 1 && number <= MAX_PORTS ? ledger_port(chip, number) : NULL;
 }
 
+/* Details are saved as soon as they change, and may never be read again. */
+static counter_set main_counters(void)
+{
+	counter_set set = 0;
+
+	for (enum counter c = 0; c < COUNTER_COUNT; c++)
+		set |= counter_descs[c].group == COUNTERS_MAIN ? COUNTER_BIT(c) : 0;
+	return set;
+}
+
 static void restore_port(void *ledger, sqlite3_stmt *row)
 {
 	struct port_record *port = port_at(ledger, row, 0);
@@ -263,7 +295,8 @@ static void restore_port(void *ledger, sqlite3_stmt *row)
 	restore_counters(port, counters, sqlite3_column_bytes(row, 8));
 	if (lanes)
 		restore_lanes(port, lanes, sqlite3_column_bytes(row, 9));
-	port->saved_before_crash = !number_at(row, 10);
+	if (!number_at(row, 10))
+		port->may_lag = port->ever_read & main_counters();
 	port->usual_peer = (struct link_end){ number_at(row, 11), number_at(row, 12) };
 	port->best_lanes = number_at(row, 13);
 	port->best_speed = number_at(row, 14) % SPEED_COUNT;

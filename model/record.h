@@ -53,11 +53,14 @@ struct port_record {
 	counter_set ever_read;
 	counter_set wide;
 	counter_set found_saturated; /* since the first reading after start-up */
-	msec_t down_since;           /* 0 unless it was up and is not */
+	counter_set may_lag; /* restored after a crash, perhaps behind what was published; not yet
+				read */
+	msec_t down_since;   /* 0 unless it was up and is not */
 	struct tally *tallies;
 	struct link_end usual_peer;
 	float wait_share; /* percent of the time in which it had data that it could not send */
 	bool has_wait_share;
+	const char *neighbor_excess; /* the limit that the far end is beyond; or NULL */
 	uint64_t duplicate_guid; /* that the far end gives, though another device has it; or 0 */
 	uint8_t best_lanes, best_speed; /* that this link has ever run at */
 	bool has_accepted_rate; /* those two are an operator's word, and all that is expected */
@@ -65,7 +68,6 @@ struct port_record {
 	uint8_t number;
 	uint8_t unsaved; /* enum unsaved */
 	bool neighbor_silent;
-	bool saved_before_crash; /* its restored traffic totals may lag what was published */
 };
 
 struct chip_record {

@@ -58,8 +58,11 @@ static bool enter_counter(struct port_record *port, enum counter c,
 		mark_unsaved(port, UNSAVED_URGENT);
 	else if (raw != last.raw)
 		mark_unsaved(port, desc->class == COUNTS_ERRORS ? UNSAVED_URGENT : UNSAVED_TRAFFIC);
-	if (port->saved_before_crash && (fell || other_register))
+	if ((port->may_lag & bit) && (fell || other_register))
 		status->discontinuity_at = at;
+	if (port->may_lag & bit)
+		mark_unsaved(port, UNSAVED_TRAFFIC);
+	port->may_lag &= ~bit;
 
 	if (raw != last.raw)
 		port_record_set_count(port, c, (struct count){ total, raw });
@@ -172,7 +175,6 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 	if (group == COUNTERS_MAIN) {
 		set_rates(status, &before, exact, last_at ? stamp.at - last_at : 0);
 		set_wait_share(port, &before, exact, last_at ? stamp.at - last_at : 0);
-		port->saved_before_crash = false;
 	}
 }
 

@@ -211,14 +211,20 @@ static void sweep(void)
 	shared_unref(view);
 }
 
+static void begin(uint64_t seed, unsigned hazards)
+{
+	world = (struct world){ seed, seed, .hazards = hazards, .now = clock_now() };
+	for (unsigned c = 0; c < COUNTER_COUNT; c++)
+		world.gauges[c].reads_wide = !counter_descs[c].narrow.attribute;
+	unlink("state/" STORE_FILE);
+	start_daemon();
+}
+
 static void live_through(unsigned hazards)
 {
+	seen.saturations = seen.setbacks = 0;
 	for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-		world = (struct world){ seed, seed, .hazards = hazards, .now = clock_now() };
-		for (unsigned c = 0; c < COUNTER_COUNT; c++)
-			world.gauges[c].reads_wide = !counter_descs[c].narrow.attribute;
-		unlink("state/" STORE_FILE);
-		start_daemon();
+		begin(seed, hazards);
 		for (; world.step < STEPS; world.step++) {
 			run_hardware();
 			/* Also twice in a row, with no sweep in between. */
@@ -251,9 +257,39 @@ TEST(after_a_crash_only_unsaved_traffic_can_fall_and_that_is_announced)
 	assert_true(seen.setbacks > 0);
 }
 
+/* The first run after the crash ends before it has read the port, or reads only some counters. */
+TEST(a_setback_is_announced_however_late_it_shows)
+{
+	struct gauge *sent = &world.gauges[COUNTER_TX_OCTETS];
+
+	seen.setbacks = 0;
+	for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+		begin(seed, 0);
+		for (uint64_t words = 1024; words >= 256; words /= 4) {
+			sent->narrow += words;
+			sent->happened += 4 * words;
+			sweep();
+		}
+		stop_daemon(true);
+		start_daemon();
+		sent->narrow = 0;
+		sent->disturbed = true;
+		world.hazards = FOREIGN_CLEARS | GAPS;
+		if (seed % 2) {
+			stop_daemon(false);
+			start_daemon();
+		}
+		while (sent->may_lag)
+			sweep();
+		stop_daemon(false);
+	}
+	assert_true(seen.setbacks > SEEDS / 3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_setback_is_announced_however_late_it_shows),
 		cmocka_unit_test(restarts_crashes_and_own_clears_lose_nothing),
 		cmocka_unit_test(without_a_crash_no_total_ever_falls),
 		cmocka_unit_test(after_a_crash_only_unsaved_traffic_can_fall_and_that_is_announced),
