@@ -67,7 +67,13 @@ json_t *link_device(const struct reader *reader, const struct chip *chip)
 			       reader_view_of(reader, chip)->name, chip->id);
 	if (!is_served_as_adapter(chip))
 		return NULL;
-	return link_to("/redfish/v1/Chassis/%s/NetworkAdapters/%s", chip->id, chip->id);
+
+	/* A card goes by its chip's GUID, unless a director has that one too. */
+	struct housing housing = housing_of_chip(reader, chip);
+	char id[HOUSING_ID_SIZE];
+
+	return link_to("/redfish/v1/Chassis/%s/NetworkAdapters/%s", housing_id(&housing, id),
+		       chip->id);
 }
 
 json_t *link_port(const struct reader *reader, const struct port *port)

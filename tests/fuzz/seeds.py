@@ -153,5 +153,6 @@ SEEDS = {
 }
 
 FINDINGS = {
+    "descriptions": ["10cn01\n01MF0;core:CS7510/L01/U1"],  # an adapter with a director's GUID
     "registers": [memory(220, {0x6a: "010f"})],  # 1.5 errors in each bit
 }
