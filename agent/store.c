@@ -11,6 +11,7 @@
 
 #include "agent/store_rows.h"
 #include "util/alloc.h"
+#include "util/file.h"
 #include "util/log.h"
 
 #define APPLICATION_ID 0x69626d64 /* "ibmd" */
@@ -147,6 +148,8 @@ static int open_store(struct store *store, const char *directory, struct error *
 
 	if ((mkdir(directory, 0750) < 0 && errno != EEXIST) || access(directory, W_OK) < 0)
 		return error_set(error, "cannot use state_dir %s: %s", directory, strerror(errno));
+	if (file_check(store->path, NO_FILE_LIMIT, error) < 0 && errno != ENOENT)
+		return -1;
 
 	int rc = open_file(store, &format);
 

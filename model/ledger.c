@@ -328,6 +328,13 @@ void ledger_port_neighbor_silent(struct port_record *port, bool silent)
 {
 	port->neighbor_silent = silent;
 	port->duplicate_guid = 0;
+	port->neighbor_excess = NULL;
+}
+
+void ledger_port_neighbor_excess(struct port_record *port, const char *limit)
+{
+	port->neighbor_silent = true;
+	port->neighbor_excess = limit;
 }
 
 void ledger_port_neighbor_duplicate(struct port_record *port, uint64_t guid)

@@ -76,6 +76,9 @@ void ledger_port_neighbor_silent(struct port_record *port, bool silent);
 /* The same, but it gives the GUID of a device that is elsewhere. The call above ends that. */
 void ledger_port_neighbor_duplicate(struct port_record *port, uint64_t guid);
 
+/* Likewise, but it is beyond a limit, which is a literal such as "63 hops"; or NULL. */
+void ledger_port_neighbor_excess(struct port_record *port, const char *limit);
+
 /* Whether the port has ever had a link, also before a restart. */
 bool ledger_port_was_up(const struct port_record *port);
 

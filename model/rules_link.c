@@ -199,10 +199,12 @@ static enum verdict judge_neighbor(const struct subject *subject, enum alarm_kin
 	return port->peer && port->peer->chip->status.lost_at ? UNCHANGED : FAULTY;
 }
 
-static void describe_neighbor(const struct subject *subject UNUSED, bool faulty,
-			      struct alarm *alarm)
+static void describe_neighbor(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
-	if (faulty)
+	if (faulty && subject->port->neighbor_excess)
+		SAY(alarm, "The device on %s %s is ignored: the limit is %s", PORT_OF(alarm->at),
+		    subject->port->neighbor_excess);
+	else if (faulty)
 		SAY(alarm,
 		    "The link on %s %s is up, but the device at its far end does not answer. "
 		    "Likely cause: a wrong or missing M_Key",

@@ -2,11 +2,14 @@
 #ifndef IBMOND_UTIL_FILE_H
 #define IBMOND_UTIL_FILE_H
 
+#include <limits.h>
+
 #include "util/error.h"
 
 /* Limits, in MiB. docs/limits.md lists these for operators. */
 #define TEXT_FILE_LIMIT 64
 #define PEM_FILE_LIMIT 4
+#define NO_FILE_LIMIT UINT_MAX
 
 /* Refuses what cannot be read, is larger than the limit, or is no plain file: a pipe or a device
  * could keep its reader waiting for ever. /dev/null passes. On failure errno is ENOENT only if the

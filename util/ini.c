@@ -74,9 +74,19 @@ int ini_read(const char *path, const struct ini_events *events, void *context, s
 		return -1;
 	ini_parse_stream(next_line, &reading, take_key, &reading);
 	if (reading.failed)
-		error_format(error, "%s:%u: %s", path, reading.file.line, error->text);
+		textfile_blame(&reading.file, error);
 	textfile_close(&reading.file);
 	return reading.failed ? -1 : 0;
+}
+
+/* It would silently become part of a password, a path or a name. */
+static char *unless_odd(char *value, struct error *error)
+{
+	const char *oddity = text_oddity(value);
+
+	if (oddity)
+		error_format(error, "%s", oddity);
+	return oddity ? NULL : value;
 }
 
 char *ini_unwrap(char *value, bool is_phrase, struct error *error)
@@ -91,7 +101,7 @@ char *ini_unwrap(char *value, bool is_phrase, struct error *error)
 			return NULL;
 		}
 		*end = '\0';
-		return value + 1;
+		return text_is_utf8(value) ? value + 1 : unless_odd(value, error);
 	}
 	for (char *next = value; *next; next++) {
 		if ((*next != ';' && *next != '#') ||
@@ -107,5 +117,5 @@ char *ini_unwrap(char *value, bool is_phrase, struct error *error)
 		*next = '\0';
 		break;
 	}
-	return text_trim(value);
+	return unless_odd(text_trim(value), error);
 }

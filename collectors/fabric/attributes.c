@@ -66,7 +66,6 @@ bool node_info_is_plausible(const uint8_t *data)
 	node_info_decode(data, &info);
 	return info.identity.guid && info.identity.kind >= CHIP_ADAPTER &&
 	       info.identity.kind <= CHIP_ROUTER && info.identity.port_count >= 1 &&
-	       info.identity.port_count <= MAX_PORTS &&
 	       info.entry_port <= info.identity.port_count &&
 	       (info.entry_port || info.identity.kind == CHIP_SWITCH);
 }

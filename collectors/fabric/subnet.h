@@ -7,8 +7,6 @@
 #include "collectors/fabric/fabric.h"
 #include "collectors/fabric/keys.h"
 
-#define MAX_NODES 49152 /* each needs a unicast LID */
-
 typedef uint32_t sweep_t; /* counts sweeps, or walks, from 1 */
 
 /* Spaces out attempts on something that does not answer. All zeroes: it does. */

@@ -9,6 +9,9 @@
 
 #include "util/alloc.h"
 
+#define QUOTED(number) #number
+#define TEXT_OF(limit) QUOTED(limit)
+
 #define STRIKES_TO_LOSE_PEER 2
 #define MLNX_SILENCES_TO_STOP_ASKING 3
 
@@ -304,12 +307,28 @@ static void visit(struct endport *endport, bool reread)
 		read_port(endport->first_port);
 }
 
+/* The limit that keeps a device out, or NULL. */
+static const char *excess_of(const struct subnet *subnet, const struct chip_identity *identity)
+{
+	if (identity->port_count > MAX_PORTS)
+		return TEXT_OF(MAX_PORTS) " ports on a device";
+	if (subnet->node_count >= MAX_NODES && !map_get(&subnet->nodes_by_guid, identity->guid))
+		return TEXT_OF(MAX_NODES) " devices in a subnet";
+	return NULL;
+}
+
+static void refuse_neighbor(struct node_port *port, const char *limit)
+{
+	walk_mark_silent(port);
+	ledger_port_neighbor_excess(port->record, limit);
+}
+
 /* The port that answered, or NULL if the answer cannot be squared with what is known. */
 static struct node_port *admit(struct subnet *subnet, const struct node_info *info)
 {
 	struct node *node = map_get(&subnet->nodes_by_guid, info->identity.guid);
 
-	if (!node && subnet->node_count < MAX_NODES) {
+	if (!node && !excess_of(subnet, &info->identity)) {
 		node = subnet_add_node(subnet, &info->identity);
 		ledger_recall_description(subnet->ledger, &node->identity);
 		node->record = ledger_chip(subnet->ledger, &node->identity);
@@ -370,6 +389,11 @@ static void on_neighbor(void *context, const struct reply *reply)
 	struct subnet *subnet = subnet_of(port);
 	struct node_info info;
 
+	/* No route can be that long, so the request never left. */
+	if (reply->kind != REPLY_DATA && port->node->route.hops == MAX_HOPS) {
+		refuse_neighbor(port, TEXT_OF(MAX_HOPS) " hops from this host");
+		return;
+	}
 	if (reply->kind != REPLY_DATA) {
 		miss_neighbor(port);
 		return;
@@ -379,7 +403,7 @@ static void on_neighbor(void *context, const struct reply *reply)
 	struct node_port *far = info.entry_port ? admit(subnet, &info) : NULL;
 
 	if (!far) {
-		walk_mark_silent(port);
+		refuse_neighbor(port, excess_of(subnet, &info.identity));
 		return;
 	}
 

@@ -94,7 +94,7 @@ TEST(impossible_node_info_is_dropped)
 		bool plausible;
 	} changes[] = {
 		{ IB_NODE_LOCAL_PORT_F, 2, true },  { IB_NODE_LOCAL_PORT_F, 3, false },
-		{ IB_NODE_LOCAL_PORT_F, 0, false }, { IB_NODE_NPORTS_F, 255, false },
+		{ IB_NODE_LOCAL_PORT_F, 0, false }, { IB_NODE_NPORTS_F, 0, false },
 		{ IB_NODE_TYPE_F, 4, false },
 	};
 
