@@ -70,7 +70,7 @@ class Status:
 
 
 class Nagios:
-    """It loads our commands and `objects`. An interval of 1, a minute elsewhere, is a second."""
+    """It loads our commands and `objects`. An interval of 1, a minute elsewhere, is 3 s."""
 
     def __init__(self, scratch: Path, credentials: Path, objects: Iterable[str]) -> None:
         (scratch / "results").mkdir(parents=True)
@@ -88,8 +88,10 @@ class Nagios:
             f"cfg_file={_copy_shipped('ibmond-commands.cfg', scratch, credentials)}",
             *(f"{key}={scratch / name}" for key, name in files.items()),
             f"nagios_user={user}", f"nagios_group={group}", "check_for_updates=0", "use_syslog=0",
-            "check_external_commands=0", "retain_state_information=0", "interval_length=1",
+            "check_external_commands=0", "retain_state_information=0", "interval_length=3",
             "status_update_interval=2", "check_workers=1", "max_service_check_spread=1",
+            # This one is in seconds. Nagios skips a host check that comes sooner.
+            "cached_host_check_horizon=0",
             "max_host_check_spread=1", "illegal_macro_output_chars=`~$&|'\"<>", ""]))
 
     def verify(self) -> str:

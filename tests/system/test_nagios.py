@@ -19,7 +19,7 @@ MODES = ("links", "errors", "power", "fans", "temperature", "cables")
 USER = SnmpUser()
 PATIENCE = 120
 OK, WARNING, CRITICAL, UNKNOWN = range(4)
-DOWN = 1
+DOWN, UNREACHABLE = 1, 2
 
 
 @pytest.fixture
@@ -112,6 +112,7 @@ def test_nagios(fabric, ibmond, credentials, new_dir, cleanup):
     statuses = settle(dict.fromkeys(faulty, WARNING))
     assert re.search("WARNING - The link .*leaf2 port 8.* is down", statuses[faulty[1]].output)
     assert re.search("WARNING - leaf1 supply 2 .*has failed", statuses[faulty[3]].output)
+    until(lambda: len(notified()) >= len(faulty), "the notifications", PATIENCE)
     fabric.relink("leaf2", 8)
     fabric.hardware("leaf1").set_supply(2)
     settle({})
@@ -122,7 +123,14 @@ def test_nagios(fabric, ibmond, credentials, new_dir, cleanup):
     fabric.power_off("spine2")
     settle({whole: CRITICAL, ("spine2", ""): DOWN, ("spine2", "InfiniBand links"): CRITICAL,
             ("spine2", "InfiniBand errors"): UNKNOWN})
-    assert set(notified()) - before == {"spine2;DOWN", f"{';'.join(whole)};CRITICAL"}
+    lost = {"spine2;DOWN", f"{';'.join(whole)};CRITICAL"}
+    until(lambda: lost <= set(notified()), "the notifications", PATIENCE)
+    assert set(notified()) - before == lost
+
+    ibmond.stop()
+    settle({(host, service): UNKNOWN if service else DOWN if host == agent else UNREACHABLE
+            for host, service in statuses})
+    assert set(notified()) - before - lost == {f"{agent};DOWN"}
 
 
 def test_icinga_with_the_hosts_of_the_manual(fabric, ibmond, credentials, new_dir, cleanup):
