@@ -113,8 +113,10 @@ static int read_subnet(struct subnet *subnet, struct error *error)
 			return -1;
 		/* A switch that dies during a walk would look like several faults of other kinds.
 		 */
-		if (subnet->lost_switch_link && !*subnet->stop && walk(subnet, error) < 0)
-			return -1;
+		for (unsigned again = 0;
+		     again < MAX_PASSES && subnet->lost_switch_link && !*subnet->stop; again++)
+			if (walk(subnet, error) < 0)
+				return -1;
 		if (*subnet->stop || is_cut_off(subnet))
 			break;
 		if (!subnet->addresses_moved) {

@@ -71,6 +71,7 @@ struct node_port {
 	sweep_t read_at;        /* the walk in which this end was asked */
 	sweep_t identified_at;  /* the walk in which the far end said what it is */
 	sweep_t witnessed_at;   /* the walk in which it was read again to settle a claim */
+	sweep_t missed_at;      /* the walk in which the far end last failed to answer */
 	uint8_t number;
 	uint8_t strikes; /* times in a row that its peer failed to do so */
 	bool in_doubt;   /* the far end must be identified again */
@@ -96,6 +97,7 @@ struct node {
 	sweep_t reached_at;    /* the walk that last found it */
 	sweep_t claimed_at;    /* the walk that last sent for it */
 	sweep_t reread_at;     /* the walk that last read all about it */
+	sweep_t missed_at;     /* the latest of its ports' */
 	uint8_t mlnx_silences; /* requests in a row for the attribute that shows FDR10 */
 	bool lacks_mlnx_port_info;
 };
@@ -130,7 +132,7 @@ struct subnet {
 	sweep_t walk;
 	bool reread_all;       /* this walk trusts nothing that it knows */
 	bool addresses_moved;  /* a LID has changed, so any other may have */
-	bool lost_switch_link; /* this walk has found a link between two switches newly down */
+	bool lost_switch_link; /* this walk has lost a link between two switches, or a route */
 	struct counter_round {
 		struct reading *readings; /* one for each port */
 		size_t next_node;         /* to be asked */

@@ -349,6 +349,7 @@ static struct node_port *admit(struct subnet *subnet, const struct node_info *in
 
 static void miss_neighbor(struct node_port *port)
 {
+	port->missed_at = port->node->missed_at = subnet_of(port)->walk;
 	port->in_doubt = true;
 	if (!port->peer || ++port->strikes >= STRIKES_TO_LOSE_PEER)
 		walk_mark_silent(port);
@@ -548,6 +549,37 @@ static void drop_claims(struct subnet *subnet)
 	subnet->claim_count = 0;
 }
 
+static void on_route_check(void *context, const struct reply *reply)
+{
+	struct node *node = context;
+
+	if (reply->kind != REPLY_NONE)
+		return;
+	node->subnet->lost_switch_link = true;
+	for (unsigned number = 1; number <= node->identity.port_count; number++) {
+		struct node_port *port = &node->ports[number];
+
+		if (port->missed_at == node->subnet->walk) {
+			forget_silence(port);
+			port->in_doubt = true;
+		}
+	}
+}
+
+/* A link can fail behind the walk's back. Silence beyond a switch counts only if the switch itself
+ * still answers by the same route. */
+static void check_routes(struct subnet *subnet)
+{
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+
+		if (node->missed_at == subnet->walk && node_is_switch(node))
+			subnet_submit(subnet, smp_to(node->endports, ATTR_NODE_INFO, 0),
+				      on_route_check, node);
+	}
+	engine_run(subnet->engine);
+}
+
 /* Adapters are taken to be there on their switch's word, which a failed check may have undone. */
 static bool settle_adapters(struct subnet *subnet)
 {
@@ -576,6 +608,8 @@ bool walk_subnet(struct subnet *subnet)
 	while (!*subnet->stop && (try_other_routes(subnet) || settle_claims(subnet)))
 		engine_run(subnet->engine);
 	drop_claims(subnet);
+	if (!*subnet->stop && ledger_stats(subnet->ledger)->mad_timeouts != timeouts)
+		check_routes(subnet);
 	/* If the local adapter failed half way, the rest of the fabric is not to blame. */
 	if (!settle_adapters(subnet) && ledger_stats(subnet->ledger)->mad_timeouts != timeouts)
 		return local_node_answers(subnet, on_local_node_again);

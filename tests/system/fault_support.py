@@ -9,25 +9,25 @@ MARKED = {"TXBytes": 4, "RXSwitchRelayErrors": 1}
 SPACING = 200
 
 
-def start(fabric, start_ibmond, config=None, **options):
-    """A daemon that reads ports without a cable as often as the others, as Marks expects."""
-    marks, config = Marks(fabric), config or {}
-    every_port = {"uncabled_interval": "100ms", "interval": "100ms", **config.get("fabric", {})}
-    ibmond = start_ibmond(fabric, {**config, "fabric": every_port}, **options)
+def start(fabric, start_ibmond, config=None, more_ports=(), **options):
+    marks, config = Marks(fabric, more_ports), config or {}
+    quick = {"uncabled_interval": "100ms", "interval": "100ms", **config.get("fabric", {})}
+    ibmond = start_ibmond(fabric, {**config, "fabric": quick}, **options)
     return marks, Fleet(ibmond), ibmond
 
 
 class Marks:
-    """Gives each port its own counter values. Make it before the daemon starts.
+    """Gives each cabled port its own counter values. Make it before the daemon starts.
 
     Totals never fall, so a reading that was once taken for another port's spoils the total for
     good. That the totals are exact at the end therefore covers all the time before.
     """
 
-    def __init__(self, fabric):
+    def __init__(self, fabric, more_ports=()):
+        """`more_ports` are those that the test is going to put cables in."""
         self._fabric = fabric
         ports = [(node, port) for node in fabric.topology.nodes
-                 for port in range(1, node.ports + 1)]
+                 for port in fabric.topology.cabled_ports(node)] + list(more_ports)
         self._values = {end: SPACING * number for number, end in enumerate(ports, 1)}
         self._advance()
 
@@ -38,15 +38,16 @@ class Marks:
         stale = {self._fabric[node] for node in stale}
         for name, scale in MARKED.items():
             column = f"{OBJECTS}.5.1.{list(COUNTERS).index(name) + 1}"
-            expected = {f"{column}.{guid_index(node.guid)}.{port}": value * scale
-                        for (node, port), value in self._values.items() if node not in stale}
+            expected = {f"{column}.{guid_index(node.guid)}.{port}":
+                        None if node in stale else value * scale
+                        for (node, port), value in self._values.items()}
             wrong = {}
 
             def is_exact():
                 served = (snmp or ibmond.snmp).walk(column)
                 wrong.clear()
-                wrong.update((oid, (served.get(oid), expected.get(oid)))
-                             for oid in served | expected if served.get(oid) != expected.get(oid))
+                wrong.update((oid, (served.get(oid), value)) for oid, value in expected.items()
+                             if served.get(oid) != value)
                 return not wrong
 
             try:
@@ -55,8 +56,9 @@ class Marks:
                 raise AssertionError(f"{name}, as (served, expected): {wrong}") from None
 
         leaf = self._fabric["leaf2"]
-        assert ibmond.redfish.get(f"{port_uri(leaf, 1)}/Metrics")["TXBytes"] == (
-            None if leaf in stale else self._values[leaf, 1] * MARKED["TXBytes"])
+        octets = None if leaf in stale else self._values[leaf, 1] * MARKED["TXBytes"]
+        until(lambda: ibmond.redfish.get(f"{port_uri(leaf, 1)}/Metrics")["TXBytes"] == octets,
+              f"TXBytes to be {octets} in Redfish")
 
     def check_none_is_served(self, ibmond):
         self.check(ibmond, stale=self._fabric.topology.nodes)

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from fault_support import start
 from lab.fleet import Fleet
 from lab.recording import PERF
 from lab.topology import fat_tree
@@ -177,12 +178,32 @@ def test_busy_agent_is_asked_again(fabric, make_ibmond):
     assert (subnet["links"], subnet["alarms"]) == (6, [])
 
 
+@pytest.mark.parametrize("fault", ["short", "late", "busy"])
+def test_nothing_but_bad_replies_leaves_no_old_values(fault, fabric, start_ibmond):
+    marks, fleet, ibmond = start(fabric, start_ibmond,
+                                 {"fabric": {"timeout": "20ms", "retries": 1}})
+    fabric.spoil_replies("leaf2", fault)
+    marks.check(ibmond, stale=["leaf2"])
+    assert fleet.wait_event("counters_unavailable")["name"] == "leaf2"
+    fabric.heal()
+    marks.check(ibmond)
+    assert fleet.event_names() == ["counters_unavailable", "counters_available"]
+
+
+def test_every_reply_comes_twice(fabric, start_ibmond):
+    marks, fleet, ibmond = start(fabric, start_ibmond)
+    fabric.spoil_replies(None, "duplicate", mads="all")
+    marks.check(ibmond)
+    marks.check(ibmond)
+    assert fleet.source("dropped") > 50 and fleet.events() == []
+
+
 def test_loss_is_made_up_for(fabric, start_ibmond):
-    fleet = Fleet(start_ibmond(fabric, {"fabric": {"timeout": "30ms", "retries": 6}}))
+    marks, fleet, ibmond = start(
+        fabric, start_ibmond, {"fabric": {"interval": "200ms", "timeout": "30ms", "retries": 6}})
     fabric.set_loss(None, 20)
-    fabric.set_counter("cn04", 1, "SymbolErrorCounter", 4)
-    fleet.wait_sweeps(10)
-    fleet.wait_counter(fabric["cn04"], 1, "SymbolErrors", 4)
+    fleet.wait_sweeps(5)
+    marks.check(ibmond)
     assert fleet.source("timeouts") > 10 and fleet.events() == []
 
 
@@ -213,15 +234,15 @@ def test_device_that_may_not_be_opened(fabric, start_ibmond):
 
 
 def test_losing_the_adapter_blames_nobody_else(fabric, start_ibmond):
-    fleet = Fleet(start_ibmond(fabric))
+    marks, fleet, ibmond = start(fabric, start_ibmond)
     fabric.remove_adapter()
     fleet.wait_event("collector_blocked")
     until(lambda: fleet.condition(fabric["leaf2"], 1) == "unknown", "the link to go stale")
-    fleet.wait_counter(fabric["leaf2"], 1, "SymbolErrors", None)
+    marks.check_none_is_served(ibmond)
     assert fleet.reachability(fabric["leaf2"]) == "unknown"
 
     fabric.restore_adapter()
-    fleet.wait_counter(fabric["leaf2"], 1, "SymbolErrors", 0)
+    marks.check(ibmond)
     assert fleet.event_names() == ["collector_blocked", "collector_running"]
 
 

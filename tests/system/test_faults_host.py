@@ -26,7 +26,6 @@ SYS_UP_TIME = "1.3.6.1.2.1.1.3.0"
 UNSHARE = ["unshare", "--map-root-user", "--mount"]
 DAY = 24 * 3600
 ADAPTER = Topology().host("node7 HCA-1", guid=GUID)
-EVERY_PORT = {"interval": "100ms", "uncabled_interval": "100ms"}
 
 
 @pytest.fixture
@@ -46,7 +45,7 @@ def seconds_ahead(text):
 
 @pytest.mark.parametrize("step", [400 * DAY, -400 * DAY], ids=["forward", "back"])
 def test_the_date_is_stepped(step, fabric, make_ibmond):
-    marks, ibmond = Marks(fabric), make_ibmond(fabric, {"fabric": EVERY_PORT})
+    marks, ibmond = Marks(fabric), make_ibmond(fabric, {"fabric": {"interval": "100ms"}})
     clocks, fleet = Clocks(ibmond), Fleet(ibmond)
     ibmond.start()
     login = ibmond.redfish.login(None).request(
@@ -63,7 +62,7 @@ def test_the_date_is_stepped(step, fabric, make_ibmond):
     # The session, the silence and the lost host would all have expired by such a date.
     manager, (alarm,) = session.get(MANAGER), session.get(ALARMS)["Members"]
     silence, = oem(manager)["Silences"]
-    assert fleet.reachability(fabric["cn04"]) == "unreachable"
+    until(lambda: fleet.reachability(fabric["cn04"]) == "unreachable", "the lost host's row")
     dates = [manager["DateTime"], alarm["Created"], silence["ExpiryTime"]]
     assert list(map(seconds_ahead, dates)) == pytest.approx([step, step, step + 7200], abs=600)
     assert 0 <= ibmond.snmp.get(SYS_UP_TIME) - up_before < 100 * DAY
@@ -81,7 +80,7 @@ def test_the_date_is_stepped(step, fabric, make_ibmond):
     alarm, = ibmond.redfish.get(ALARMS)["Members"]
     assert [seconds_ahead(alarm["Created"]), seconds_ahead(silence["ExpiryTime"])] == pytest.approx(
         [step, step + 7200], abs=600)
-    assert fleet.reachability(fabric["cn04"]) == "unreachable"
+    until(lambda: fleet.reachability(fabric["cn04"]) == "unreachable", "the lost host's row")
     fabric.relink("cn04")
     marks.check(ibmond)
     assert fleet.event_names() == ["link_up"]
@@ -132,7 +131,7 @@ def test_sigterm_in_mid_sweep_with_clients_waiting(fabric, start_ibmond, open_st
 
 def test_sigterm_during_the_first_sweep(fabric, make_ibmond):
     marks = Marks(fabric)
-    ibmond = make_ibmond(fabric, {"fabric": {**EVERY_PORT, "timeout": "10s", "retries": 10}})
+    ibmond = make_ibmond(fabric, {"fabric": {"timeout": "10s", "retries": 10}})
     fabric.silence("leaf2")
     early = Process([IBMOND, "--config", ibmond.config_file],
                     ibmond.scratch / "early.log", ibmond.env())

@@ -36,7 +36,8 @@ def test_snmpd_is_frozen(until_given_up, fabric, start_ibmond, start_snmpd):
     with snmpd.process.frozen():
         fabric.unlink("cn04")
         fleet.wait_event("link_down")
-        assert ibmond.redfish.get(port_uri(fabric["leaf2"], 2))["LinkStatus"] == "NoLink"
+        port = port_uri(fabric["leaf2"], 2)
+        until(lambda: ibmond.redfish.get(port)["LinkStatus"] == "NoLink", "Redfish to show it")
         if until_given_up:
             ibmond.wait_log("waiting for snmpd", timeout=60)
     marks.check(ibmond, stale=["cn04"], snmp=snmpd.snmp)
