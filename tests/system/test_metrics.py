@@ -21,8 +21,8 @@ from lab.wait import until
 RULES = paths.ROOT / "packaging/prometheus"
 RULE_TESTS = paths.ROOT / "tests/system/prometheus_rules.yml"
 MANUAL = paths.ROOT / "docs/prometheus.md"
-QUICK = {"fabric": {"health_interval": "200ms", "cable_interval": "500ms",
-                    "detail_interval": "500ms"}}
+# Slow enough that nothing goes stale on a busy machine.
+QUICK = {"fabric": {"interval": "1s", "health_interval": "1s", "cable_interval": "1s"}}
 LABEL = r'(\w+)="((?:[^"\\]|\\.)*)"'
 
 
@@ -120,13 +120,15 @@ def test_links_hardware_and_cables(fabric, start_ibmond):
 
 def test_what_is_not_known_is_left_out(fabric, start_ibmond):
     daemon = start_ibmond(fabric)
-    first = Scrape(daemon)
-    assert first.value("port_receive_bytes_total", device="leaf2", port=8) is not None
+
+    def counts(scrape, switch):
+        return scrape.find("port_receive_bytes_total", device=switch, port=8)
+
+    first = scrape_until(daemon, lambda s: counts(s, "leaf2"), "the counters")
     assert first.find("sensor_temperature_celsius") == []
 
     fabric.silence("leaf2", mads="perf")
-    scrape = scrape_until(daemon, lambda s: not s.find("port_receive_bytes_total", device="leaf2")
-                          and s.find("port_receive_bytes_total", device="leaf1")
+    scrape = scrape_until(daemon, lambda s: not counts(s, "leaf2") and counts(s, "leaf1")
                           and s.find("port_state", device="leaf2", port=8), "stale counters to go")
     assert (scrape.value("source_mad_timeouts_total", source="IB")
             > first.value("source_mad_timeouts_total", source="IB"))
@@ -151,7 +153,8 @@ def test_a_name_stays_one_label(fabric, start_ibmond):
 
 def test_a_compute_node(tmp_path, start_ibmond):
     add_adapter(tmp_path / "sys", files={"ports/1/hw_counters/out_of_buffer": 9})
-    scrape = Scrape(start_ibmond(None, {"host": {"sysfs_root": tmp_path / "sys"}}))
+    host = {"sysfs_root": tmp_path / "sys", "interval": "1m"}
+    scrape = Scrape(start_ibmond(None, {"host": host}))
     port = {"guid": f"{GUID:016x}", "port": 1}
     assert scrape.value("port_transmit_bytes_total", **port) == 400
     assert scrape.value("port_symbol_errors_total", **port) == 5
