@@ -118,6 +118,9 @@ static int judge_endpoint(struct call *call, const json_t *endpoint, struct find
 		FIND(finding, VERDICT_UNKNOWN, "The link of %s is up, but not yet active", name);
 	} else if (value_at(endpoint, OEM "Peer") || text_is(endpoint, OEM "Condition", "Down")) {
 		return judge_offline(call, endpoint, finding);
+	} else {
+		/* A port without a cable is no fault, but its adapter may have one. */
+		judge_alarms(call, endpoint, finding);
 	}
 	return 0;
 }

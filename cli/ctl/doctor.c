@@ -21,9 +21,10 @@
 
 #define MOST_GROUPS 256
 #define MOST_ALARMS 5
-/* Those that usually come from how ibmond is set up, not from broken hardware. */
+/* Those that a wrong set-up can cause. A wrong key looks like a dead device. */
 #define SET_UP_ALARMS                                                                              \
-	"neighbor_silent counters_unavailable no_master_sm state_unsaved management_unreachable "  \
+	"device_unreachable neighbor_silent counters_unavailable no_master_sm state_unsaved "      \
+	"management_unreachable "                                                                  \
 	"local_port_down"
 
 #define FINE "ok"

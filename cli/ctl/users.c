@@ -18,7 +18,6 @@
 #include "util/textfile.h"
 
 #define LONGEST_NAME 128
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NEW_FILE_MODE 0640
 
 static const char *const roles[] = { "ReadOnly", "Operator", "Administrator" };
@@ -103,26 +102,25 @@ static char *hash_new_password(struct call *call)
 	return hash;
 }
 
-/* The first colon on the account's line, or NULL. */
-static const char *find_account(const char *text, const char *name)
+/* The first colon on the account's line, or NULL. Lines are read as the daemon reads them, which
+ * takes the file apart, so the result points into a copy. */
+static const char *find_account(struct textfile *file, const char *copy, const char *name)
 {
-	size_t length = strlen(name);
+	for (char *line; (line = textfile_next(file));) {
+		char *colon = strchr(line, ':');
 
-	while (*(text += strspn(text, " \t\r\n\v\f"))) {
-		const char *after = strncmp(text, name, length) ? "" : text + length;
-
-		after += strspn(after, " \t\v\f");
-		if (*after == ':')
-			return after;
-		text += strcspn(text, "\r\n");
+		if (!colon)
+			continue;
+		*colon = '\0';
+		if (!strcmp(text_trim(line), name))
+			return copy + (colon - file->content);
 	}
 	return NULL;
 }
 
-static int write_accounts(struct call *call, FILE *out, const char *old,
+static int write_accounts(struct call *call, FILE *out, const char *old, const char *colon,
 			  const struct account *account)
 {
-	const char *colon = find_account(old, account->name);
 	size_t length = strlen(old);
 
 	if (!colon) {
@@ -140,10 +138,14 @@ static int write_accounts(struct call *call, FILE *out, const char *old,
 	if (*role != ':')
 		return call_fail(call, "the line of %s is not name:hash:role; mend it first",
 				 account->name);
-	role += 1 + strspn(role + 1, " \t");
-	fprintf(out, "%.*s:%s:%s%s", (int)(colon - old), old, account->hash,
-		account->role ? account->role : "",
-		role + (account->role ? strcspn(role, " \t#;\r\n") : 0));
+	role++;
+	fprintf(out, "%.*s:%s:", (int)(colon - old), old, account->hash);
+	if (account->role) {
+		fputs(account->role, out);
+		role += strspn(role, " \t");
+		role += strcspn(role, " \t#;\r\n");
+	}
+	fputs(role, out);
 	return 0;
 }
 
@@ -232,10 +234,11 @@ static int update_file(struct call *call, const char *path, const struct account
 	int rc = textfile_open(&file, path, &call->error);
 
 	if (!rc) {
-		FILE *out = buffer_open(&buffer);
+		char *old = xstrdup(file.content);
 
-		fputs(file.next == file.content ? "" : BYTE_ORDER_MARK, out);
-		rc = write_accounts(call, out, file.next, account);
+		rc = write_accounts(call, buffer_open(&buffer), old,
+				    find_account(&file, old, account->name), account);
+		free(old);
 
 		char *text = buffer_close(&buffer);
 
