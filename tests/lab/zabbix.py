@@ -154,7 +154,10 @@ class Zabbix:
 
     def ever_unsupported(self) -> list[str]:
         """The server's log of each item and discovery rule that became so, even for a moment."""
-        return [line for line in self._server.output().splitlines() if "not supported" in line]
+        # Zabbix reads macros before items. A host that comes or goes in between lacks its
+        # macros until the next reading, whatever its templates; errors() shows one that stays so.
+        return [line for line in self._server.output().splitlines()
+                if "not supported" in line and 'Invalid update interval "{$' not in line]
 
     def check_now(self, host: str) -> None:
         """The frontend's "Execute now", for all SNMP items and discovery rules of a host."""
@@ -200,7 +203,7 @@ class Zabbix:
             "ListenPort": free_port(), "DBHost": database.folder, "DBPort": database.port,
             "DBName": "zabbix", "DBUser": postgres.USER, "LogType": "console",
             "PidFile": self.scratch / "pid", "SocketDir": self.scratch, "TmpDir": self.scratch,
-            "CacheUpdateFrequency": 2, "HousekeepingFrequency": 0, "UnreachableDelay": 2,
+            "CacheUpdateFrequency": 1, "HousekeepingFrequency": 0, "UnreachableDelay": 2,
             "UnavailableDelay": 2, "StartSNMPTrapper": 1, "SNMPTrapperFile": self._trap_file,
             "StartPollers": 3, "StartPreprocessors": 2, "StartDBSyncers": 1, "StartAlerters": 1,
             **{f"Start{name}": 0 for name in _IDLE_PROCESSES}}

@@ -20,7 +20,7 @@ UNSIGNED, TEXT = 3, 4
 
 CONTEXT = "{$IBMOND.CONTEXT}"
 MACROS = {"{$SNMP_COMMUNITY}": "public", "{$IBMOND.INTERVAL}": "2s",
-          "{$IBMOND.DISCOVERY.INTERVAL}": "4s"}
+          "{$IBMOND.DISCOVERY.INTERVAL}": "3s"}
 # Long enough that a busy machine makes no reading stale.
 INTERVALS = {"fabric": {"interval": "1s", "health_interval": "1s", "cable_interval": "1s",
                         "timeout": "500ms"}, "host": {"interval": "1s"}}
