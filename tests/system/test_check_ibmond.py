@@ -381,13 +381,29 @@ def test_behind_snmpd(fabric, start_snmpd, start_ibmond):
     assert result.state == "UNKNOWN" and "ibmond does not" in result.summary
 
 
-@pytest.mark.parametrize("table, saying", [(9, "has alarms, but"), (10, "chassis"), (2, "no host")])
-def test_a_view_that_hides_a_table(fabric, start_snmpd, start_ibmond, table, saying):
+def snmpd_with(start_snmpd, *lines):
     snmpd = start_snmpd()
     snmpd.stop()
     with (snmpd.scratch / "snmpd.conf").open("a") as config:
-        config.write(f"view everything excluded .{OBJECTS}.{table}\n")
+        config.writelines(f"{line}\n" for line in lines)
     snmpd.start()
+    return snmpd
+
+
+def test_the_older_protocols_of_snmpd(start_snmpd, start_ibmond):
+    snmpd = snmpd_with(start_snmpd, *(
+        line for name, auth, privacy in (("a", "MD5", "DES"), ("b", "SHA", "AES"))
+        for line in (f"createUser {name} {auth} password1 {privacy} password2",
+                     f"group readers usm {name}")))
+    start_ibmond(config={"snmp": {"agentx": snmpd.agentx}})
+    for words in ("-U a -a MD5 -x DES -X password2", "-U b -a SHA -L authNoPriv"):
+        expect(snmpd.snmp.port, "OK", "-m", "alive", "-A", "password1", *words.split())
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("table, saying", [(9, "has alarms, but"), (10, "chassis"), (2, "no host")])
+def test_a_view_that_hides_a_table(fabric, start_snmpd, start_ibmond, table, saying):
+    snmpd = snmpd_with(start_snmpd, f"view everything excluded .{OBJECTS}.{table}")
     fabric.hardware("leaf1").set_fan(1, 0)
     start_ibmond(fabric, {"fabric": STEADY, "snmp": {"agentx": snmpd.agentx}})
     expect(snmpd.snmp.port, "UNKNOWN", saying=saying)
