@@ -10,7 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "http/limits.h"
 #include "http/socket.h"
+#include "http/wait.h"
 #include "util/alloc.h"
 #include "util/log.h"
 
@@ -21,10 +23,45 @@ struct acceptor {
 	int fd;
 	struct MHD_Daemon *daemon;
 	atomic_bool is_stopping;
+	pthread_mutex_t lock; /* for the rest */
+	pthread_cond_t changed;
+	unsigned open;     /* connections that the library has */
+	msec_t full_since; /* when a client first had to wait; 0 if there has been room since */
 };
 
+/* A crowd of short connections waits its turn in the kernel's queue. Only if none makes room do
+ * clients get a spare connection, for their refusal. False if not even that is left. */
+static bool take_place(struct acceptor *acceptor)
+{
+	pthread_mutex_lock(&acceptor->lock);
+	while (acceptor->open >= HTTP_MAX_CONNECTIONS && !acceptor->is_stopping) {
+		if (!acceptor->full_since)
+			acceptor->full_since = clock_now();
+		if (clock_now() >= acceptor->full_since + HTTP_WAIT_FOR_ROOM)
+			break;
+		wait_until(&acceptor->changed, &acceptor->lock,
+			   acceptor->full_since + HTTP_WAIT_FOR_ROOM);
+	}
+
+	bool has_place = acceptor->open < HTTP_MAX_CONNECTIONS + HTTP_SPARE_CONNECTIONS;
+
+	acceptor->open += has_place;
+	pthread_mutex_unlock(&acceptor->lock);
+	return has_place;
+}
+
+void acceptor_connection_ended(struct acceptor *acceptor)
+{
+	pthread_mutex_lock(&acceptor->lock);
+	if (--acceptor->open < HTTP_MAX_CONNECTIONS) {
+		acceptor->full_since = 0;
+		pthread_cond_signal(&acceptor->changed);
+	}
+	pthread_mutex_unlock(&acceptor->lock);
+}
+
 /* Returns 0 or an errno. */
-static int accept_next(const struct acceptor *acceptor)
+static int accept_next(struct acceptor *acceptor)
 {
 	union socket_address peer = { 0 };
 	socklen_t length = sizeof(peer);
@@ -36,8 +73,11 @@ static int accept_next(const struct acceptor *acceptor)
 
 	if (fd < 0)
 		return errno;
-	/* Beyond its limits the library closes the connection. */
-	MHD_add_connection(acceptor->daemon, fd, &peer.any, length);
+	if (!take_place(acceptor))
+		close(fd);
+	/* Beyond the limit for one address, the library closes it. */
+	else if (MHD_add_connection(acceptor->daemon, fd, &peer.any, length) != MHD_YES)
+		acceptor_connection_ended(acceptor);
 	return 0;
 }
 
@@ -64,25 +104,38 @@ static void *keep_accepting(void *context)
 	}
 }
 
-struct acceptor *acceptor_start(int fd, struct MHD_Daemon *daemon)
+struct acceptor *acceptor_new(void)
 {
 	struct acceptor *acceptor = xcalloc(1, sizeof(*acceptor));
 
+	pthread_mutex_init(&acceptor->lock, NULL);
+	pthread_cond_init(&acceptor->changed, NULL);
+	return acceptor;
+}
+
+void acceptor_start(struct acceptor *acceptor, int fd, struct MHD_Daemon *daemon)
+{
 	acceptor->fd = fd;
 	acceptor->daemon = daemon;
 	if (pthread_create(&acceptor->thread, NULL, keep_accepting, acceptor))
 		abort(); /* out of memory, as in util/alloc.h */
-	return acceptor;
 }
 
 void acceptor_stop(struct acceptor *acceptor)
 {
-	if (!acceptor)
-		return;
+	pthread_mutex_lock(&acceptor->lock);
 	acceptor->is_stopping = true;
+	pthread_cond_signal(&acceptor->changed);
+	pthread_mutex_unlock(&acceptor->lock);
 	/* This ends the poll. */
 	shutdown(acceptor->fd, SHUT_RDWR);
 	pthread_join(acceptor->thread, NULL);
 	close(acceptor->fd);
+}
+
+void acceptor_free(struct acceptor *acceptor)
+{
+	pthread_cond_destroy(&acceptor->changed);
+	pthread_mutex_destroy(&acceptor->lock);
 	free(acceptor);
 }

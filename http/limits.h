@@ -12,6 +12,7 @@
 #define HTTP_MAX_CONNECTIONS 256
 #define HTTP_MAX_CONNECTIONS_PER_ADDRESS 64
 #define HTTP_SPARE_CONNECTIONS 16
+#define HTTP_WAIT_FOR_ROOM SECONDS(1)
 
 #define HTTP_IDLE_SECONDS 30
 /* For a new connection's first line, and again for the rest of each request. */

@@ -1,6 +1,7 @@
 #include "http/server.h"
 
 #include <gnutls/abstract.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -65,6 +66,7 @@ static void track_connection(void *context, struct MHD_Connection *connection, v
 	if (event != MHD_CONNECTION_NOTIFY_STARTED) {
 		if (*watched)
 			watch_remove(*watched);
+		acceptor_connection_ended(listener->acceptor);
 		return;
 	}
 	*watched = watch_add(listener->watch, connection);
@@ -94,6 +96,7 @@ static int start_listener(struct http_server *server, struct listener *listener,
 	listener->site.hasher = server->hasher;
 	listener->server = server;
 	listener->watch = watch_start();
+	listener->acceptor = acceptor_new();
 	flags |=
 		MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET;
 	/* clang-format off */
@@ -103,7 +106,7 @@ static int start_listener(struct http_server *server, struct listener *listener,
 		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
 		MHD_OPTION_NOTIFY_CONNECTION, track_connection, listener,
 		MHD_OPTION_CONNECTION_TIMEOUT, HTTP_IDLE_SECONDS,
-		MHD_OPTION_CONNECTION_LIMIT, HTTP_MAX_CONNECTIONS + HTTP_SPARE_CONNECTIONS,
+		MHD_OPTION_CONNECTION_LIMIT, UINT_MAX, /* see http/acceptor.h */
 		MHD_OPTION_ARRAY, options,
 		MHD_OPTION_END);
 	/* clang-format on */
@@ -111,7 +114,7 @@ static int start_listener(struct http_server *server, struct listener *listener,
 		close(fd);
 		return error_set(error, "libmicrohttpd cannot start its listener");
 	}
-	listener->acceptor = acceptor_start(fd, listener->daemon);
+	acceptor_start(listener->acceptor, fd, listener->daemon);
 	return 0;
 }
 
@@ -275,10 +278,12 @@ static void stop_listener(struct listener *listener)
 {
 	if (!listener->watch)
 		return;
-	acceptor_stop(listener->acceptor);
+	if (listener->daemon)
+		acceptor_stop(listener->acceptor);
 	watch_stop(listener->watch);
 	if (listener->daemon)
 		MHD_stop_daemon(listener->daemon);
+	acceptor_free(listener->acceptor);
 	watch_free(listener->watch);
 }
 

@@ -211,6 +211,25 @@ def test_connections_are_limited(start_ibmond, connect):
     until(lambda: receive(send(connect(redfish, 5)))[0] == 200, "room for a connection")
 
 
+def test_a_crowd_beyond_the_limit_waits_its_turn(start_ibmond, cleanup):
+    """All are in the kernel's queue before the daemon sees the first, and all but one give up."""
+    ibmond = start_ibmond()
+    context = ssl.create_default_context(cafile=ibmond.redfish.certificate)
+
+    def arrive(host):
+        return socket.create_connection(("127.0.0.1", ibmond.redfish.port), 30,
+                                        (f"127.0.0.{host}", 0))
+
+    for _ in range(3):
+        with ibmond.process.frozen():
+            for number in range(800):
+                arrive(1 + number % 100).close()
+            last = cleanup.enter_context(arrive(101))
+        with context.wrap_socket(last, server_hostname="127.0.0.1") as client:
+            client.sendall(f"GET {ROOT} HTTP/1.0\r\n\r\n".encode())
+            assert client.recv(12).endswith(b" 200")
+
+
 def test_a_trickling_client_is_cut_off(start_ibmond, connect):
     redfish = start_ibmond().redfish
     began = time.monotonic()
