@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import score, sweeps
+from bench import memory, scale, score, serving, sweeps
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -16,6 +16,12 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
     "economy": sweeps.economy,
     "discovery": sweeps.discovery,
     "health": sweeps.health,
+    "walk": serving.walk,
+    "redfish": serving.redfish,
+    "checks": serving.checks,
+    "host": memory.host_only,
+    "memory": memory.fabric,
+    "scale": scale.large,
 }
 
 

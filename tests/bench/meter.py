@@ -12,8 +12,8 @@ def cpu_seconds(process: Process) -> float:
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
-def peak_mebibytes(process: Process) -> float:
-    """The most that was ever resident, shared libraries included."""
-    match = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.popen.pid}/status").read_text())
+def mebibytes(process: Process, field: str) -> float:
+    """VmRSS is what is resident now, shared libraries included, and VmHWM the most ever."""
+    match = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{process.popen.pid}/status").read_text())
     assert match
     return int(match[1]) / 1024

@@ -10,6 +10,7 @@ from bench.tap import Sweep, Tap
 from lab import paths
 from lab.daemon import Config, Ibmond
 from lab.fabric import Fabric
+from lab.fleet import Fleet
 from lab.process import Command, run
 from lab.topology import Topology, fat_tree
 
@@ -57,6 +58,13 @@ class Daemon(Ibmond):
     def env(self) -> dict[str, str]:
         return self.environment
 
+    def wait_log(self, pattern: str, timeout: float = PATIENCE, *, count: int = 1) -> str:
+        return super().wait_log(pattern, timeout, count=count)
+
+    def wait_sweeps(self, count: int) -> None:
+        """Until it has made this many since it started."""
+        self.process.until(lambda: Fleet(self).source("sweeps") >= count, "sweeps", PATIENCE)
+
 
 class Rig:
     """One fabric. Programs reach it through the shim, or with `plain` through ibsim's library,
@@ -65,18 +73,18 @@ class Rig:
     def __init__(self, topology: Topology, scratch: Path, cleanup: ExitStack) -> None:
         self.fabric = cleanup.enter_context(Fabric(topology, scratch / "fabric", record=False))
         self.ports = sum(node.ports for node in topology.nodes)
-        self._scratch = scratch
+        self.scratch = scratch
         self._numbers = itertools.count()
 
     def new_path(self, name: str) -> Path:
-        return self._scratch / f"{name}{next(self._numbers)}"
+        return self.scratch / f"{name}{next(self._numbers)}"
 
     def env(self, plain: bool) -> dict[str, str]:
         shim = self.fabric.env()
         return self.fabric.simulator.client_env(self.fabric.local) if plain else shim
 
     def run(self, command: Command, *, plain: bool, check: bool = True) -> str:
-        return run(command, self.env(plain), cwd=self._scratch, check=check,
+        return run(command, self.env(plain), cwd=self.scratch, check=check,
                    timeout=PATIENCE).stdout
 
     def tap(self) -> Tap:
@@ -103,8 +111,9 @@ class Turns:
     """A daemon that stands still while its peers run, and sweeps once when it is its turn."""
 
     # As by default, each sweep reads a thirtieth of the names and addresses again.
-    KEYS = {"interval": "2s", "discovery_interval": "60s", "detail_interval": "1h",
-            "health_interval": "1h", "cable_interval": "1h"}
+    KEYS: dict[str, Any] = {
+        "interval": "2s", "discovery_interval": "60s", "detail_interval": "1h",
+        "health_interval": "1h", "cable_interval": "1h"}
 
     def __init__(self, rig: Rig, daemon: Daemon, tap: Tap, cleanup: ExitStack) -> None:
         self.daemon = daemon

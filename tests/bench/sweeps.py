@@ -140,7 +140,7 @@ def economy(rig: Rig) -> None:
         for _, port in uncabled:
             fabric.unlink(leaf, port)
         turns = cleanup.enter_context(
-            taking_turns(rig, rig.tap(), plain=False, discovery_interval="1000h"))
+            taking_turns(rig, rig.tap(), plain=False, discovery_interval="24h"))
         sweeps = [turns.sweep() for _ in range(ROUNDS)]
         fabric.unlink(leaf, 64)
         turns.sweep()
@@ -158,7 +158,7 @@ def economy(rig: Rig) -> None:
     score.at_most("counter MADs for uncabled ports",
                   [sum(ports_read(each)[port] for each in sweeps for port in uncabled)], 0)
     score.at_most("discovery MADs that a link's return adds",
-                  [questions(changed) - questions(sweeps[-1])], 4)
+                  [questions(changed) - min(map(questions, sweeps))], 4)
 
 
 def discovery_seconds(rig: Rig) -> float:

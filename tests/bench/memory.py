@@ -1,0 +1,99 @@
+"""What ibmond takes of its host."""
+
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from bench import meter, score
+from bench.rig import Rig
+from lab import paths, sysfs
+from lab.daemon import Ibmond
+from lab.eeprom import PASSIVE_COPPER, sff8636
+from lab.ports import accepts, free_port
+from lab.process import Process, run
+from lab.services import Snmpd
+
+BASE_MEBIBYTES = 16
+COUNTER_FILES = """VL15_dropped excessive_buffer_overrun_errors link_downed link_error_recovery
+    local_link_integrity_errors multicast_rcv_packets multicast_xmit_packets
+    port_rcv_constraint_errors port_rcv_data port_rcv_errors port_rcv_packets
+    port_rcv_remote_physical_errors port_rcv_switch_relay_errors port_xmit_constraint_errors
+    port_xmit_data port_xmit_discards port_xmit_packets port_xmit_wait symbol_error
+    unicast_rcv_packets unicast_xmit_packets""".split()
+DRIVER_COUNTERS = 25  # as mlx5 has
+
+
+def use(rig: Rig, plain: bool) -> tuple[float, float]:
+    """MiB between sweeps and at the peak, once it has read all and served SNMP and HTTPS."""
+    switch = rig.fabric.topology.switches[-1]
+    # So that the slow work has the same share of the time on a subnet of any size.
+    seconds = max(2, rig.ports // 10000)
+    with rig.daemon(plain=plain, interval=f"{seconds}s",
+                    detail_interval=f"{30 * seconds}s") as daemon:
+        daemon.wait_sweeps(12)
+        assert daemon.snmp.walk("1.3.6.1.2.1.31", switch.context)
+        daemon.redfish.get(f"/redfish/v1/Fabrics/IB/Switches/{switch.context}/Ports/1")
+        daemon.wait_sweeps(14)
+        return meter.mebibytes(daemon.process, "VmRSS"), meter.mebibytes(daemon.process, "VmHWM")
+
+
+def _fit_out(rig: Rig) -> None:
+    """Sensors in every device, traffic on every link, and optical cables between switches."""
+    fabric = rig.fabric
+    copper, optical = sff8636(technology=PASSIVE_COPPER), sff8636()
+    for link in fabric.topology.links:
+        for node, port in ((link.a, link.a_port), (link.b, link.b_port)):
+            fabric.hardware(node).plug(
+                port, optical if link.a.is_switch and link.b.is_switch else copper)
+            fabric.set_traffic(node, port, 1e9)
+            fabric.set_counter(node, port, "LinkDownedCounter", 1)
+
+
+def fabric(rig: Rig) -> None:
+    """Resident memory, shared libraries included"""
+    budget = BASE_MEBIBYTES + 2 * rig.ports / 1024
+    for what, plain in (("counters only", True), ("with sensors and cables", False)):
+        if not plain:
+            _fit_out(rig)
+        between, peak = use(rig, plain)
+        score.at_most(f"{what}: MiB between sweeps", [between], budget)
+        score.at_most(f"{what}: MiB at the peak", [peak], budget)
+
+
+def _compute_node(root: Path) -> None:
+    counters = {f"ports/1/counters/{name}": 1 for name in COUNTER_FILES}
+    counters |= {f"ports/1/hw_counters/counter{n}": n for n in range(DRIVER_COUNTERS)}
+    sysfs.add_adapter(root, "mlx5_0", driver="mlx5_core", files={**counters, "board_id": "LAB"})
+
+
+def host_only(rig: Rig) -> None:
+    """A compute node with one adapter, as a subagent of snmpd, at the default interval"""
+    root, port = rig.new_path("sys"), free_port()
+    _compute_node(root)
+    with ExitStack() as cleanup:
+        snmpd = cleanup.enter_context(Snmpd(rig.new_path("snmpd"), ["host"]))
+        daemon = Ibmond(rig.new_path("ibmond"), None, {
+            "host": {"sysfs_root": root, "interval": None}, "snmp": {"agentx": snmpd.agentx},
+            "redfish": {"listen": None, "socket": rig.new_path("socket")}})
+        cleanup.callback(daemon.stop)
+        daemon.start()
+        peer = Process(
+            [paths.unpacked("prometheus-node-exporter", "usr/bin/prometheus-node-exporter"),
+             "--collector.disable-defaults", "--collector.infiniband", f"--path.sysfs={root}",
+             f"--web.listen-address=127.0.0.1:{port}"], rig.new_path("exporter"))
+        cleanup.callback(peer.stop)
+        peer.until(lambda: accepts(port), "the exporter")
+        daemon.wait_log("connected to snmpd")
+
+        for _ in range(3):
+            assert snmpd.snmp.walk("1.3.6.1.2.1.31", "host")
+            metrics = run(["curl", "--disable", "--silent", f"http://127.0.0.1:{port}/metrics"])
+            assert "node_infiniband_port_data_transmitted_bytes_total" in metrics.stdout
+        start, before = time.monotonic(), meter.cpu_seconds(daemon.process)
+        time.sleep(30)
+        share = (meter.cpu_seconds(daemon.process) - before) / (time.monotonic() - start)
+        ours, theirs = (meter.mebibytes(each, "VmHWM") for each in (daemon.process, peer))
+    score.figure("ibmond", [ours], "MiB")
+    score.figure("prometheus-node-exporter", [theirs], "MiB")
+    score.at_most("memory, ibmond / prometheus-node-exporter", [ours / theirs], 1)
+    score.at_most("percent of a core, between requests", [100 * share], 0.1)
