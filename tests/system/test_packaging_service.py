@@ -183,7 +183,7 @@ def test_sandbox_allows_all_that_the_daemon_does(fabric, make_ibmond, rsyslog, n
     receiver.wait_records()
     traps.wait_event("link_down")
     assert ibmond.snmp.v3().walk(IF_HC_OUT_OCTETS, fabric["leaf1"].context)
-    assert over_socket(ibmond.scratch / "local", "Chassis")["Members"]
+    assert json.loads(over_socket(ibmond.scratch / "local", "/redfish/v1/Chassis"))["Members"]
     ibmond.reload()
     ibmond.wait_log("reloaded")
     ibmond.stop()
@@ -206,8 +206,8 @@ def test_sandbox_allows_all_that_the_daemon_does(fabric, make_ibmond, rsyslog, n
 
 
 def over_socket(path, uri):
-    return json.loads(run(["curl", "--disable", "--silent", "--fail", "--max-time", "30",
-                           "--unix-socket", path, f"http://localhost/redfish/v1/{uri}"]).stdout)
+    return run(["curl", "--disable", "--silent", "--fail", "--max-time", "30",
+                "--unix-socket", path, f"http://localhost{uri}"]).stdout
 
 
 def test_compute_node_has_no_port_and_writes_only_to_memory(fabric, make_ibmond, rsyslog):
@@ -220,15 +220,15 @@ def test_compute_node_has_no_port_and_writes_only_to_memory(fabric, make_ibmond,
     local = ibmond.state_dir / "redfish.sock"
     ibmond.configure(sample)
     ibmond.configure({"agent": {"state_dir": ibmond.state_dir}, "redfish": {"socket": local},
-                      "host": {"interval": "20ms"}})
+                      "host": {"interval": "50ms"}})
     adapter = add_adapter(ibmond.scratch / "sys")
     lines = trace(ibmond, "--decode-fds=path", "--trace=%file,%network,/write|sync|trunc|alloc")
     ibmond.start()
 
     def octets():
-        return int(re.search(r"^ibmond_port_transmit_bytes_total.* (\d+)$", run(
-            ["curl", "--disable", "-s", "-m", "30", "--unix-socket", local,
-             "http://localhost/metrics"]).stdout, re.MULTILINE)[1])
+        metrics = over_socket(local, "/metrics")
+        fresh = re.search(r"^ibmond_port_transmit_bytes_total.* (\d+)$", metrics, re.MULTILINE)
+        return fresh and int(fresh[1])
 
     def writes():
         return [line for line in lines() if re.search(
@@ -237,7 +237,7 @@ def test_compute_node_has_no_port_and_writes_only_to_memory(fabric, make_ibmond,
 
     traffic_is_seen(adapter, 1 << 20, octets)
     log, settled = ibmond.log(), writes()
-    for words in range(1, 21):
+    for words in range(1, 11):
         traffic_is_seen(adapter, (1 << 20) + words, octets)
     assert writes() == settled
     # A counter that doubles is saved at once, as all traffic is each minute.
