@@ -247,17 +247,29 @@ static int name_by_word(struct call *call, const struct devices *devices, const 
 	return count < 0 ? -1 : 0;
 }
 
+/* An empty list of faults must not pass for good news. */
+static void warn_if_stale(const json_t *fabric)
+{
+	if (!json_is_true(value_at(fabric, OEM "Collector/Collecting")))
+		fprintf(stderr,
+			"ibmonctl: %s has no current sweep, so its readings are unknown; see "
+			"ibmonctl doctor\n",
+			text_at(fabric, "Id"));
+}
+
 int devices_load(struct call *call, struct devices *devices)
 {
 	struct map housings = { 0 };
-	json_t *fabrics = client_list(call, (struct listing){ .uri = ROOT "/Fabrics" });
+	json_t *fabrics = client_list(call, (struct listing){ ROOT "/Fabrics", .levels = 1 });
 
 	*devices = (struct devices){ 0 };
 
 	int rc = fabrics ? load_chassis(call, devices, &housings) : -1;
 
-	for (size_t i = 0; !rc && i < json_array_size(fabrics); i++)
+	for (size_t i = 0; !rc && i < json_array_size(fabrics); i++) {
+		warn_if_stale(json_array_get(fabrics, i));
 		rc = load_chips(call, devices, &housings, text_at(json_array_get(fabrics, i), URI));
+	}
 	array_sort(devices->all, devices->count, sizeof(*devices->all), compare_devices);
 	/* The NULL that ends FOR_EACH_DEVICE. */
 	devices->all = array_extend(devices->all, devices->count, sizeof(*devices->all));

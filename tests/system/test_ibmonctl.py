@@ -241,10 +241,11 @@ def test_dump_holds_the_replies_and_no_key(fabric, make_ibmond):
     fabric.hardware("leaf2").set_fan(3, 7777)
     fabric.hardware("leaf2").plug(1, sff8636(power_class=7))
     node_info = "".join(fabric.tool("smpdump", fabric.lid("leaf2"), "0x11").split()[:18])
-    for set_key in fabric.set_m_key, fabric.set_pm_key, fabric.set_vs_key:
-        set_key("leaf2", key)
     for byte, value in enumerate(key.to_bytes(8, "big")):
         fabric.patch_port_info("leaf2", 1, byte, value)
+    assert f"{key:016x}" in "".join(fabric.tool("smpdump", fabric.lid("leaf2"), "0x15", 1).split())
+    for set_key in fabric.set_m_key, fabric.set_pm_key, fabric.set_vs_key:
+        set_key("leaf2", key)
     fabric.write_key_files()
     fabric.set_counter("leaf2", 1, "PortCounters.SymbolErrorCounter", 0xBEEF)
     # So that only the dump can have the registers read again.
@@ -273,6 +274,19 @@ def test_dump_holds_the_replies_and_no_key(fabric, make_ibmond):
     fabric.set_latency("leaf2", 0.02, "vendor")
     assert act(ctl.daemon.redfish, "Dump", {"Device": "leaf2"}).status == 200
     assert act(ctl.daemon.redfish, "Dump", {"Device": "leaf1"}).status == 409
+
+
+@pytest.mark.full
+def test_a_dump_ends_when_its_device_goes(fabric, make_ibmond, new_dir, cleanup):
+    fabric.hardware("leaf2")
+    ctl = start(make_ibmond, fabric)
+    fabric.set_latency("leaf2", 0.05, "vendor")
+    dump = Process([IBMONCTL, "dump", "leaf2"], new_dir("log"), ctl.env)
+    cleanup.callback(dump.stop)
+    ctl.daemon.wait_log("asked to dump")
+    fabric.power_off("leaf2")
+    assert dump.popen.wait(120) == 1 and "incomplete" in dump.output()
+    assert ctl.json("dump", "leaf1")["State"] == "Complete"
 
 
 @pytest.mark.parametrize("arguments, complaint", [

@@ -56,6 +56,7 @@ def test_what_ibmond_cannot_see_is_unknown(fabric, make_ibmond):
     fabric.remove_adapter()
     wait_verdicts(ctl, "cn02", 3, "unknown")
     assert "no current sweep" in ctl("topology", status=1).stderr
+    assert "no current sweep" in ctl("ports", "--down").stderr
     ctl.daemon.stop()
     assert "no answer from ibmond" in ctl("check", "cn02", status=3).stderr
     ibmonctl("check", "cn02", "--config", ctl.daemon.scratch / "none", status=3)

@@ -1,8 +1,11 @@
 """How ibmonctl reaches the daemon, and its commands for setting things up."""
 
 import os
+import pty
 import re
+import select
 import shutil
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -14,7 +17,7 @@ from lab import paths
 from lab.clients import SnmpUser
 from lab.daemon import PASSWORD, password_hash
 from lab.process import Process, run
-from lab.wait import until
+from lab.wait import TIMEOUT, until
 
 SYS_NAME = "1.3.6.1.2.1.1.5.0"
 
@@ -115,6 +118,39 @@ def test_a_new_users_file_is_private(tmp_path):
     ibmonctl("user", "add", "ann", "--users-file", tmp_path / "users", stdin="secret")
     assert (tmp_path / "users").stat().st_mode & 0o027 == 0
     assert (tmp_path / "users").read_text().endswith(":ReadOnly\n")
+
+
+def test_an_acl_outlasts_a_new_account(tmp_path):
+    file, name = tmp_path / "users", "system.posix_acl_access"
+    file.touch()
+    # The owner, one more user, the group, the mask and the others.
+    acl = struct.pack("<I" + "HHi" * 5, 2, 1, 6, -1, 2, 4, os.geteuid(), 4, 0, -1, 16, 4, -1,
+                      32, 0, -1)
+    try:
+        os.setxattr(file, name, acl)
+    except OSError:
+        pytest.skip("this file system has no ACLs")
+    ibmonctl("user", "add", "ann", "--users-file", file, stdin="secret")
+    assert os.getxattr(file, name) == acl
+
+
+@pytest.mark.parametrize("again, status", [(b"hunter2", 0), (b"hunter3", 1)])
+def test_a_terminal_is_asked_twice_without_echo(again, status, tmp_path, cleanup):
+    ours, theirs = pty.openpty()
+    cleanup.callback(os.close, ours)
+    cleanup.callback(os.close, theirs)
+    process = subprocess.Popen([IBMONCTL, "user", "add", "ann", "--users-file", tmp_path / "users"],
+                               env={}, stdin=theirs, stdout=theirs, stderr=theirs,
+                               start_new_session=True)
+    cleanup.callback(process.kill)
+    screen = b""
+    for prompt, answer in (b"New password: ", b"hunter2"), (b"Again: ", again):
+        while prompt not in screen:
+            assert select.select([ours], [], [], TIMEOUT)[0], screen
+            screen += os.read(ours, 1024)
+        os.write(ours, answer + b"\n")
+    assert process.wait(TIMEOUT) == status and b"hunter" not in screen
+    assert (tmp_path / "users").exists() == (status == 0)
 
 
 def test_snmpd_serves_every_switch_with_the_printed_lines(fabric, make_ibmond, start_snmpd):
