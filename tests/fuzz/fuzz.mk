@@ -7,7 +7,8 @@ FUZZ_SUPPORT := $(patsubst %,$(BUILD)/obj/tests/%.o, \
 FUZZ_WRAPPED := clock_now pusher_wake
 # Loops over an empty array add 0 to NULL, which gcc allows and clang counts as an overflow.
 FUZZ_CFLAGS := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all \
-	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow
+	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
+	-Wno-missing-field-initializers
 
 .PHONY: fuzz fuzz-programs
 fuzz:

@@ -12,6 +12,8 @@ static const char *const paths[] = {
 	"/redfish/v1/SessionService/Sessions",
 	"/redfish/v1/EventService/Subscriptions",
 	"/redfish/v1/EventService/Actions/EventService.SubmitTestEvent",
+	ACTIONS_URI "/Ibmond.Dump",
+	ACTIONS_URI "/Ibmond.ReadDump",
 };
 
 void fuzz_one(struct input input)

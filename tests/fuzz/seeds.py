@@ -106,10 +106,11 @@ SEEDS = {
         "[model:x]\nmatch = sp*\ndownlinks = 1-2\nuplinks = 3, 4\npower_mode = N+N\nfans = 2\n",
         "[snmp]\nlisten = 127.0.0.1:1161\ncommunity = c\n[snmp-user:u]\nauth_password = 12345678\n"
         "privacy_password = 12345678\n[snmp-trap:t]\naddress = 127.0.0.1\ncommunity = c\n",
-        "[alarm:a]\nkinds = Link*\ndevices = cn[01-02],leaf\nports = 1-4\nseverity = off\n"
+        "[alarm:a]\nkinds = link_down\ndevices = cn[01-02],leaf\nports = 1-4\nseverity = off\n"
         "[alarm:b]\ncounters = Symbol*\nthreshold = 1e3\nwindow = 1h\nhold = 0\n",
         "[redfish]\nlisten = [::1]:8443\nsocket = s\nusers_file = users\nevent_ca_file = names\n"
         "event_destinations = 127.0.0.1\n",
+        "[snmp]\n[model:SB7800]\nfans = 4\nfans_needed = 3\n[redfish]\ncertificate = names\n",
     ],
     "words": [
         "cn[001-500,600],login?,gpu*\ncn001\ncn002\ncn9\ncn10\nlogin1", "0x0002c90300000200",
@@ -126,16 +127,19 @@ SEEDS = {
         "/redfish/v1/Fabrics/IB/Endpoints/0002c90300000310-1?$expand=~",
         MANAGER + "/LogServices/Alarms/Entries?$expand=*&$filter=Created le 2030-01-01T00:00:00Z",
         "/redfish/v1/EventService/SSE\nAccept:text/event-stream\nLast-Event-ID:0.1",
+        SWITCH + "/Ports?$filter=Width eq 4 or Links/AssociatedEndpoints/@odata.id ne 'x'",
+        "/redfish/v1/SessionService/Sessions?$top=1",
         "/redfish/v1/Cables?$top=1", "/redfish/v1/AccountService/Roles/Operator",
     ],
     "redfish_body": [
-        post(0, Devices=["cn[01-02]", "leaf"], Duration="PT1H", Alarms="Link*", Port=1,
+        post(0, Devices=["cn[01-02]", "leaf"], Duration="PT1H", Alarms="link_down", Port=1,
              Comment="moving a rack"),
         post(1, Id="1"), post(2, Device="cn02"), post(3, Device="0x0002c90300000200", Port=2),
         post(4, UserName="ann", Password="secret"),
         post(5, Protocol="Redfish", Destination="https://127.0.0.1:1/x", Context="c",
              HttpHeaders=[{"X-Key": "1"}], VerifyCertificate=True),
         post(6, MessageId="ResourceEvent.1.4.TestMessage"),
+        post(7, Device="leaf"), post(8, Id="1"),
     ],
     "management": [
         ONYX,
