@@ -8,8 +8,10 @@
 #include "model/record.h"
 #include "util/log.h"
 #include "util/shared.h"
+#include "util/text.h"
 
 #define TRAFFIC_SAVE_INTERVAL MINUTES(1)
+#define ACCOUNT_INTERVAL HOURS(1)
 #define STOP_PATIENCE SECONDS(5)
 
 struct source {
@@ -24,6 +26,7 @@ struct source {
 	const struct config *config;
 	struct fabric_settings fabric;
 	msec_t traffic_saved_at;
+	msec_t accounted_at;
 	bool announced;
 
 	pthread_mutex_t lock; /* for the rest */
@@ -75,7 +78,7 @@ struct source *source_new(unsigned number, const char *name, const struct config
 	source->ledger =
 		ledger_new(number == HOST_SOURCE ? SOURCE_HOST : SOURCE_FABRIC, name, number);
 	memcpy(source->name, source->ledger->name, sizeof(source->name));
-	source->traffic_saved_at = clock_now();
+	source->traffic_saved_at = source->accounted_at = clock_now();
 	adopt_config(source, shared_ref(config));
 	if (services->store && store_restore(services->store, source->ledger, error) < 0) {
 		source_free(source, false);
@@ -106,6 +109,25 @@ static void announce(struct source *source, const struct view *view)
 		 view->topology->switch_count, view->topology->adapter_count, view->link_count);
 }
 
+/* So that a site which has only syslog can see the daemon's own work too. */
+static void account_for(struct source *source, const struct view *view)
+{
+	bool is_due = view->swept_at - source->accounted_at >= ACCOUNT_INTERVAL;
+	char age[sizeof(" data_age_ms=9223372036854775807")] = "";
+
+	if (view->kind != SOURCE_FABRIC)
+		return;
+	if (is_due)
+		source->accounted_at = view->swept_at;
+	if (view->read_at)
+		text_format(age, sizeof(age), " data_age_ms=%" PRId64, clock_now() - view->read_at);
+	log_message(is_due ? LOG_INFO : LOG_DEBUG, "fabric",
+		    "source=%s sweeps=%" PRIu64 " sweep_ms=%" PRId64 " mads_sent=%" PRIu64
+		    " mad_timeouts=%" PRIu64 "%s",
+		    view->name, view->stats.sweeps, view->stats.sweep_duration,
+		    view->stats.mads_sent, view->stats.mad_timeouts, age);
+}
+
 static void sweep(struct source *source, bool thorough)
 {
 	msec_t start = clock_now();
@@ -130,6 +152,7 @@ static void sweep(struct source *source, bool thorough)
 	if (traffic_is_due)
 		source->traffic_saved_at = now;
 	announce(source, view);
+	account_for(source, view);
 	shared_unref(view);
 }
 

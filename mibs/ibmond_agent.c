@@ -145,8 +145,8 @@ static struct mib_value subnet_cell(const struct reader *reader, const struct vi
 {
 	switch (column) {
 	case SOURCE_LINKS:
-		return reader_view_is_fresh(reader, view) ? mib_gauge(view->link_count)
-							  : mib_absent();
+		return reader_view_is_collecting(reader, view) ? mib_gauge(view->link_count)
+							       : mib_absent();
 	case SOURCE_MADS_SENT:
 		return mib_counter64(view->stats.mads_sent);
 	case SOURCE_MAD_TIMEOUTS:
@@ -180,7 +180,7 @@ static struct mib_value source_cell(const struct mib_scope *scope, const struct 
 	case SOURCE_INTERVAL:
 		return mib_gauge(view->interval);
 	case SOURCE_DATA_AGE:
-		return mib_age(reader, view->swept_at, 1);
+		return mib_age(reader, view->read_at, 1);
 	case SOURCE_SWEEPS:
 		return mib_counter64(view->stats.sweeps);
 	case SOURCE_SWEEP_TIME:
@@ -190,8 +190,8 @@ static struct mib_value source_cell(const struct mib_scope *scope, const struct 
 	case SOURCE_ADAPTERS:
 		return mib_gauge(view->topology->adapter_count);
 	case SOURCE_UNREACHABLE:
-		return reader_view_is_fresh(reader, view) ? mib_gauge(view->unreachable_count)
-							  : mib_absent();
+		return reader_view_is_collecting(reader, view) ? mib_gauge(view->unreachable_count)
+							       : mib_absent();
 	case SOURCE_READ_ERRORS:
 		return view->kind == SOURCE_HOST ? mib_counter64(view->stats.read_errors)
 						 : mib_absent();

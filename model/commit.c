@@ -203,6 +203,7 @@ const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	view->source = ledger->source;
 	view->interval = ledger->settings.interval;
 	view->swept_at = swept_at;
+	view->read_at = ledger->read_at;
 	view->stats = ledger->stats;
 	view->manager = ledger->manager;
 	view->topology = shared_ref(ledger->topology);
@@ -216,6 +217,8 @@ const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *o
 {
 	ledger->event_count = 0;
 	ledger->stats.sweeps++;
+	if (!ledger->blocked[0])
+		ledger->read_at = now;
 	ledger_take_orders(ledger, now);
 	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
 		settle_presence(ledger->chips[i], now);

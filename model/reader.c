@@ -35,9 +35,19 @@ static enum health unless_blind(enum health health, bool current)
 	return health == HEALTH_OK && !current ? HEALTH_UNKNOWN : health;
 }
 
-bool reader_view_is_fresh(const struct reader *reader, const struct view *view)
+bool reader_view_is_sweeping(const struct reader *reader, const struct view *view)
 {
 	return is_fresh(reader, view, (struct stamp){ view->swept_at, view->interval });
+}
+
+bool reader_view_is_fresh(const struct reader *reader, const struct view *view)
+{
+	return is_fresh(reader, view, (struct stamp){ view->read_at, view->interval });
+}
+
+bool reader_view_is_collecting(const struct reader *reader, const struct view *view)
+{
+	return view->read_at == view->swept_at && reader_view_is_fresh(reader, view);
 }
 
 enum health reader_view_health(const struct reader *reader, const struct view *view)

@@ -36,8 +36,12 @@ enum reachability {
 extern const char *const port_condition_names[PORT_CONDITION_COUNT];
 extern const char *const reachability_names[REACH_COUNT];
 
-/* False once the source has missed three sweeps, and before its first. */
+/* False once the source has missed three sweeps, and before its first. One that is blocked, as by
+ * losing its port, goes on sweeping, but those sweeps do not keep it fresh. It is collecting if it
+ * is fresh and not blocked; only then do its counts of links and lost devices hold. */
+bool reader_view_is_sweeping(const struct reader *reader, const struct view *view);
 bool reader_view_is_fresh(const struct reader *reader, const struct view *view);
+bool reader_view_is_collecting(const struct reader *reader, const struct view *view);
 enum health reader_view_health(const struct reader *reader, const struct view *view);
 enum health reader_overall_health(const struct reader *reader);
 const struct subnet_manager *reader_manager(const struct reader *reader, const struct view *view);

@@ -119,6 +119,7 @@ struct ledger {
 	struct subnet_manager manager;
 	uint64_t master, former_master; /* port GUIDs */
 	msec_t master_changed_at;
+	msec_t read_at; /* see struct view */
 	char blocked[ALARM_TEXT_SIZE];
 	const struct port_record *dead_local_port; /* if that is why it is blocked */
 	char save_failure[ALARM_TEXT_SIZE];

@@ -195,7 +195,7 @@ static enum verdict judge_freshness(const struct subject *subject, enum alarm_ki
 	/* A first sweep, with its discovery, may take far longer than an interval. */
 	if (!subject->watched->swept_at && subject->now - subject->others->started_at < MINUTES(1))
 		return UNCHANGED;
-	return verdict_of(!reader_view_is_fresh(&reader, subject->watched));
+	return verdict_of(!reader_view_is_sweeping(&reader, subject->watched));
 }
 
 static void describe_freshness(const struct subject *subject, bool faulty, struct alarm *alarm)

@@ -110,6 +110,7 @@ struct view {
 	unsigned source;
 	msec_t interval;
 	msec_t swept_at; /* 0 before the first sweep */
+	msec_t read_at;  /* of the last sweep that was not blocked, and so the age of the data */
 	struct source_stats stats;
 	struct subnet_manager manager;
 	size_t link_count;        /* identified links that were up in this sweep */

@@ -21,6 +21,8 @@ static const struct oem_property collector_properties[] = {
 	{ OEM(NUMBER, "IntervalSeconds", "The configured time between sweeps.") },
 	{ OEM(TIME, "LastSweepTime", "When the last sweep ended.") },
 	{ OEM(NUMBER, "LastSweepSeconds", "How long it took.") },
+	{ OEM(TIME, "LastReadTime",
+	      "When a sweep last could read, which gives the age of the data.") },
 	{ OEM(INTEGER, "Sweeps", "Sweeps since ibmond started.") },
 	{ OEM(INTEGER, "MADsSent", "Management datagrams sent since then.") },
 	{ OEM(INTEGER, "MADTimeouts", "Those that went unanswered.") },
@@ -75,7 +77,8 @@ static json_t *subnet_manager(const struct reader *reader, const struct view *vi
 static const char *collector_problem(const struct view *view)
 {
 	for (size_t i = 0; i < view->alarm_count; i++)
-		if (view->alarms[i].kind == ALARM_COLLECTOR_BLOCKED)
+		if (view->alarms[i].kind == ALARM_COLLECTOR_BLOCKED ||
+		    view->alarms[i].kind == ALARM_LOCAL_PORT_DOWN)
 			return view->alarms[i].text;
 	return NULL;
 }
@@ -94,6 +97,7 @@ static json_t *collector(const struct view *view, bool collecting, const char *p
 	if (view->swept_at)
 		oem_set(object, "LastSweepSeconds",
 			value_decimal((double)stats->sweep_duration / SECONDS(1)));
+	oem_set(object, "LastReadTime", value_time(view->read_at));
 	oem_set(object, "Sweeps", value_total(stats->sweeps));
 	oem_set(object, "MADsSent", value_total(stats->mads_sent));
 	oem_set(object, "MADTimeouts", value_total(stats->mad_timeouts));
@@ -106,7 +110,7 @@ json_t *build_fabric(const struct target *target)
 {
 	const struct view *view = target->view;
 	const char *problem = collector_problem(view);
-	bool collecting = !problem && reader_view_is_fresh(target->reader, view);
+	bool collecting = reader_view_is_collecting(target->reader, view);
 	json_t *fabric = resource_new(target, "InfiniBand subnet %s", view->name);
 
 	put(fabric, "FabricType", json_string("InfiniBand"));

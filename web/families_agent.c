@@ -23,12 +23,12 @@ static void write_health(const struct visit *visit)
 
 static void write_freshness(const struct visit *visit)
 {
-	sample_integer(visit->out, source_is_fresh(visit->reader, visit->view));
+	sample_integer(visit->out, reader_view_is_fresh(visit->reader, visit->view));
 }
 
 static void write_age(const struct visit *visit)
 {
-	msec_t read_at = source_read_at(visit->view);
+	msec_t read_at = visit->view->read_at;
 
 	if (read_at)
 		sample_seconds(visit->out, visit->reader->now - read_at);
@@ -69,9 +69,7 @@ static void write_links(const struct visit *visit)
 {
 	const struct view *view = visit->view;
 
-	/* A sweep that nothing answered has counted nothing. */
-	if (view->kind == SOURCE_FABRIC && source_is_fresh(visit->reader, view) &&
-	    source_read_at(view) >= view->swept_at - view->stats.sweep_duration)
+	if (view->kind == SOURCE_FABRIC && reader_view_is_collecting(visit->reader, view))
 		sample_integer(visit->out, view->link_count);
 }
 

@@ -57,11 +57,11 @@ static void describe_device_counts(json_t *object, const struct reader *reader, 
 
 static void describe_source(json_t *object, const struct reader *reader, const struct view *view)
 {
-	msec_t read_at = source_read_at(view);
+	msec_t read_at = view->read_at;
 
 	set_text(object, "name", view->name);
 	set_flag(object, "isFabric", view->kind == SOURCE_FABRIC);
-	set_flag(object, "isFresh", source_is_fresh(reader, view));
+	set_flag(object, "isFresh", reader_view_is_fresh(reader, view));
 	if (read_at)
 		set_real(object, "age", (double)(reader->now - read_at) / SECONDS(1));
 }
