@@ -1,5 +1,5 @@
-/* Moves the clocks of the one process that preloads it. IBLAB_CLOCKS names a file of struct offsets,
- * which tests/lab/clocks.py changes while the process runs. */
+/* Moves the clocks of the one process that preloads it. IBLAB_CLOCKS names a file of struct
+ * offsets, which tests/lab/clocks.py changes while the process runs. */
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdint.h>
