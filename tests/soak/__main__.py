@@ -83,6 +83,8 @@ def soak(stack: ExitStack, scratch: Path, minutes: float, sabotage: bool) -> boo
     links = churn.Churn(fabric)
     ibmond = Ibmond(scratch / "ibmond", fabric, {
         **SnmpUser().section(), **trapd.section(inform=True),
+        # What is remembered for a window levels off only after it, which must be in the warm-up.
+        "alarm:brief": {"kinds": "link_flapping, link_errors, device_restarted", "window": "20s"},
         "fabric": {"interval": "100ms", "timeout": "200ms", "detail_interval": "30s",
                    "health_interval": "5s", "cable_interval": "30s"}})
     if sabotage:
@@ -113,7 +115,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # A daemon that has died, or does not stop cleanly, raises an exception on the way out.
     with tempfile.TemporaryDirectory(prefix="ibmond-soak-") as scratch, ExitStack() as stack:
-        return 0 if soak(stack, Path(scratch), options.minutes, options.sabotage) else 1
+        passed = soak(stack, Path(scratch), options.minutes, options.sabotage)
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":
