@@ -96,7 +96,7 @@ lint:
 	scripts/check-includes
 	shellcheck .ci/run scripts/*
 	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy --strict tests/lab
+	$(PYTHON) -m mypy --strict tests/lab tests/soak
 	@$(MAKE) --no-print-directory -k -j$(JOBS) $(TIDY_STAMPS)
 
 format:
