@@ -1,6 +1,7 @@
 """The fabrics of the benchmarks, and ibmond on them."""
 
 import itertools
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -63,7 +64,9 @@ class Daemon(Ibmond):
 
     def wait_sweeps(self, count: int) -> None:
         """Until it has made this many since it started."""
-        self.process.until(lambda: Fleet(self).source("sweeps") >= count, "sweeps", PATIENCE)
+        # Seldom, since each question starts a program.
+        while Fleet(self).source("sweeps") < count:
+            time.sleep(1)
 
 
 class Rig:

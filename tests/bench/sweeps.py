@@ -198,12 +198,13 @@ def health(rig: Rig) -> None:
         cleanup.callback(fabric.heal)
         fabric.set_latency(None, 1e-3, "vendor")
         daemon = cleanup.enter_context(rig.daemon(
-            plain=False, tap=tap, interval="3s", health_interval="6s", detail_interval="1h"))
-        # Every second sweep is followed by nothing, once the cables have been read.
-        daemon.process.until(tap.ends_with_a_sweep, "the slow work to end", PATIENCE)
-        tap.rewind()
-        time.sleep(6 * 3 + 3)
-        sweeps, mads = tap.sweeps(), tap.mads()
+            plain=False, tap=tap, interval="3s", health_interval="3s", detail_interval="1h"))
+        # By then the cables and the detail counters have been read.
+        daemon.wait_sweeps(10)
+        with fabric.frozen(daemon.process):
+            tap.rewind()
+        daemon.wait_sweeps(10 + ROUNDS)
+    sweeps, mads = tap.sweeps(), tap.mads()
     for sweep, following in zip(sweeps, sweeps[1:]):
         times = defaultdict(list)
         for mad in mads[sweep.end:following.first]:
