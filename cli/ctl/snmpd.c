@@ -34,6 +34,8 @@ static void print_communities(const struct call *call, const struct devices *dev
 	const char *directive = strchr(source, ':') ? "com2sec6" : "com2sec";
 
 	printf("%s ibmondReader %s %s\n", directive, source, community);
+	printf("# The default context, as the Zabbix templates name it\n%s ibmondReader %s %s@\n",
+	       directive, source, community);
 	FOR_EACH_DEVICE(device, devices) {
 		const char *context = text_at(device->chassis, OEM "SNMPContext");
 

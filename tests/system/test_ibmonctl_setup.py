@@ -172,6 +172,7 @@ def test_snmpd_serves_every_switch_with_the_printed_lines(fabric, make_ibmond, s
             until(lambda: snmp.run("snmpget", SYS_NAME, context=fabric[name].context,
                                    check=False).returncode == 0
                   and snmp.get(SYS_NAME, fabric[name].context) == name, name)
+    assert replace(snmpd.snmp, community="ibmond@").get(SYS_NAME)
     assert not re.search(r"snmpd\.conf: line", snmpd.log())
 
 
