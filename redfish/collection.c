@@ -20,16 +20,7 @@ bool page_takes(struct page *page)
 
 bool page_may_take_host_of(const struct page *page, const struct chip *adapter)
 {
-	const struct sieve *sieve = page->sieve;
-
-	for (size_t i = 0; sieve && i < sieve->host_name_count; i++) {
-		size_t length = strlen(sieve->host_names[i]);
-
-		if (!strncmp(adapter->name, sieve->host_names[i], length) &&
-		    (!adapter->name[length] || adapter->name[length] == ' '))
-			return true;
-	}
-	return !sieve || !sieve->host_name_count;
+	return !page->sieve || page->sieve->allows_host_of(page->sieve->context, adapter);
 }
 
 void page_add(struct page *page, json_t *member)

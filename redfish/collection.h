@@ -18,10 +18,9 @@ struct window {
 /* Says which members the collection is to have at all. */
 struct sieve {
 	bool (*passes)(const void *context, const struct target *target, json_t *member);
+	/* False if no member with this adapter's host name would pass. */
+	bool (*allows_host_of)(const void *context, const struct chip *adapter);
 	const void *context;
-	/* If there are any, only members with one of these as Oem.Ibmond.HostName can pass. */
-	const char **host_names;
-	size_t host_name_count;
 };
 
 struct page {

@@ -52,13 +52,18 @@ const char *device_title(const struct chip *chip)
 	return chassis->kind == CHASSIS_MODULAR ? chassis->name : chip->name;
 }
 
+size_t device_host_name_length(const struct chip *adapter)
+{
+	return strcmp(adapter->name, adapter->id) != 0
+		       ? strchrnul(adapter->name, ' ') - adapter->name
+		       : 0;
+}
+
 json_t *device_host_name(const struct chip *adapter)
 {
-	size_t length = strcspn(adapter->name, " ");
+	size_t length = device_host_name_length(adapter);
 
-	return length && strcmp(adapter->name, adapter->id) != 0
-		       ? json_stringn(adapter->name, length)
-		       : json_null();
+	return length ? json_stringn(adapter->name, length) : json_null();
 }
 
 json_t *device_resource(const struct target *target, const struct chip *chip)

@@ -25,7 +25,8 @@ json_t *device_peer(const struct reader *reader, const struct port *port);
 
 #define HOST_NAME_MEANING "The first word of an adapter's mapped name, or of its node description."
 
-/* Null for an adapter that has neither. */
+/* Null, or 0, for an adapter that has neither. */
+size_t device_host_name_length(const struct chip *adapter);
 json_t *device_host_name(const struct chip *adapter);
 
 #endif

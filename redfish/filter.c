@@ -258,21 +258,40 @@ bool filter_matches(const struct filter *filter, const json_t *resource)
 	return left || filter_matches(filter->right, resource);
 }
 
-bool filter_demands(const struct filter *filter, const char *path, const char ***texts,
-		    size_t *count)
-{
-	size_t before = *count;
+/* In this order, "and" is the lesser of two and "or" the greater. */
+enum truth {
+	NEVER,
+	PERHAPS,
+	ALWAYS,
+};
 
-	if (filter->operation == AND)
-		return filter_demands(filter->left, path, texts, count) ||
-		       filter_demands(filter->right, path, texts, count);
-	if (filter->operation == OR && filter_demands(filter->left, path, texts, count) &&
-	    filter_demands(filter->right, path, texts, count))
-		return true;
-	*count = before;
-	if (filter->operation != COMPARISON || filter->orders != SAME ||
-	    !json_is_string(filter->literal) || strcmp(filter->path, path) != 0)
-		return false;
-	*ARRAY_APPEND(*texts, *count) = json_string_value(filter->literal);
-	return true;
+static enum truth truth_given(const struct filter *filter, const char *path, const char *text,
+			      size_t length)
+{
+	if (filter->operation == COMPARISON) {
+		if (!json_is_string(filter->literal) || strcmp(filter->path, path) != 0)
+			return PERHAPS;
+
+		const char *literal = json_string_value(filter->literal);
+		int sign = strncmp(text, literal, length);
+		enum order order = sign > 0 ? ABOVE : sign < 0 || literal[length] ? BELOW : SAME;
+
+		return filter->orders & order ? ALWAYS : NEVER;
+	}
+
+	enum truth left = truth_given(filter->left, path, text, length);
+
+	if (filter->operation == NOT)
+		return ALWAYS - left;
+	if (left == (filter->operation == AND ? NEVER : ALWAYS))
+		return left;
+
+	enum truth right = truth_given(filter->right, path, text, length);
+
+	return (right < left) == (filter->operation == AND) ? right : left;
+}
+
+bool filter_allows(const struct filter *filter, const char *path, const char *text, size_t length)
+{
+	return truth_given(filter, path, text, length) != NEVER;
 }

@@ -19,9 +19,8 @@ void filter_free(struct filter *filter);
 /* A missing property counts as null. An array matches if any of its elements does. */
 bool filter_matches(const struct filter *filter, const json_t *resource);
 
-/* Whether the property must be one of a few texts for the filter to match, so that a collection
- * need not build the members that have another. Appends them, borrowed, to an array to free. */
-bool filter_demands(const struct filter *filter, const char *path, const char ***texts,
-		    size_t *count);
+/* False if no resource can match that has this text at this path, whatever else it has. So a
+ * collection need not build such a member. The text need not be terminated. */
+bool filter_allows(const struct filter *filter, const char *path, const char *text, size_t length);
 
 #endif

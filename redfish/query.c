@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "redfish/device.h"
 #include "redfish/expand.h"
 #include "redfish/filter.h"
 #include "redfish/reply.h"
@@ -165,6 +166,14 @@ static bool passes_filter(const void *filter, const struct target *target, json_
 	return passes;
 }
 
+/* A scheduler asks about thousands of hosts at once, each by its name. */
+static bool filter_allows_host_of(const void *filter, const struct chip *adapter)
+{
+	size_t length = device_host_name_length(adapter);
+
+	return !length || filter_allows(filter, "Oem/Ibmond/HostName", adapter->name, length);
+}
+
 /* Drops what has been built. */
 static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
 {
@@ -185,18 +194,11 @@ static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
 static json_t *read_collection(const struct route *route, const struct target *target,
 			       const struct query *query, struct http_reply *reply)
 {
-	struct sieve sieve = { .passes = passes_filter, .context = query->filter };
-
-	/* A scheduler asks this about thousands of hosts at once. */
-	if (query->filter)
-		filter_demands(query->filter, "Oem/Ibmond/HostName", &sieve.host_names,
-			       &sieve.host_name_count);
-
+	struct sieve sieve = { passes_filter, filter_allows_host_of, query->filter };
 	struct page page =
 		page_fill(target, route->list, query->window, query->filter ? &sieve : NULL);
 	json_t *body = NULL;
 
-	free(sieve.host_names);
 	if (query->values[OPTION_ONLY] && page.count == 1)
 		body = resource_of_member(target, json_array_get(page.members, 0));
 	if (body) {

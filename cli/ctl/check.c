@@ -302,8 +302,9 @@ static int load(struct check *check, const json_t *names)
 
 	/* Each node of a cluster asks about itself, and should not be sent all the others. */
 	if (!rc && only[0] && !only[strspn(only, PLAIN_NAME)]) {
-		char *filter =
-			xasprintf(OEM "HostName ge '%s' and " OEM "HostName lt '%s/'", only, only);
+		int stem = (int)strcspn(only, ".");
+		char *filter = xasprintf(OEM "HostName ge '%.*s' and " OEM "HostName lt '%.*s/'",
+					 stem, only, stem, only);
 
 		rc = load_endpoints(check, fabrics, filter);
 		free(filter);

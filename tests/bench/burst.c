@@ -1,7 +1,7 @@
 /* Many hosts that ask at once. Each line of standard input is a request's path; each is sent on a
- * TLS connection of its own, from a loopback address of its own, and all begin within one second.
- * Prints a line for each: the seconds from the very first start to its end, a tab, and the reply
- * with spaces for line ends. */
+ * TLS connection of its own, after the GET of the fabrics that ibmonctl begins with, from a
+ * loopback address of its own, and all begin within one second. Prints a line for each: the seconds
+ * from the very first start to its end, a tab, and the reply with spaces for line ends. */
 #include <arpa/inet.h>
 #include <err.h>
 #include <gnutls/gnutls.h>
@@ -97,9 +97,11 @@ int main(int argc, char **argv)
 	port = atoi(argv[1]);
 	while (host_count < MAX_HOSTS && scanf("%1023s", path) == 1)
 		if (asprintf(&hosts[host_count++].request,
+			     "GET /redfish/v1/Fabrics HTTP/1.1\r\nHost: "
+			     "127.0.0.1\r\nAuthorization: %s\r\n\r\n"
 			     "GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: %s\r\n"
 			     "Connection: close\r\n\r\n",
-			     path, argv[2]) < 0)
+			     argv[2], path, argv[2]) < 0)
 			abort();
 	gnutls_certificate_allocate_credentials(&credentials);
 	gnutls_priority_init(&priorities, "NORMAL:-GROUP-ALL:+GROUP-X25519:+GROUP-SECP256R1", NULL);

@@ -159,8 +159,9 @@ def redfish(rig: Rig) -> None:
 
 
 def _verdict(reply: str) -> list[tuple[str, str]] | None:
-    if not reply.startswith("HTTP/1.1 200"):
+    if reply.count("HTTP/1.1 200") != 2:
         return None
+    reply = reply.rpartition("HTTP/1.1 200")[2]
     return [(member["Oem"]["Ibmond"]["HostName"], member["Status"]["Health"])
             for member in json.loads(reply[reply.index("{"):])["Members"]]
 
@@ -171,8 +172,10 @@ def checks(rig: Rig) -> None:
     hosts = fabric.topology.hosts[1:2001]
     sick = hosts[::100]
     expected = [[(host.name, "Warning" if host in sick else "OK")] for host in hosts]
+    name = "Oem/Ibmond/HostName"  # as `ibmonctl check` asks
     paths = "".join("/redfish/v1/Fabrics/IB/Endpoints?$expand=.&$filter="
-                    + quote(f"Oem/Ibmond/HostName eq '{host.name}'") + "\n" for host in hosts)
+                    + quote(f"{name} ge '{host.name}' and {name} lt '{host.name}/'") + "\n"
+                    for host in hosts)
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     last, wrong = [], []
     with rig.daemon(plain=True) as daemon, ExitStack() as cleanup:

@@ -66,6 +66,8 @@ def test_the_shortcut_for_host_names_drops_no_match(fabric, start_ibmond):
         f"({name} eq 'cn01' or {name} ge 'cn03') and {name} eq 'cn04'": ["cn04"],
         f"({name} eq 'cn01' or {name} ge 'cn04') and Id ne ''": ["cn01", "cn04"],
         f"not {name} eq 'cn02' and {name} ne null": ["cn01", "cn03", "cn04"],
+        f"{name} ge 'cn02' and {name} lt 'cn02/'": ["cn02"],
+        f"{name} gt 'cn0' and not ({name} le 'cn030' and Id ne '')": ["cn04"],
         f"{name} eq 'cn0' or {name} eq ''": [],
     }.items():
         for uri in (ENDPOINTS, CHASSIS):
