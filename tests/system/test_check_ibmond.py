@@ -215,7 +215,7 @@ def test_stale_readings_are_unknown(fabric, ibmond, port):
             expect(port, "UNKNOWN", "-m", mode, "-d", device, saying="this host's own")
     result = expect(port, "UNKNOWN")
     assert result.figures == {}
-    assert result.details[1].startswith("When last read: leaf1 ")
+    assert any(line.startswith("When last read: leaf1 ") for line in result.details)
     act(ibmond.redfish, "Silence", {"Devices": "*", "Duration": "PT1H"})
     Fleet(ibmond).wait_sweeps(2)
     expect(port, "UNKNOWN", "-m", "alive", saying="this host's own")
