@@ -97,8 +97,9 @@ static int start_listener(struct http_server *server, struct listener *listener,
 	listener->server = server;
 	listener->watch = watch_start();
 	listener->acceptor = acceptor_new();
-	flags |=
-		MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET;
+	/* Not epoll: when exactly 128 connections are ready, the library waits for more, up to its
+	 * idle timeout, before it serves any of them. */
+	flags |= MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET;
 	/* clang-format off */
 	listener->daemon = MHD_start_daemon(flags, 0,
 		NULL, NULL, exchange_step, NULL,

@@ -167,8 +167,8 @@ def test_sigterm_while_a_sysfs_read_hangs(fabric, start_ibmond, new_dir):
 def no_descriptors(ibmond):
     """What is open stays open, but nothing more can be."""
     limits = resource.prlimit(ibmond.pid, resource.RLIMIT_NOFILE)
-    # poll() refuses to watch more descriptors than the limit, and 0 to 2 are always taken.
-    resource.prlimit(ibmond.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+    # poll() refuses to watch more descriptors than the limit, and start-up takes 12 for good.
+    resource.prlimit(ibmond.pid, resource.RLIMIT_NOFILE, (12, limits[1]))
     try:
         yield
     finally:
