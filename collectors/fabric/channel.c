@@ -1,9 +1,11 @@
 #include "collectors/fabric/channel.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/umad.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "model/link.h"
 #include "util/alloc.h"
@@ -15,6 +17,11 @@
 #define MANAGEMENT_QKEY 0x80010000
 #define PARTITION_BITS 0x7fff
 #define FULL_MEMBER 0x8000
+#define ABI_FILE IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE
+
+/* Omni-Path calls its link layer InfiniBand, but speaks other management packets. The second name
+ * is what udev's persistent naming makes of the first. */
+#define OMNI_PATH_DEVICES "hfi1*,opa*"
 
 /* A multi-plane adapter takes subnet management packets on one device and all others on a second,
  * both with the same port GUID. On any other adapter the two handles are one. */
@@ -39,6 +46,7 @@ struct channel {
 	int handles[HANDLE_COUNT];
 	int agents[ARRAY_SIZE(agent_classes)];
 	enum handle busiest; /* the one that delivered last */
+	bool is_refusing;
 	uint16_t *pkeys;
 	size_t pkey_count;
 	void *outgoing;
@@ -60,8 +68,7 @@ static void add_ports(struct candidates *found, const char *device)
 {
 	umad_ca_t ca;
 
-	/* Omni-Path calls its link layer InfiniBand, but speaks other management packets. */
-	if (!strncmp(device, "hfi1", 4) || umad_get_ca(device, &ca) < 0)
+	if (patterns_match(OMNI_PATH_DEVICES, device) || umad_get_ca(device, &ca) < 0)
 		return;
 	for (size_t i = 0; i < UMAD_CA_MAX_PORTS; i++) {
 		const umad_port_t *port = ca.ports[i];
@@ -159,12 +166,24 @@ static bool is_multi_plane(const struct channel *channel)
 	return strcmp(channel->ports[HANDLE_SMP].device, channel->ports[HANDLE_GMP].device) != 0;
 }
 
+/* libibumad reads this file once, and if that fails it opens no port for the rest of the process.
+ */
+static bool has_umad_module(void)
+{
+	int fd = open(ABI_FILE, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
 static int open_handle(struct channel *channel, enum handle handle, struct error *error)
 {
 	const struct local_port *port = &channel->ports[handle];
 
 	errno = 0;
-	channel->handles[handle] = umad_open_port(port->device, port->number);
+	if (has_umad_module())
+		channel->handles[handle] = umad_open_port(port->device, port->number);
 	if (channel->handles[handle] >= 0)
 		return 0;
 	/* The result says EIO for every failure to open the file; errno has the reason. */
@@ -193,11 +212,12 @@ static int open_handles(struct channel *channel, struct error *error)
 		 * subnet manager on the same port. */
 		channel->agents[i] =
 			umad_register(channel->handles[handle], agent_classes[i].class, 1, 0, NULL);
+		/* The result says EPERM for every failure. */
 		if (channel->agents[i] < 0)
 			return error_set(error, "%s port %u refuses management class 0x%02x: %s",
 					 channel->ports[handle].device,
 					 channel->ports[handle].number, agent_classes[i].class,
-					 strerror(-channel->agents[i]));
+					 strerror(errno));
 	}
 	return 0;
 }
@@ -311,10 +331,17 @@ bool channel_send(struct channel *channel, const struct mad_query *query,
 			continue;
 		address_packet(channel, query);
 		memcpy(umad_get_mad(channel->outgoing), mad, MAD_SIZE);
-		return umad_send(channel->handles[agent_classes[i].handle], channel->agents[i],
-				 channel->outgoing, MAD_SIZE, (int)timeout, 0) >= 0;
+		channel->is_refusing =
+			umad_send(channel->handles[agent_classes[i].handle], channel->agents[i],
+				  channel->outgoing, MAD_SIZE, (int)timeout, 0) < 0;
+		return !channel->is_refusing;
 	}
 	return false;
+}
+
+bool channel_is_refusing(const struct channel *channel)
+{
+	return channel->is_refusing;
 }
 
 static bool receive_from(struct channel *channel, enum handle handle, msec_t timeout,

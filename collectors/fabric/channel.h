@@ -37,6 +37,10 @@ int channel_read_partitions(struct channel *channel, struct error *error);
 bool channel_send(struct channel *channel, const struct mad_query *query,
 		  const uint8_t mad[MAD_SIZE], msec_t timeout);
 
+/* Whether the kernel refused the last request. Once a driver has been reloaded or has reset its
+ * adapter, it refuses all of them, and only a new channel helps. */
+bool channel_is_refusing(const struct channel *channel);
+
 struct arrival {
 	const uint8_t *mad; /* valid until the next channel_receive() */
 	size_t length;

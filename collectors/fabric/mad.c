@@ -44,6 +44,7 @@ enum attribute_flag {
 	SELECTS_OPCODE = 2,
 	MAY_CLEAR = 4,
 	SELECTS_CABLE_BYTES = 8,
+	KNOWN_TO_DRIVERS = 16,
 };
 
 static const struct allowed {
@@ -57,8 +58,9 @@ static const struct allowed {
 	{ CLASS_DIRECTED, ATTR_NODE_DESCRIPTION, 0, NULL },
 	{ CLASS_DIRECTED, ATTR_SM_INFO, 0, sm_info_is_plausible },
 	{ CLASS_DIRECTED, ATTR_MLNX_PORT_INFO, 0, NULL },
-	{ CLASS_PERFORMANCE, PERF_PORT_COUNTERS_EXTENDED, SELECTS_PORT, NULL },
-	{ CLASS_PERFORMANCE, PERF_PORT_COUNTERS, SELECTS_PORT | MAY_CLEAR, NULL },
+	{ CLASS_PERFORMANCE, PERF_PORT_COUNTERS_EXTENDED, SELECTS_PORT | KNOWN_TO_DRIVERS, NULL },
+	{ CLASS_PERFORMANCE, PERF_PORT_COUNTERS, SELECTS_PORT | KNOWN_TO_DRIVERS | MAY_CLEAR,
+	  NULL },
 	{ CLASS_PERFORMANCE, ATTR_CLASS_PORT_INFO, 0, NULL },
 	{ CLASS_PERFORMANCE, PERF_RCV_ERROR_DETAILS, SELECTS_PORT, NULL },
 	{ CLASS_PERFORMANCE, PERF_XMIT_DISCARD_DETAILS, SELECTS_PORT, NULL },
@@ -188,9 +190,13 @@ enum mad_verdict mad_check_reply(const struct mad_query *query, const uint8_t *m
 		return status == STATUS_BUSY ? MAD_BUSY : MAD_REFUSED;
 	if (mad[CLASS_VERSION] != 1 || get_be(mad + MODIFIER, 4) != query->modifier)
 		return MAD_MALFORMED;
-	/* Agents that live in a host's driver may leave PortSelect at zero in their reply. */
-	if ((allowed->flags & SELECTS_PORT) && (*data)[PORT_SELECT] &&
-	    (*data)[PORT_SELECT] != query->port)
-		return MAD_MALFORMED;
+	if ((allowed->flags & SELECTS_PORT) && (*data)[PORT_SELECT] != query->port) {
+		if ((*data)[PORT_SELECT])
+			return MAD_MALFORMED;
+		/* The agent in Linux's mlx5 driver leaves PortSelect at zero, and answers every
+		 * attribute that it does not know with the contents of PortCounters. */
+		if (!(allowed->flags & KNOWN_TO_DRIVERS))
+			return MAD_REFUSED;
+	}
 	return !allowed->is_plausible || allowed->is_plausible(*data) ? MAD_GOOD : MAD_MALFORMED;
 }

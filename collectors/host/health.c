@@ -130,6 +130,9 @@ void adapter_health_read(struct adapter_health *health, const struct sysfs_dir *
 
 void adapter_health_work(struct adapter_health *health, msec_t deadline)
 {
-	if (health && health->registers)
-		local_registers_read(health->registers, health->lid, deadline);
+	if (!health || !health->registers ||
+	    local_registers_read(health->registers, health->lid, deadline))
+		return;
+	local_registers_close(health->registers);
+	health->registers = NULL;
 }

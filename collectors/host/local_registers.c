@@ -95,10 +95,11 @@ bool local_registers_answer(const struct local_registers *registers)
 	return inspector_reads_registers(registers->inspector);
 }
 
-void local_registers_read(struct local_registers *registers, uint16_t lid, msec_t deadline)
+bool local_registers_read(struct local_registers *registers, uint16_t lid, msec_t deadline)
 {
 	registers->lid = lid;
 	if (lid)
 		inspector_start(registers->inspector, clock_now());
 	engine_run_until(registers->engine, deadline);
+	return !channel_is_refusing(registers->channel);
 }

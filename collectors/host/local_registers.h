@@ -28,7 +28,8 @@ void local_registers_port_changed(struct local_registers *registers, unsigned nu
 
 bool local_registers_answer(const struct local_registers *registers);
 
-/* Reads what is due, until the deadline at most. lid is that of the port, or 0 if it has none. */
-void local_registers_read(struct local_registers *registers, uint16_t lid, msec_t deadline);
+/* Reads what is due, until the deadline at most. lid is that of the port, or 0 if it has none.
+ * False if it is of no more use, and should be closed. */
+bool local_registers_read(struct local_registers *registers, uint16_t lid, msec_t deadline);
 
 #endif

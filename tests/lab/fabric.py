@@ -188,6 +188,10 @@ class Fabric(Firmware):
         """As when the driver is unloaded: the files go, and open handles fail for good."""
         for adapter in self._adapters:
             self.machine.unplug(adapter.name)
+        self.reset_adapter()
+
+    def reset_adapter(self) -> None:
+        """As when the driver is back before anyone has looked: only the open handles fail."""
         self.state.header.generation += 1
 
     def restore_adapter(self) -> None:

@@ -56,8 +56,9 @@ class Firmware:
 
     def set_agent(self, node: NodeRef | None, kind: AgentKind, *, xmit_wait: bool = True,
                   qp1_dropped: bool = False, optional: bool | Iterable[int] = True,
-                  option_mask: int | None = None) -> None:
-        """Chooses the counter agent. `optional` may list the optional attributes that it has."""
+                  option_mask: int | None = None, in_driver: bool = False) -> None:
+        """Chooses the counter agent. `optional` may list the optional attributes that it has.
+        With `in_driver`, an adapter answers as Linux's mlx5 driver does."""
         if isinstance(optional, bool):
             optional = OPTIONAL_ATTRIBUTES if optional else ()
         attributes = sum(1 << attribute for attribute in set(optional))
@@ -66,7 +67,7 @@ class Firmware:
         mask, mask2 = _AGENT_CAPS[kind]
         mask |= _CAP_XMIT_WAIT * xmit_wait | _CAP_QP1_DROPPED * qp1_dropped
         for entry in self._edit(node):
-            entry.perf_cap_mask = mask
+            entry.perf_cap_mask, entry.perf_in_driver = mask, in_driver
             entry.perf_cap_mask2 = mask2 | entry.perf_cap_mask2 & _CAP2_PM_KEY
             entry.optional_attributes, entry.option_mask = attributes, option_mask
 

@@ -42,7 +42,16 @@ class Machine:
         self.root = root
         self._numbers: dict[str, int] = {}
         (root / "sys/class/infiniband").mkdir(parents=True, exist_ok=True)
-        _write_tree(root, {"sys/class/infiniband_mad/abi_version": 5})
+        self.set_umad_module(True)
+
+    def set_umad_module(self, loaded: bool) -> None:
+        """Whether libibumad finds the file that ib_umad makes when it is loaded."""
+        abi_file = "sys/class/infiniband_mad/abi_version"
+        if loaded:
+            _write_tree(self.root, {f"{abi_file}.next": 5})
+            (self.root / f"{abi_file}.next").rename(self.root / abi_file)
+        else:
+            (self.root / abi_file).unlink()
 
     def env(self) -> dict[str, str]:
         # The loader only warns about a library that it cannot find.

@@ -59,6 +59,7 @@ class NodeState(ctypes.Structure):
         ("is_switch", c_uint32),
         ("perf_cap_mask", c_uint32),
         ("perf_cap_mask2", c_uint32),
+        ("perf_in_driver", c_uint32),
         ("silent_kinds", c_uint32),
         ("latency_kinds", c_uint32),
         ("loss_ppm", c_uint32),

@@ -46,6 +46,11 @@ int channel_read_partitions(struct channel *channel UNUSED, struct error *error 
 	return 0;
 }
 
+bool channel_is_refusing(const struct channel *channel UNUSED)
+{
+	return false;
+}
+
 static void describe_node(struct pretend_end at, uint8_t *data)
 {
 	mad_set_field(data, 0, IB_NODE_TYPE_F, at.kind);

@@ -155,6 +155,18 @@ static void put_redirection(const struct lab_node *node, uint8_t *data)
 	put_be(data + 36, 4, GSI_QKEY);
 }
 
+/* As Linux's mlx5 driver does: whatever is not PortCountersExtended is taken for PortCounters, and
+ * PortSelect stays zero. */
+static void answer_as_driver(const struct lab_node *node, struct lab_port *port,
+			     const uint8_t *request, uint8_t *data)
+{
+	uint8_t understood[MAD_SIZE];
+	memcpy(understood, request, MAD_SIZE);
+	if (mad_attribute(request) != COUNTERS_EXTENDED)
+		put_be(understood + MAD_ATTRIBUTE, 2, COUNTERS);
+	answer_counters(node, port, understood, data);
+}
+
 /* Returns the reply's status. */
 static unsigned answer(struct state *state, const struct lab_node *node, unsigned local_port,
 		       const struct packet *request, uint8_t *reply)
@@ -175,6 +187,10 @@ static unsigned answer(struct state *state, const struct lab_node *node, unsigne
 	}
 	if (attribute == CLASS_PORT_INFO) {
 		put_class_port_info(node, data);
+		return 0;
+	}
+	if (node->perf_in_driver && mad[MAD_METHOD] == METHOD_GET) {
+		answer_as_driver(node, state_port(state, node, local_port), mad, data);
 		return 0;
 	}
 

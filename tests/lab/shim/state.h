@@ -73,6 +73,7 @@ struct lab_node {
 	uint32_t is_switch;
 	uint32_t perf_cap_mask;
 	uint32_t perf_cap_mask2;
+	uint32_t perf_in_driver;
 	uint32_t silent_kinds;
 	uint32_t latency_kinds;
 	uint32_t loss_ppm;
