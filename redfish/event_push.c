@@ -1,6 +1,7 @@
 /* The thread that posts events. Each subscription has one request under way at most, and all of
  * them go on side by side, so none waits for another's receiver. */
 #include <curl/curl.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,8 @@ struct transfer {
 struct pusher {
 	struct event_hub *hub;
 	pthread_t thread;
-	CURLM *multi;
+	_Atomic(CURLM *) multi; /* NULL until something is to be pushed */
+	sem_t woken;            /* until then */
 	atomic_bool is_stopping;
 	struct transfer transfers[MAX_PUSH_SUBSCRIPTIONS];
 };
@@ -231,11 +233,40 @@ static msec_t begin_transfers(struct pusher *pusher)
 	return pause;
 }
 
+static bool has_subscriber(struct event_hub *hub)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&hub->lock);
+	for (size_t i = 0; i < hub->count; i++)
+		found |= !hub->subscriptions[i].is_stream;
+	pthread_mutex_unlock(&hub->lock);
+	return found;
+}
+
+/* It starts all the libraries that it can speak through, which most daemons never need. */
+static bool start_curl(struct pusher *pusher)
+{
+	CURLcode result = curl_global_init(CURL_GLOBAL_DEFAULT);
+
+	if (result) {
+		log_error("redfish", "cannot push events, as libcurl does not start: %s",
+			  curl_easy_strerror(result));
+		return false;
+	}
+	pusher->multi = curl_multi_init();
+	if (!pusher->multi)
+		abort(); /* out of memory, as in util/alloc.h */
+	return true;
+}
+
 static void *run(void *context)
 {
 	struct pusher *pusher = context;
 	int running;
 
+	while (!pusher->is_stopping && !(has_subscriber(pusher->hub) && start_curl(pusher)))
+		sem_wait(&pusher->woken);
 	while (!pusher->is_stopping) {
 		pthread_mutex_lock(&pusher->hub->lock);
 		end_transfers(pusher);
@@ -254,24 +285,22 @@ static void pusher_free(struct pusher *pusher)
 	for (size_t i = 0; i < ARRAY_SIZE(pusher->transfers); i++)
 		if (pusher->transfers[i].easy)
 			release(pusher, &pusher->transfers[i]);
-	curl_multi_cleanup(pusher->multi);
-	curl_global_cleanup();
+	if (pusher->multi) {
+		curl_multi_cleanup(pusher->multi);
+		curl_global_cleanup();
+	}
+	sem_destroy(&pusher->woken);
 	pusher->hub->pusher = NULL;
 	free(pusher);
 }
 
 int pusher_start(struct event_hub *hub, struct error *error)
 {
-	CURLcode result = curl_global_init(CURL_GLOBAL_DEFAULT);
-
-	if (result)
-		return error_set(error, "cannot start libcurl: %s", curl_easy_strerror(result));
-
 	struct pusher *pusher = hub->pusher = xcalloc(1, sizeof(*pusher));
 
 	pusher->hub = hub;
-	pusher->multi = curl_multi_init();
-	if (pusher->multi && !pthread_create(&pusher->thread, NULL, run, pusher))
+	sem_init(&pusher->woken, 0, 0);
+	if (!pthread_create(&pusher->thread, NULL, run, pusher))
 		return 0;
 	pusher_free(pusher);
 	return error_set(error, "cannot start the thread that pushes Redfish events");
@@ -279,7 +308,12 @@ int pusher_start(struct event_hub *hub, struct error *error)
 
 void pusher_wake(struct pusher *pusher)
 {
-	curl_multi_wakeup(pusher->multi);
+	CURLM *multi = pusher->multi;
+
+	if (multi)
+		curl_multi_wakeup(multi);
+	else
+		sem_post(&pusher->woken);
 }
 
 void pusher_stop(struct pusher *pusher)
