@@ -85,7 +85,8 @@ def host_only(rig: Rig) -> None:
         peer.until(lambda: accepts(port), "the exporter")
         daemon.wait_log("connected to snmpd")
 
-        for _ in range(3):
+        # Enough for the heaps of both to reach their lasting size.
+        for _ in range(100):
             assert snmpd.snmp.walk("1.3.6.1.2.1.31", "host")
             metrics = run(["curl", "--disable", "--silent", f"http://127.0.0.1:{port}/metrics"])
             assert "node_infiniband_port_data_transmitted_bytes_total" in metrics.stdout

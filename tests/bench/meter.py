@@ -13,7 +13,12 @@ def cpu_seconds(process: Process) -> float:
 
 
 def mebibytes(process: Process, field: str) -> float:
-    """VmRSS is what is resident now, shared libraries included, and VmHWM the most ever."""
-    match = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{process.popen.pid}/status").read_text())
-    assert match
-    return int(match[1]) / 1024
+    """VmRSS is what is resident now, shared libraries included, and VmHWM the most ever.
+
+    The lab's own state, which the shim maps into the process, is left out.
+    """
+    proc = Path(f"/proc/{process.popen.pid}")
+    total = re.search(rf"{field}:\s*(\d+)", (proc / "status").read_text())
+    assert total
+    lab = re.findall(r"/fabric/state\S*\n(?:.*\n)*?Rss:\s*(\d+)", (proc / "smaps").read_text())
+    return (int(total[1]) - sum(map(int, lab))) / 1024
