@@ -133,10 +133,10 @@ def test_lintian_finds_no_error_and_no_warning():
 def test_rpm_holds_what_the_deb_holds(tmp_path):
     run(["dpkg-deb", "-x", built("deb/ibmond_*.deb"), tmp_path / "deb"])
     (tmp_path / "rpm").mkdir()
-    run(["sh", "-c", 'rpm2cpio "$0" | cpio -id', built("rpm/RPMS/*/ibmond-[0-9]*.rpm")],
+    run(["sh", "-c", 'rpm2archive - <"$0" | tar -xz', built("rpm/RPMS/*/ibmond-[0-9]*.rpm")],
         cwd=tmp_path / "rpm")
     files = {kind: {path.name.removesuffix(".gz"): path for path in (tmp_path / kind).rglob("*")
-                    if path.is_file()} for kind in ("deb", "rpm")}
+                    if path.is_file() and ".build-id" not in path.parts} for kind in ("deb", "rpm")}
     assert files["deb"].keys() ^ files["rpm"].keys() == {"changelog", "copyright", "LICENSE"}
     for kind in files:
         for program in ("ibmond", "ibmonctl", "check_ibmond"):
