@@ -3,6 +3,7 @@
 # make test       unit and system tests
 # make test-full  those, and the heavy suites
 # make install    also uninstall, deb, rpm and test-install: see docs/install.md
+# make bench      ibmond against its peers; also soak and fuzz
 # make lint       formatting, static checks and include rules
 #
 # SANITIZE=address,undefined (or thread) builds with sanitizers; give it a BUILD of its own.
@@ -81,6 +82,7 @@ test test-full:
 	IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) -m "$(MARKERS)" $(PYTEST_FLAGS)
 
 C_FILES = $(shell find $(wildcard $(FOLDERS) cli) tests -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^\#!.*\b(ba)?sh$$|^\# shellcheck shell=' .ci scripts packaging)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(CLIENT_SOURCES))
 
 # Through the object, a stamp depends on the headers too.
@@ -94,9 +96,9 @@ lint:
 	@scripts/install-deps lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-includes
-	shellcheck .ci/run scripts/*
+	shellcheck $(SHELL_FILES)
 	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy --strict tests/lab tests/soak
+	$(PYTHON) -m mypy --strict tests/lab tests/soak tests/bench
 	@$(MAKE) --no-print-directory -k -j$(JOBS) $(TIDY_STAMPS)
 
 format:
