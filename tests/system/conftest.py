@@ -31,7 +31,9 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = (yield).get_result()
-    if report.skipped and TEST_DATA and not hasattr(report, "wasxfail"):
+    # Some tests need privileges that only root is sure to have.
+    if report.skipped and TEST_DATA and not hasattr(report, "wasxfail") and (
+            os.geteuid() == 0 or "IBMOND_TEST_DATA" in report.longrepr[2]):
         report.outcome = "failed"
         report.longrepr = f"with IBMOND_TEST_DATA set no test may skip: {report.longrepr[2]}"
     if report.failed:
