@@ -30,7 +30,8 @@ struct daemon {
 	struct source_services services;
 	struct source *sources[MAX_SOURCES];
 	struct ledger *watch;
-	bool has_stuck_thread;
+	bool has_stuck_collector;
+	bool has_stuck_snmp;
 	struct redfish_service *redfish;
 	struct web_service *web;
 	struct http_server *http;
@@ -167,7 +168,7 @@ static void stop_sources(struct daemon *daemon, const struct config *keep)
 	for (unsigned number = 0; number < MAX_SOURCES; number++) {
 		if (!going[number])
 			continue;
-		daemon->has_stuck_thread |= !source_free(daemon->sources[number], keep != NULL);
+		daemon->has_stuck_collector |= !source_free(daemon->sources[number], keep != NULL);
 		daemon->sources[number] = NULL;
 		model_withdraw(daemon->services.model, number);
 	}
@@ -219,7 +220,7 @@ static void close_listeners(struct daemon *daemon)
 	struct snmp_server *snmp = swap_snmp(daemon, NULL);
 
 	if (snmp)
-		snmp_server_stop(snmp);
+		daemon->has_stuck_snmp = !snmp_server_stop(snmp);
 	http_server_stop(daemon->http);
 	web_service_free(daemon->web);
 	replace_events(daemon, NULL);
@@ -367,13 +368,20 @@ int daemon_run(const struct config *config, const char *config_path)
 	managed_configure(&daemon.services.managed, NULL, &error);
 	if (daemon.watch)
 		ledger_free(daemon.watch);
-	if (!daemon.has_stuck_thread) {
+	if (!daemon.has_stuck_collector) {
 		store_close(daemon.services.store);
 		model_free(daemon.services.model);
 	}
 	shared_unref(daemon.config);
 	syslog_stop();
-	return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+
+	int status = rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+
+	/* Our caller would free the first configuration, and exit() the libraries' state, under a
+	 * thread that may wake at any moment. */
+	if (daemon.has_stuck_collector || daemon.has_stuck_snmp)
+		_exit(status);
+	return status;
 }
 
 int daemon_collect_once(const struct config *config)

@@ -4,7 +4,8 @@
 
 #include "agent/config.h"
 
-/* Runs until SIGTERM or SIGINT. SIGHUP reads config_path again, which may be NULL. */
+/* Runs until SIGTERM or SIGINT. SIGHUP reads config_path again, which may be NULL. If a
+ * thread cannot be stopped, it ends the process instead of returning. */
 int daemon_run(const struct config *config, const char *config_path);
 
 /* Collects once and prints JSON. Touches no saved state and opens no listener. */

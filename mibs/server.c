@@ -148,7 +148,7 @@ void snmp_server_model_changed(struct snmp_server *server)
 	eventfd_write(server->wake_fd, 1);
 }
 
-void snmp_server_stop(struct snmp_server *server)
+bool snmp_server_stop(struct snmp_server *server)
 {
 	struct timespec deadline = end_of_patience();
 
@@ -156,9 +156,10 @@ void snmp_server_stop(struct snmp_server *server)
 	eventfd_write(server->wake_fd, 1);
 	if (!pthread_timedjoin_np(server->thread, NULL, &deadline)) {
 		free_server(server);
-		return;
+		return true;
 	}
 	/* The thread keeps its memory, and ends with the process. */
 	log_notice(SNMP_TAG, "snmpd does not answer; stopping without taking leave of it");
 	pthread_detach(server->thread);
+	return false;
 }

@@ -54,7 +54,8 @@ struct snmp_server *snmp_server_start(const struct snmp_settings *settings, stru
 /* Any thread; never blocks. Call it after each publish, so that the contexts follow the fleet. */
 void snmp_server_model_changed(struct snmp_server *server);
 
-/* Returns promptly even when snmpd is frozen. The model is not touched afterwards. */
-void snmp_server_stop(struct snmp_server *server);
+/* Returns promptly even when snmpd is frozen. The model is not touched afterwards.
+ * False if the thread was left behind: it may still use the settings and its libraries. */
+bool snmp_server_stop(struct snmp_server *server);
 
 #endif

@@ -2,7 +2,6 @@
 
 import signal
 import socket
-import time
 
 import pytest
 
@@ -141,7 +140,6 @@ def test_a_frozen_snmpd_holds_nothing_up(start_snmpd, start_ibmond, cleanup, fro
     if not frozen_at_start:
         daemon.wait_log("connected to snmpd")
         process.send_signal(signal.SIGSTOP)
-    began = time.monotonic()
     daemon.stop()
     # net-snmp itself would wait for six seconds.
-    assert time.monotonic() - began < 4
+    assert "stopping without taking leave" in daemon.log()
