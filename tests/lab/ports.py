@@ -2,14 +2,17 @@
 
 import random
 import socket
+from collections import deque
 
 # Below the kernel's ephemeral range, so no outgoing connection takes one before its server binds.
 _RANGE = range(20000, 32000)
-_claims: list[socket.socket] = []
+# Each claim is a descriptor, and select() takes none above 1023. No test needs this many ports.
+_MAX_CLAIMS = 200
+_claims: deque[socket.socket] = deque()
 
 
 def free_port() -> int:
-    """A port that is free for both TCP and UDP, and is this process's until it exits."""
+    """A port that is free for both TCP and UDP, and is this process's for _MAX_CLAIMS calls."""
     for port in random.SystemRandom().sample(_RANGE, 200):
         claim = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         try:
@@ -21,6 +24,8 @@ def free_port() -> int:
             claim.close()
             continue
         _claims.append(claim)
+        if len(_claims) > _MAX_CLAIMS:
+            _claims.popleft().close()
         return port
     raise OSError("no free port on loopback")
 

@@ -40,6 +40,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
         for daemon in item.stash.get(DAEMONS, []):
             log = daemon.log()[-8000:].encode(errors="backslashreplace").decode()
             report.sections.append((f"log of {daemon.scratch}", log))
+    if report.when == "teardown":
+        # pytest keeps every item, and a daemon keeps its fabric's state file mapped and open.
+        item.stash.get(DAEMONS, []).clear()
 
 
 @pytest.fixture
