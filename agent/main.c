@@ -45,6 +45,9 @@ static int run(enum mode mode, const char *path)
 	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
 #endif
 
+	/* net-snmp sets the whole process's locale from there, when other threads already run. */
+	setenv("LC_ALL", "C", 1);
+
 	const struct config *config = config_load(path, &error);
 	int status = EXIT_SUCCESS;
 

@@ -1,7 +1,5 @@
 #include "mibs/netsnmp.h"
 
-#include <locale.h>
-
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -46,8 +44,6 @@ void library_prepare(void (*complain)(int priority, const char *line))
 void library_start(void)
 {
 	init_snmp(NETSNMP_APPLICATION);
-	/* It has just taken the character set of the whole process from the environment. */
-	setlocale(LC_CTYPE, "C");
 }
 
 size_t library_oid(const struct mib_oid *name, oid ids[MIB_OID_MAX])
