@@ -1,7 +1,7 @@
 # make            build/ibmond, build/ibmonctl and build/check_ibmond
 # make demo       ibmond on a simulated fabric
 # make test       unit and system tests
-# make test-full  those, and the heavy suites
+# make test-full  those, the heavy suites, and test-tsan: the system tests under ThreadSanitizer
 # make install    also uninstall, deb, rpm and test-install: see docs/install.md
 # make bench      ibmond against its peers; also soak and fuzz
 # make lint       formatting, static checks and include rules
@@ -80,6 +80,7 @@ test test-full:
 	@scripts/install-deps $@
 	@$(MAKE) --no-print-directory -j$(JOBS) all lab unit-tests
 	IBMOND_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) -m "$(MARKERS)" $(PYTEST_FLAGS)
+	$(if $(MARKERS),,@$(MAKE) --no-print-directory test-tsan)
 
 C_FILES = $(shell find $(wildcard $(FOLDERS) cli) tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!.*\b(ba)?sh$$|^\# shellcheck shell=' .ci scripts packaging)

@@ -24,6 +24,12 @@ PASSWORD = "lab-password"
 USERS = {"admin": "Administrator", "operator": "Operator", "viewer": "ReadOnly"}
 
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
+_SANITIZER_OPTIONS = {
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+    # By default, a write to any socket orders two threads once the other reads from any socket,
+    # which hides races. It would also sleep for a second at exit.
+    "TSAN_OPTIONS": "io_sync=0:atexit_sleep_ms=0:second_deadlock_stack=1",
+}
 
 
 @functools.cache
@@ -120,7 +126,7 @@ class Ibmond:
         env = self._machine.env()
         libraries = [_asan_runtime(), env["LD_PRELOAD"], *self.preloads]
         env["LD_PRELOAD"] = " ".join(str(library) for library in libraries if library)
-        return {**env, "UBSAN_OPTIONS": "print_stacktrace=1", **self.variables}
+        return {**env, **_SANITIZER_OPTIONS, **self.variables}
 
     def start(self) -> None:
         """Returns once the listeners are open."""
