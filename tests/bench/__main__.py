@@ -20,8 +20,8 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
     "redfish": serving.redfish,
     "checks": serving.checks,
     "host": memory.host_only,
-    "memory": memory.fabric,
     "scale": scale.large,
+    "memory": memory.fabric,  # last, since the cables that it plugs in stay
 }
 
 

@@ -17,4 +17,4 @@ $(BUILD)/bench/libtap.so: tests/bench/tap.c tests/bench/tap.h
 $(BUILD)/bench/%: tests/bench/%.c tests/bench/tap.h
 	@mkdir -p $(@D)
 	$(CC) $(BENCH_CFLAGS) -o $@ $< -Wl,--as-needed -libumad -lnetsnmpagent -lnetsnmp \
-		-lmicrohttpd -lgnutls
+		-lmicrohttpd -lssl -lcrypto

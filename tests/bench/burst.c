@@ -1,35 +1,35 @@
-/* Many hosts that ask at once. Each line of standard input is a request's path; each is sent on a
- * TLS connection of its own, after the GET of the fabrics that ibmonctl begins with, from a
- * loopback address of its own, and all begin within one second. Prints a line for each: the seconds
- * from the very first start to its end, a tab, and the reply with spaces for line ends. */
+/* Many hosts that ask at once, all within one second. Each line of standard input is the path of
+ * one host's request. A host has a TLS connection and a loopback address of its own, and first GETs
+ * the fabrics, as ibmonctl does. Prints a line for each: the seconds from the very first start to
+ * its end, a tab, and the replies with spaces for line ends.
+ *
+ * The hosts' work is done on the daemon's cores here, so it uses OpenSSL, whose handshake is the
+ * cheaper, and does not check the certificate. */
 #include <arpa/inet.h>
 #include <err.h>
-#include <gnutls/gnutls.h>
 #include <netinet/tcp.h>
-#include <pthread.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <time.h>
 #include <unistd.h>
 
 #define MAX_HOSTS 10000
 #define FIRST_ADDRESS 0x7f010001 /* 127.1.0.1 */
-#define STACK_SIZE (256 << 10)
-#define PATIENCE_MS 30000
+#define PATIENCE_SECONDS 60
+#define GET "GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: %s\r\n"
 
 static struct host {
-	pthread_t thread;
-	char *request;
+	SSL *session;
+	char *request; /* NULL once it is sent */
 	char reply[32768];
+	size_t length;
 	double ended;
 } hosts[MAX_HOSTS];
-static size_t host_count;
-static uint16_t port;
-static double start;
-static pthread_barrier_t all_ready;
-static gnutls_certificate_credentials_t credentials;
-static gnutls_priority_t priorities;
 
 static double seconds(void)
 {
@@ -39,83 +39,76 @@ static double seconds(void)
 	return now.tv_sec + now.tv_nsec / 1e9;
 }
 
-static void converse(struct host *host, int fd)
+static void arrive(size_t number, uint16_t port, SSL_CTX *tls, int events)
 {
-	gnutls_session_t session;
-	size_t length = 0;
-
-	/* One key share, as OpenSSL's clients send: the clients' work is on the same cores. */
-	gnutls_init(&session, GNUTLS_CLIENT | GNUTLS_NO_SIGNAL | GNUTLS_KEY_SHARE_TOP);
-	gnutls_priority_set(session, priorities);
-	gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, credentials);
-	gnutls_transport_set_int(session, fd);
-	gnutls_handshake_set_timeout(session, PATIENCE_MS);
-	gnutls_record_set_timeout(session, PATIENCE_MS);
-	if (!gnutls_handshake(session) &&
-	    gnutls_record_send(session, host->request, strlen(host->request)) > 0) {
-		for (ssize_t got = 1; got > 0 || got == GNUTLS_E_AGAIN; length += got > 0 ? got : 0)
-			got = gnutls_record_recv(session, host->reply + length,
-						 sizeof(host->reply) - 1 - length);
-	}
-	gnutls_deinit(session);
-}
-
-static void *ask(void *argument)
-{
-	struct host *host = argument;
-	size_t number = host - hosts;
 	struct sockaddr_in from = { AF_INET, 0, { htonl(FIRST_ADDRESS + number) }, { 0 } };
 	struct sockaddr_in to = { AF_INET, htons(port), { htonl(INADDR_LOOPBACK) }, { 0 } };
+	struct epoll_event wanted = { EPOLLIN | EPOLLOUT | EPOLLET, { .ptr = &hosts[number] } };
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
 
-	pthread_barrier_wait(&all_ready);
-
-	double due = start + (double)number / host_count;
-	struct timespec when = { (time_t)due, (long)((due - (time_t)due) * 1e9) };
-
-	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, NULL);
-
-	int fd = socket(AF_INET, SOCK_STREAM, 0);
-
-	if (fd < 0 || bind(fd, (struct sockaddr *)&from, sizeof(from)) < 0)
-		err(1, "socket");
+	if (fd < 0 || bind(fd, (struct sockaddr *)&from, sizeof(from)) < 0 ||
+	    (connect(fd, (struct sockaddr *)&to, sizeof(to)) < 0 && errno != EINPROGRESS))
+		err(1, "connect");
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-	if (!connect(fd, (struct sockaddr *)&to, sizeof(to)))
-		converse(host, fd);
-	host->ended = seconds() - start;
-	close(fd);
-	pthread_barrier_wait(&all_ready);
-	return NULL;
+	hosts[number].session = SSL_new(tls);
+	SSL_set_fd(hosts[number].session, fd);
+	SSL_set_connect_state(hosts[number].session);
+	epoll_ctl(events, EPOLL_CTL_ADD, fd, &wanted);
+}
+
+/* Goes as far as it can without waiting. True once the connection has ended. */
+static bool converse(struct host *host)
+{
+	size_t count;
+
+	if (host->request &&
+	    SSL_write_ex(host->session, host->request, strlen(host->request), &count))
+		host->request = NULL;
+	while (!host->request && SSL_read_ex(host->session, host->reply + host->length,
+					     sizeof(host->reply) - 1 - host->length, &count))
+		host->length += count;
+
+	int why = SSL_get_error(host->session, 0);
+
+	ERR_clear_error();
+	if (why == SSL_ERROR_WANT_READ || why == SSL_ERROR_WANT_WRITE)
+		return false;
+	close(SSL_get_fd(host->session));
+	SSL_free(host->session);
+	return true;
 }
 
 int main(int argc, char **argv)
 {
+	SSL_CTX *tls = SSL_CTX_new(TLS_client_method());
+	int events = epoll_create1(0);
+	size_t count = 0;
 	char path[1024];
-	pthread_attr_t attributes;
 
 	if (argc != 3)
 		errx(2, "usage: burst PORT AUTHORIZATION <PATHS");
-	port = atoi(argv[1]);
-	while (host_count < MAX_HOSTS && scanf("%1023s", path) == 1)
-		if (asprintf(&hosts[host_count++].request,
-			     "GET /redfish/v1/Fabrics HTTP/1.1\r\nHost: "
-			     "127.0.0.1\r\nAuthorization: %s\r\n\r\n"
-			     "GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: %s\r\n"
-			     "Connection: close\r\n\r\n",
-			     argv[2], path, argv[2]) < 0)
+	/* The usual first choice, named so that figures from different machines compare. */
+	SSL_CTX_set1_groups_list(tls, "X25519");
+	while (count < MAX_HOSTS && scanf("%1023s", path) == 1)
+		if (asprintf(&hosts[count++].request, GET "\r\n" GET "Connection: close\r\n\r\n",
+			     "/redfish/v1/Fabrics", argv[2], path, argv[2]) < 0)
 			abort();
-	gnutls_certificate_allocate_credentials(&credentials);
-	gnutls_priority_init(&priorities, "NORMAL:-GROUP-ALL:+GROUP-X25519:+GROUP-SECP256R1", NULL);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	pthread_barrier_init(&all_ready, NULL, host_count + 1);
-	for (size_t i = 0; i < host_count; i++)
-		if (pthread_create(&hosts[i].thread, &attributes, ask, &hosts[i]))
-			errx(1, "cannot start a thread");
-	start = seconds() + 0.2;
-	pthread_barrier_wait(&all_ready);
-	pthread_barrier_wait(&all_ready);
-	for (struct host *host = hosts; host < hosts + host_count; host++) {
-		pthread_join(host->thread, NULL);
+
+	double start = seconds();
+
+	for (size_t arrived = 0, ended = 0; ended < count;) {
+		struct epoll_event event;
+
+		while (arrived < count && arrived <= (seconds() - start) * count)
+			arrive(arrived++, atoi(argv[1]), tls, events);
+		if (epoll_wait(events, &event, 1, 1) == 1 && converse(event.data.ptr)) {
+			((struct host *)event.data.ptr)->ended = seconds() - start;
+			ended++;
+		}
+		if (seconds() > start + PATIENCE_SECONDS)
+			errx(1, "%zu hosts are still waiting", count - ended);
+	}
+	for (struct host *host = hosts; host < hosts + count; host++) {
 		for (char *end = host->reply; (end = strpbrk(end, "\r\n"));)
 			*end = ' ';
 		printf("%f\t%s\n", host->ended, host->reply);

@@ -1,6 +1,7 @@
 """What a process has used, from /proc."""
 
 import re
+import resource
 from pathlib import Path
 
 from lab.process import Process
@@ -10,6 +11,12 @@ def cpu_seconds(process: Process) -> float:
     """Of the threads that it has now, to the nanosecond."""
     threads = Path(f"/proc/{process.popen.pid}/task").glob("*/schedstat")
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+def cpu_seconds_of_children() -> float:
+    """Of those that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def mebibytes(process: Process, field: str) -> float:

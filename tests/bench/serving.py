@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from bench import score
+from bench import meter, score
 from bench.rig import PATIENCE, ROUNDS, Daemon, Rig, program
 from lab.clients import Snmp, netsnmp_env
 from lab.daemon import PASSWORD
@@ -177,7 +177,7 @@ def checks(rig: Rig) -> None:
                     + quote(f"{name} ge '{host.name}' and {name} lt '{host.name}/'") + "\n"
                     for host in hosts)
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    last, wrong = [], []
+    last, wrong, ours, theirs = [], [], [], []
     with rig.daemon(plain=True) as daemon, ExitStack() as cleanup:
         for host in sick:
             cleanup.callback(fabric.wait_active, host, 1)
@@ -185,11 +185,16 @@ def checks(rig: Rig) -> None:
             fabric.unlink(host)
         daemon.wait_log("host_links_down|link_down", PATIENCE)
         for _ in range(ROUNDS):
+            before = meter.cpu_seconds(daemon.process), meter.cpu_seconds_of_children()
             lines = run([program("burst"), daemon.redfish.port, AUTHORIZATION],
                         stdin=paths).stdout.splitlines()
+            ours.append(meter.cpu_seconds(daemon.process) - before[0])
+            theirs.append(meter.cpu_seconds_of_children() - before[1])
             times, replies = zip(*(line.split("\t", 1) for line in lines))
             last.append(max(map(float, times)))
             wrong.append(sum(_verdict(reply) != right
                              for reply, right in zip(replies, expected, strict=True)))
+    score.figure("ibmond's CPU time", ours, "s")
+    score.figure("the hosts' CPU time, in one thread on the same cores", theirs, "s")
     score.at_most("wrong or missing answers in all rounds", [sum(wrong)], 0)
     score.at_most("seconds from the first question to the last answer", last, 2)

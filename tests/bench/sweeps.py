@@ -28,11 +28,11 @@ def _ibqueryerrors(rig: Rig, plain: bool) -> float:
     return seconds
 
 
-def bare_loop(rig: Rig, tap: Tap, sweep: Sweep) -> float:
+def bare_loop(rig: Rig, tap: Tap, sweep: Sweep, smp_window: int = 32) -> float:
     """Sends that sweep's MADs again."""
     mads = rig.new_path("mads")
     mads.write_bytes(tap.raw(sweep.first, sweep.end))
-    seconds = float(rig.run([program("replay"), mads], plain=True).split()[-1])
+    seconds = float(rig.run([program("replay"), mads, smp_window], plain=True).split()[-1])
     mads.unlink()
     return seconds
 
@@ -66,7 +66,7 @@ def _perfmgr_cpu(rig: Rig) -> list[float]:
 def steady(rig: Rig) -> None:
     """One steady sweep, on plain ibsim"""
     tap = rig.tap()
-    ours, cpu, bare, peer = [], [], [], []
+    ours, cpu, bare, gentle, peer = [], [], [], [], []
     with taking_turns(rig, tap, plain=True) as turns:
         for _ in range(ROUNDS):
             before = meter.cpu_seconds(turns.daemon.process)
@@ -75,15 +75,18 @@ def steady(rig: Rig) -> None:
             cpu.append(meter.cpu_seconds(turns.daemon.process) - before)
             ours.append(sweep.seconds)
             bare.append(bare_loop(rig, tap, sweep))
+            gentle.append(bare_loop(rig, tap, sweep, smp_window=4))
             peer.append(_ibqueryerrors(rig, plain=True))
     perfmgr = _perfmgr_cpu(rig)
     score.figure("MADs", [len(sweep.mads)], "")
     score.figure("ibmond", ours, "s")
     score.figure("bare loop", bare, "s")
+    score.figure("bare loop with 4 SMPs outstanding, like ibmond", gentle, "s")
     score.figure("ibqueryerrors", peer, "s")
     score.figure("ibmond's CPU time", cpu, "s")
     score.figure("PerfMgr's CPU time", perfmgr, "s")
     score.at_most("ibmond / bare loop", score.ratios(ours, bare), 1.25)
+    score.at_most("ibmond / bare loop with 4 SMPs", score.ratios(ours, gentle), 1.25)
     score.at_least("ibqueryerrors / ibmond", score.ratios(peer, ours), 2.5)
     score.at_most("CPU time, ibmond / PerfMgr", score.ratios(cpu, perfmgr), 1)
 
@@ -94,6 +97,9 @@ def latency(rig: Rig) -> None:
     with taking_turns(rig, rig.tap(), plain=False) as turns, ExitStack() as cleanup:
         cleanup.callback(rig.fabric.heal)
         rig.fabric.set_latency(None, 200e-6)
+        cleanup.callback(rig.fabric.remember_routes, False)
+        rig.fabric.remember_routes(True)
+        turns.sweep()
         for _ in range(3):
             ours.append(turns.sweep().seconds)
             peer.append(_ibqueryerrors(rig, plain=False))

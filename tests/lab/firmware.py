@@ -222,6 +222,13 @@ class Firmware:
         """When off, nothing at all comes back for an unanswered MAD, as after a failed send."""
         self.state.header.drop_timeouts = not enabled
 
+    def remember_routes(self, enabled: bool) -> None:
+        """A program then asks ibsim only once where a LID leads, so cables must stay as they are.
+
+        Otherwise each umad_send() waits for ibsim, which no adapter would make it do.
+        """
+        self.state.header.remembers_routes = enabled
+
     def _edit(self, node: NodeRef | None) -> Iterator[NodeState]:
         with self.state.locked():
             for each in self.topology.nodes if node is None else [self.topology[node]]:

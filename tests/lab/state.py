@@ -82,6 +82,7 @@ class Header(ctypes.Structure):
         ("node_count", c_uint32),
         ("generation", c_uint32),
         ("drop_timeouts", c_uint32),
+        ("remembers_routes", c_uint32),
         ("random", c_uint64),
         ("socket_name", c_char * 64),
         ("sim_host", c_char * 32),

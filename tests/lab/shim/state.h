@@ -95,6 +95,7 @@ struct lab_header {
 	uint32_t node_count;
 	uint32_t generation; /* changes when the adapter goes away */
 	uint32_t drop_timeouts;
+	uint32_t remembers_routes;
 	uint64_t random;
 	char socket_name[64];
 	char sim_host[32];

@@ -17,11 +17,6 @@ enum node_info_offset {
 	NODE_INFO_LOCAL_PORT = 36,
 };
 
-struct destination {
-	struct lab_node *node;
-	unsigned port;
-};
-
 static pthread_mutex_t subnets_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct subnet *subnets;
 static pid_t owner;
@@ -103,6 +98,18 @@ static struct destination resolve(struct subnet *subnet, const struct packet *re
 		.node = state_node(&subnet->state, get_be(info + NODE_INFO_GUID, 8)),
 		.port = info[NODE_INFO_LOCAL_PORT],
 	};
+}
+
+static struct destination recall_or_resolve(struct subnet *subnet, const struct packet *request)
+{
+	if (!subnet->state.header->remembers_routes ||
+	    request->mad[MAD_CLASS] == CLASS_SMP_DIRECTED)
+		return resolve(subnet, request);
+	if (!subnet->routes && !(subnet->routes = calloc(UINT16_MAX + 1, sizeof(*subnet->routes))))
+		abort();
+	if (!subnet->routes[request->lid].node)
+		subnet->routes[request->lid] = resolve(subnet, request);
+	return subnet->routes[request->lid];
 }
 
 static unsigned kind_of(const uint8_t *mad)
@@ -210,7 +217,7 @@ void subnet_send(struct subnet *subnet, const struct packet *request, struct pat
 		 struct outcome *outcome)
 {
 	*outcome = (struct outcome){ 0 };
-	struct destination to = resolve(subnet, request);
+	struct destination to = recall_or_resolve(subnet, request);
 	if (!to.node)
 		return;
 	outcome->node_guid = to.node->guid;

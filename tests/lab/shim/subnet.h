@@ -9,12 +9,18 @@
 #include "mad.h"
 #include "state.h"
 
+struct destination {
+	struct lab_node *node;
+	unsigned port;
+};
+
 struct subnet {
 	struct subnet *next;
 	char *path;
 	pthread_mutex_t lock; /* also guards the devices that are open on this subnet */
 	struct state state;
 	struct ibsim sim;
+	struct destination *routes; /* by LID; NULL until the test has them remembered */
 };
 
 /* How long the kernel waits for each attempt, and how many it makes. */
