@@ -12,6 +12,7 @@
 #include "agent/supervisor.h"
 #include "agent/syslog.h"
 #include "agent/watch.h"
+#include "redfish/recycling.h"
 #include "redfish/service.h"
 #include "util/log.h"
 #include "util/shared.h"
@@ -337,6 +338,7 @@ int daemon_run(const struct config *config, const char *config_path)
 	struct error error;
 	sigset_t signals;
 
+	recycling_start();
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGHUP);
 	sigaddset(&signals, SIGINT);

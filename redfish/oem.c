@@ -46,7 +46,7 @@ json_t *oem_object(const struct oem_type *type)
 
 static json_t *odata_type(const struct oem_type *type)
 {
-	return json_sprintf("#" OEM_SCHEMA ".%s", type->name);
+	return value_format("#" OEM_SCHEMA ".%s", type->name);
 }
 
 json_t *oem_attach(json_t *resource, const struct oem_type *type)
@@ -59,10 +59,12 @@ json_t *oem_attach(json_t *resource, const struct oem_type *type)
 
 void oem_set(json_t *object, const char *name, json_t *value)
 {
-	assert(json_object_get(object, name));
+	void *blank = json_object_iter_at(object, name);
+
+	assert(blank);
 	/* OData forbids null for a list. */
-	if (!json_is_null(value) || !json_is_array(json_object_get(object, name)))
-		put(object, name, value);
+	if (value && !(json_is_null(value) && json_is_array(json_object_iter_value(blank))))
+		json_object_iter_set_new(object, blank, value);
 }
 
 static json_t *property_schema(const struct oem_property *property)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "redfish/links.h"
@@ -12,16 +13,44 @@ const struct port *target_fleet_port(const struct target *target)
 			  target->port->number);
 }
 
+/* jansson's own formats everything twice, the first time to learn its length. */
+json_t *value_vformat(const char *format, va_list args)
+{
+	char text[256];
+	va_list again;
+
+	va_copy(again, args);
+
+	size_t length = vsnprintf(text, sizeof(text), format, args);
+	json_t *value =
+		length < sizeof(text) ? json_stringn(text, length) : json_vsprintf(format, again);
+
+	va_end(again);
+	return value;
+}
+
+json_t *value_format(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+
+	json_t *value = value_vformat(format, args);
+
+	va_end(args);
+	return value;
+}
+
 json_t *resource_new(const struct target *target, const char *name_format, ...)
 {
 	json_t *resource = link_to("%s", target->uri);
 	va_list args;
 
 	put(resource, "@odata.type",
-	    json_sprintf("#%s.%.*s", target->type, (int)strcspn(target->type, "."), target->type));
+	    value_format("#%s.%.*s", target->type, (int)strcspn(target->type, "."), target->type));
 	put(resource, "Id", json_string(strrchr(target->uri, '/') + 1));
 	va_start(args, name_format);
-	put(resource, "Name", json_vsprintf(name_format, args));
+	put(resource, "Name", value_vformat(name_format, args));
 	va_end(args);
 	return resource;
 }
@@ -36,10 +65,11 @@ void put_path(json_t *object, const char *path, json_t *value)
 {
 	for (const char *slash; value && (slash = strchr(path, '/')); path = slash + 1) {
 		size_t length = slash - path;
+		json_t *inner = json_object_getn(object, path, length);
 
-		if (!json_object_getn(object, path, length))
-			json_object_setn_new(object, path, length, json_object());
-		object = json_object_getn(object, path, length);
+		if (!inner)
+			json_object_setn_new_nocheck(object, path, length, inner = json_object());
+		object = inner;
 	}
 	put(object, path, value);
 }
@@ -51,7 +81,11 @@ void put_subordinate(json_t *resource, const struct target *target, const char *
 
 json_t *value_list(json_t *value)
 {
-	return value && !json_is_null(value) ? json_pack("[o]", value) : json_array();
+	json_t *list = json_array();
+
+	if (value && !json_is_null(value))
+		json_array_append_new(list, value);
+	return list;
 }
 
 json_t *value_text(const char *text)
@@ -97,7 +131,7 @@ json_t *value_guid(uint64_t guid)
 {
 	if (!guid || guid_is_stand_in(guid))
 		return json_null();
-	return json_sprintf("%04x:%04x:%04x:%04x", (uint16_t)(guid >> 48), (uint16_t)(guid >> 32),
+	return value_format("%04x:%04x:%04x:%04x", (uint16_t)(guid >> 48), (uint16_t)(guid >> 32),
 			    (uint16_t)(guid >> 16), (uint16_t)guid);
 }
 

@@ -57,6 +57,10 @@ void put_subordinate(json_t *resource, const struct target *target, const char *
 /* An array of that one value, or for NULL or null an empty one. */
 json_t *value_list(json_t *value);
 
+/* As json_sprintf(), but quicker. */
+json_t *value_format(const char *format, ...) PRINTF_LIKE(1, 2);
+json_t *value_vformat(const char *format, va_list args) PRINTF_LIKE(1, 0);
+
 /* Each of these is null for the model's "unknown": NULL, "" or 0, and a negative decimal. */
 json_t *value_text(const char *text);
 json_t *value_positive(uint64_t number);

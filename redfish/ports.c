@@ -207,7 +207,7 @@ static json_t *interfaces(const struct port *port)
 		oem_set(object, "Name", value_text(interface->name));
 		oem_set(object, "IfIndex", value_positive(interface->if_index));
 		if (interface->pkey)
-			oem_set(object, "PKey", json_sprintf("0x%04x", interface->pkey));
+			oem_set(object, "PKey", value_format("0x%04x", interface->pkey));
 		oem_set(object, "Child", json_boolean(interface->is_child));
 		oem_set(object, "ConnectedMode", json_boolean(interface->connected_mode));
 		oem_set(object, "Address", interface_address(interface->address));
@@ -244,7 +244,7 @@ static void set_oem_identity(json_t *oem, const struct port_identity *identity)
 	}
 	if (identity->subnet_prefix)
 		oem_set(oem, "SubnetPrefix",
-			json_sprintf("0x" GUID_FORMAT, identity->subnet_prefix));
+			value_format("0x" GUID_FORMAT, identity->subnet_prefix));
 }
 
 json_t *build_port(const struct target *target)
@@ -257,7 +257,7 @@ json_t *build_port(const struct target *target)
 
 	if (!link)
 		link = &unknown_link;
-	put(resource, "PortId", json_sprintf("%u", port->number));
+	put(resource, "PortId", value_format("%u", port->number));
 	put(resource, "PortType", value_text(port_type(port)));
 	put(resource, "Status", status_of_port(reader, port));
 	put_link(resource, link);
