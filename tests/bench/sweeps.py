@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from bench import meter, score
 from bench.rig import PATIENCE, ROUNDS, Rig, program, taking_turns
@@ -11,8 +12,9 @@ from lab import wait
 from lab.opensm import OpenSM
 from lab.recording import PERF, VENDOR
 
+SHORT_ROUNDS = 15  # for runs that take a fraction of a second, and so vary most
 IBQUERYERRORS = ["ibqueryerrors", "--skip-sl", "--data", "--counters"]
-PERFMGR_OPTIONS = "perfmgr TRUE\nperfmgr_sweep_time_s 3\nperfmgr_max_outstanding_queries 32\n"
+PERFMGR_OPTIONS = "perfmgr TRUE\nperfmgr_sweep_time_s 5\nperfmgr_max_outstanding_queries 32\n"
 
 
 def ports_read(sweep: Sweep) -> Counter[tuple[int, int]]:
@@ -37,38 +39,44 @@ def bare_loop(rig: Rig, tap: Tap, sweep: Sweep, smp_window: int = 32) -> float:
     return seconds
 
 
-def _perfmgr_cpu(rig: Rig) -> list[float]:
-    """OpenSM's CPU time for each of some sweeps."""
+@contextmanager
+def _perfmgr(rig: Rig) -> Iterator[Callable[[], float]]:
+    """Gives a function that waits out PerfMgr's next sweep, and returns OpenSM's CPU time in it."""
     fabric = rig.fabric
     tap = Tap(rig.new_path("tap"), 0)
     fabric.stop_sm()
     opensm = OpenSM(fabric.scratch / "opensm", tap.env(rig.env(plain=True)),
                     fabric.local.port_guid(1), PERFMGR_OPTIONS)
 
-    def cpu_after_a_sweep() -> float:
-        goal = len(tap) + rig.ports
-        wait.until(lambda: len(tap) >= goal, "PerfMgr to sweep", PATIENCE)
-        count = 0
+    def await_quiet() -> int:
+        count = -1
         while count != len(tap):
             count = len(tap)
-            time.sleep(0.3)
-        return meter.cpu_seconds(opensm.process)
+            time.sleep(0.15)
+        return count
+
+    def next_sweep() -> float:
+        goal, before = await_quiet() + rig.ports, meter.cpu_seconds(opensm.process)
+        wait.until(lambda: len(tap) >= goal, "PerfMgr to sweep", PATIENCE)
+        await_quiet()
+        return meter.cpu_seconds(opensm.process) - before
 
     try:
         opensm.wait_subnet_up(PATIENCE)
-        marks = [cpu_after_a_sweep() for _ in range(ROUNDS + 2)][1:]
+        next_sweep()
+        yield next_sweep
     finally:
         opensm.stop()
         fabric.start_sm()
-    return [after - before for before, after in zip(marks, marks[1:])]
 
 
 def steady(rig: Rig) -> None:
     """One steady sweep, on plain ibsim"""
     tap = rig.tap()
-    ours, cpu, bare, gentle, peer = [], [], [], [], []
-    with taking_turns(rig, tap, plain=True) as turns:
-        for _ in range(ROUNDS):
+    ours, cpu, bare, gentle, peer, perfmgr = [], [], [], [], [], []
+    with _perfmgr(rig) as perfmgr_sweep, taking_turns(rig, tap, plain=True) as turns:
+        for _ in range(SHORT_ROUNDS):
+            perfmgr.append(perfmgr_sweep())
             before = meter.cpu_seconds(turns.daemon.process)
             sweep = turns.sweep()
             assert len(ports_read(sweep)) == rig.ports
@@ -77,7 +85,6 @@ def steady(rig: Rig) -> None:
             bare.append(bare_loop(rig, tap, sweep))
             gentle.append(bare_loop(rig, tap, sweep, smp_window=4))
             peer.append(_ibqueryerrors(rig, plain=True))
-    perfmgr = _perfmgr_cpu(rig)
     score.figure("MADs", [len(sweep.mads)], "")
     score.figure("ibmond", ours, "s")
     score.figure("bare loop", bare, "s")
@@ -182,7 +189,7 @@ def discovery_seconds(rig: Rig) -> float:
 def discovery(rig: Rig) -> None:
     """Discovery, on plain ibsim"""
     ours, peer = [], []
-    for _ in range(ROUNDS):
+    for _ in range(SHORT_ROUNDS):
         ours.append(discovery_seconds(rig))
         start = time.monotonic()
         output = rig.run(["ibnetdiscover"], plain=True)
