@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from ctl_support import Ctl
 from lab import paths, sysfs, systems, wait
 from lab.clients import SnmpUser
 from lab.eeprom import sff8636
@@ -127,12 +128,15 @@ def test_importing_again_keeps_every_item(zabbix):
 def test_faults_become_problems_and_recover(zabbix, fabric, start_ibmond, start_snmpd, access):
     hardware = fabric.hardware("leaf2")
     if "snmpd" in access:
-        snmpd = start_snmpd([fabric[name].context for name in SWITCHES])
+        snmpd = start_snmpd()
         snmpd.stop()
+        daemon = start_ibmond(fabric, INTERVALS | {"snmp": {"agentx": snmpd.agentx},
+                                                   "redfish": {"socket": snmpd.scratch / "api"}})
+        lines = Ctl(daemon)("snmpd-config", "--source", "127.0.0.1", "--community", "public").stdout
         with (snmpd.scratch / "snmpd.conf").open("a") as config:
-            print(from_manual("com2sec .*").replace("ZABBIX_ADDRESS", "127.0.0.1"), file=config)
+            config.writelines(re.findall("^(?:com2sec|group|access|view) .*\n", lines, re.M))
         snmpd.start()
-        daemon = start_ibmond(fabric, INTERVALS | {"snmp": {"agentx": snmpd.agentx}})
+        daemon.wait_log("connected to snmpd")
         agent = snmpd.snmp
     else:
         daemon = start_ibmond(fabric, INTERVALS | SnmpUser().section())
