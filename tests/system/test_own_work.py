@@ -2,6 +2,7 @@
 
 import re
 
+from ctl_support import Ctl
 from lab.fleet import Fleet
 from lab.wait import until
 from redfish_support import FABRIC, oem
@@ -19,7 +20,10 @@ def metrics(ibmond):
 
 def test_every_interface_gives_the_same_account(fabric, start_ibmond):
     fabric.silence("cn04", "perf")
-    ibmond = start_ibmond(fabric, {"agent": {"log_level": "debug"}, "fabric": {"interval": "1h"}})
+    ibmond = start_ibmond(fabric, {"agent": {"log_level": "debug"},
+                                   "fabric": {"interval": "1h", "timeout": "1s"},
+                                   "redfish": {"socket": fabric.scratch / "api"}})
+    [status] = Ctl(ibmond).json("status")["fabrics"]
     logged = dict(re.findall(r"(\w+)=(\d+)", ibmond.wait_log("source=IB sweeps=1 ")))
     collector = oem(ibmond.redfish.get(FABRIC))["Collector"]
     fleet, scraped = Fleet(ibmond), metrics(ibmond)
@@ -27,14 +31,14 @@ def test_every_interface_gives_the_same_account(fabric, start_ibmond):
     # The first sweep ends with SMInfo, and its one silent request is tried four times.
     sent = [mad.attribute if mad.is_smp else None for mad in fabric.mads()].index(0x20) + 1
     assert {int(logged["mads_sent"]), collector["MADsSent"], fleet.source("mads_sent"),
-            scraped["source_mads_sent_total"]} == {sent}
+            scraped["source_mads_sent_total"], status["mads_sent"]} == {sent}
     assert {int(logged["mad_timeouts"]), collector["MADTimeouts"], fleet.source("timeouts"),
-            scraped["source_mad_timeouts_total"]} == {4}
+            scraped["source_mad_timeouts_total"], status["mad_timeouts"]} == {4}
     assert {round(collector["LastSweepSeconds"] * 1000), ibmond.snmp.get(SWEEP_TIME),
             round(scraped["source_sweep_duration_seconds"] * 1000)} == {int(logged["sweep_ms"])}
     assert (int(logged["data_age_ms"]) <= scraped["source_data_age_seconds"] * 1000
             <= ibmond.snmp.get(DATA_AGE))
-    assert collector["LastReadTime"] == collector["LastSweepTime"]
+    assert collector["LastReadTime"] == collector["LastSweepTime"] == status["last_read"]
 
 
 def test_sweeps_that_read_nothing_keep_no_data_fresh(fabric, start_ibmond):
