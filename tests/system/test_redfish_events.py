@@ -1,7 +1,6 @@
 """The EventService. Every destination that a daemon is given is a receiver on loopback."""
 
 import json
-import time
 
 import pytest
 
@@ -232,19 +231,18 @@ def test_retries_end_in_suspension_until_it_is_resumed(start_ibmond, listen):
 
 
 def test_a_stuck_receiver_delays_neither_others_nor_the_stop(start_ibmond, listen):
-    ibmond, stuck, sound = start_ibmond(), listen(None), listen()
-    redfish = ibmond.redfish
+    ibmond = start_ibmond(config={"redfish": {"event_retries": 0}})
+    redfish, stuck, sound = ibmond.redfish, listen(None), listen()
     first = subscribe(redfish, stuck.url)
     subscribe(redfish, stuck.url)
     subscribe(redfish, sound.url)
-    began = time.monotonic()
     send_test(redfish)
     until(lambda: len(stuck.posts) == 2, "both requests")
     assert redfish.request("DELETE", first).status == 204
     send_test(redfish)
     sound.wait_records(2)
     ibmond.stop()
-    assert time.monotonic() - began < 20  # a request times out after 30 s
+    assert "suspended" not in ibmond.log()  # as it would be, had anything waited for the timeout
 
 
 def test_the_receivers_certificate_is_checked(start_ibmond, listen, tmp_path):

@@ -46,10 +46,6 @@ def until(condition, what):
     return wait.until(condition, what, TIMEOUT)
 
 
-def from_manual(pattern):
-    return re.search(f"^ +({pattern})$", MANUAL, re.MULTILINE)[1]
-
-
 def host_of(device):
     return f"ib-{device.context}"
 
