@@ -416,6 +416,8 @@ def test_many_alarms_take_few_requests(start_fabric, start_ibmond):
     assert len(expect(port, "OK", "-vv", switches=52).requests) <= 8
     for link in fabric.topology.links:
         fabric.set_rate(link.a, link.a_port, "1xEDR")
+    # A check sizes its requests by the count at its start, so this one may take more.
+    expect(port, "WARNING", alarms=150)
     result = expect(port, "WARNING", "-vv", alarms=150, saying=r"\(and 149 more\)$")
     assert sorted(line for line in result.details if line.startswith("Warning: ")) == sorted(
         f"Warning: {text}" for text in ibmond.snmp.walk(f"{OBJECTS}.9.1.12").values())
