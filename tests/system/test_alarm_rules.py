@@ -220,7 +220,8 @@ def link_missing(site):
     site.fabric.relink("cn04")
 
 
-@scenario("warning", "is miswired: cn04 should lead to leaf2 port 2", ["link_down"])
+# A sweep may catch the cable on its way, when it is in neither port.
+@scenario("warning", "is miswired: cn04 should lead to leaf2 port 2", ["link_down", "link_missing"])
 def link_miswired(site):
     plan = with_plan(site)
     site.fabric.move_cable("cn04", "leaf2", 5)
