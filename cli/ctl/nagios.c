@@ -12,21 +12,11 @@
 #define GUID_DIGITS 16
 #define SNMP_PORT 161
 
-enum mode {
-	MODE_LINKS,
-	MODE_ERRORS,
-	MODE_POWER,
-	MODE_FANS,
-	MODE_TEMPERATURE,
-	MODE_CABLES,
-	MODE_COUNT
-};
-
 /* A device gets no service for what it does not report, as that would stay UNKNOWN for good. */
 static const struct {
 	const char *name;
 	const char *evidence; /* in a chassis with its links expanded */
-} modes[MODE_COUNT] = {
+} modes[] = {
 	{ "links", "Id" },
 	{ "errors", "Id" },
 	{ "power", "Power/PowerSupplies/0" },
@@ -162,7 +152,7 @@ static int find_modes(struct call *call, const struct devices *devices, const st
 
 		if (!chassis)
 			return -1;
-		for (enum mode mode = 0; mode < MODE_COUNT; mode++) {
+		for (size_t mode = 0; mode < ARRAY_SIZE(modes); mode++) {
 			const json_t *evidence = value_at(chassis, modes[mode].evidence);
 
 			if (evidence &&
@@ -223,7 +213,7 @@ static int put_objects(FILE *out, struct call *call, const struct devices *devic
 		put_line(out, "_IBMOND_DEVICE", text);
 		put_line(out, "parents", agent->name);
 		fputs("}\n", out);
-		for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+		for (size_t mode = 0; mode < ARRAY_SIZE(modes); mode++)
 			if (found >> mode & 1)
 				put_service(out, name, "device", modes[mode].name);
 	}
