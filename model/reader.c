@@ -285,6 +285,13 @@ const struct nameplate *reader_chip_product(const struct reader *reader, const s
 	return equipment ? &equipment->product : &blank;
 }
 
+const char *reader_chip_firmware(const struct reader *reader, const struct chip *chip)
+{
+	return chip->inventory && chip->inventory->firmware[0]
+		       ? chip->inventory->firmware
+		       : reader_chip_product(reader, chip)->firmware;
+}
+
 const struct hardware *reader_hardware(const struct reader *reader, const struct chassis *chassis)
 {
 	const struct view *view = reader->snapshot->views[chassis->source];

@@ -90,6 +90,9 @@ bool reader_port_is_degraded(const struct reader *reader, const struct port *por
 /* A chip's own part number, firmware and so on, as last read. Never NULL. */
 const struct nameplate *reader_chip_product(const struct reader *reader, const struct chip *chip);
 
+/* The driver's word if the chip is in this host, else its own; "" if neither is known. */
+const char *reader_chip_firmware(const struct reader *reader, const struct chip *chip);
+
 /* For its lists, names and limits; never NULL. Take readings from the functions below. */
 const struct hardware *reader_hardware(const struct reader *reader, const struct chassis *chassis);
 

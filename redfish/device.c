@@ -83,9 +83,7 @@ json_t *device_resource(const struct target *target, const struct chip *chip)
 
 json_t *device_firmware(const struct reader *reader, const struct chip *chip)
 {
-	if (chip->inventory && chip->inventory->firmware[0])
-		return json_string(chip->inventory->firmware);
-	return value_text(reader_chip_product(reader, chip)->firmware);
+	return value_text(reader_chip_firmware(reader, chip));
 }
 
 static json_t *local_inventory(const struct adapter_inventory *inventory)

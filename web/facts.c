@@ -14,13 +14,6 @@ const char *chassis_kind_word(const struct chassis *chassis)
 	return words[chassis->kind];
 }
 
-const char *chip_firmware(const struct reader *reader, const struct chip *chip)
-{
-	return chip->inventory && chip->inventory->firmware[0]
-		       ? chip->inventory->firmware
-		       : reader_chip_product(reader, chip)->firmware;
-}
-
 struct reader reader_open_now(struct model *model)
 {
 	struct reader reader = reader_open(model, 0);

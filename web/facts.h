@@ -9,9 +9,6 @@ extern const char *const redundancy_group_words[GROUP_COUNT];
 /* "switch", "director", "adapter" or "host". */
 const char *chassis_kind_word(const struct chassis *chassis);
 
-/* From the driver or from a register; "" if neither tells. */
-const char *chip_firmware(const struct reader *reader, const struct chip *chip);
-
 /* Its moment is later than its snapshot, so that no age is negative. */
 struct reader reader_open_now(struct model *model);
 

@@ -51,7 +51,7 @@ static void write_chip_info(const struct visit *visit)
 	label_text(visit->out, "chassis", chip->module->chassis->name);
 	label_text(visit->out, "description", chip->identity.description);
 	label_text(visit->out, "adapter", chip->inventory ? chip->inventory->device : "");
-	label_text(visit->out, "firmware", chip_firmware(visit->reader, chip));
+	label_text(visit->out, "firmware", reader_chip_firmware(visit->reader, chip));
 	sample_info(visit->out);
 }
 
