@@ -1,8 +1,10 @@
-/* The counters of every sweep. A performance agent is addressed by LID and its reply names no GUID,
- * so readings are held back until any doubt about whose they are has been settled. */
+/* The counters of every sweep. A port is asked as soon as the walk has found it unchanged, and
+ * otherwise after the walk. A performance agent is addressed by LID and its reply names no GUID, so
+ * readings are held back until any doubt about whose they are has been settled. */
 #include "collectors/fabric/subnet.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 
@@ -60,6 +62,10 @@ static void on_counters(void *context, const struct reply *reply)
 	struct endport *endport = port->endport;
 	bool wide = reply->attribute == PERF_PORT_COUNTERS_EXTENDED;
 
+	if (reply->kind != REPLY_NONE)
+		endport->silences = 0;
+	else if (endport->silences < SILENCES_TO_GIVE_UP)
+		endport->silences++;
 	if (reply->kind == REPLY_DATA) {
 		counters_decode(reply->attribute, reply->data,
 				wide ? endport->plan.wide : endport->plan.narrow,
@@ -76,18 +82,24 @@ static void on_counters(void *context, const struct reply *reply)
 	end_request(endport->node->subnet);
 }
 
+static void ask_port(struct node_port *port)
+{
+	struct endport *endport = port->endport;
+
+	if (!port->counters_due || port->reading->asked || endport->silences >= SILENCES_TO_GIVE_UP)
+		return;
+	port->reading->asked = true;
+	port->reading->replies_missing = (endport->plan.narrow != 0) + (endport->plan.wide != 0);
+	if (endport->plan.narrow)
+		ask(endport, PERF_PORT_COUNTERS, port->number, on_counters, port);
+	if (endport->plan.wide)
+		ask(endport, PERF_PORT_COUNTERS_EXTENDED, port->number, on_counters, port);
+}
+
 static void ask_ports(struct endport *endport)
 {
-	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++) {
-		if (!port->counters_due)
-			continue;
-		port->reading->replies_missing =
-			(endport->plan.narrow != 0) + (endport->plan.wide != 0);
-		if (endport->plan.narrow)
-			ask(endport, PERF_PORT_COUNTERS, port->number, on_counters, port);
-		if (endport->plan.wide)
-			ask(endport, PERF_PORT_COUNTERS_EXTENDED, port->number, on_counters, port);
-	}
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
+		ask_port(port);
 }
 
 static void on_class_port_info(void *context, const struct reply *reply)
@@ -102,25 +114,41 @@ static void on_class_port_info(void *context, const struct reply *reply)
 	end_request(endport->node->subnet);
 }
 
+static bool may_be_asked(const struct endport *endport)
+{
+	return counters_are_readable(endport) && !endport->counters_suspended;
+}
+
+static void forget_readings(struct endport *endport)
+{
+	endport->answered = false;
+	memset(endport->first_port->reading, 0,
+	       (endport->last_port - endport->first_port + 1) * sizeof(struct reading));
+}
+
 static void ask_endport(struct endport *endport)
 {
-	/* It advertises wide counters, but no port of it gives them. */
-	if (endport->refused_wide && !endport->has_wide)
-		endport->plan = counter_plan_decode(NULL);
-	endport->answered = false;
-	endport->asked = counters_are_readable(endport) && !endport->counters_suspended;
-	if (endport->asked && endport->has_plan)
+	endport->asked = may_be_asked(endport);
+	/* The rest of the walk may have lost what was asked early in it. */
+	if (!endport->asked)
+		forget_readings(endport);
+	else if (endport->has_plan)
 		ask_ports(endport);
-	else if (endport->asked)
+	else
 		ask(endport, ATTR_CLASS_PORT_INFO, 0, on_class_port_info, endport);
+}
+
+static bool has_room(const struct subnet *subnet)
+{
+	return subnet->counters.queued <
+	       (size_t)QUEUED_PER_WINDOW_PLACE * subnet->settings->engine.gmp_window;
 }
 
 static void ask_more_nodes(struct subnet *subnet)
 {
 	struct counter_round *round = &subnet->counters;
-	size_t enough = (size_t)QUEUED_PER_WINDOW_PLACE * subnet->settings->engine.gmp_window;
 
-	while (round->next_node < subnet->node_count && round->queued < enough) {
+	while (round->walk_has_ended && round->next_node < subnet->node_count && has_room(subnet)) {
 		struct node *node = subnet->nodes[round->next_node++];
 
 		for (size_t e = 0; e < node->endport_count; e++)
@@ -128,22 +156,70 @@ static void ask_more_nodes(struct subnet *subnet)
 	}
 }
 
+/* One block for the nodes that have no readings yet, so that the system gets it back whole. */
+static struct reading *give_readings(struct subnet *subnet)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < subnet->node_count; i++)
+		if (!subnet->nodes[i]->ports[1].reading)
+			count += subnet->nodes[i]->identity.port_count;
+
+	struct reading *block = xcalloc(count, sizeof(*block));
+	struct reading *next = block;
+
+	for (size_t i = 0; i < subnet->node_count; i++) {
+		struct node *node = subnet->nodes[i];
+
+		for (unsigned number = 1; number <= node->identity.port_count; number++)
+			if (!node->ports[number].reading)
+				node->ports[number].reading = next++;
+	}
+	return block;
+}
+
+static void begin_endport(struct endport *endport)
+{
+	endport->answered = false;
+	endport->refused_wide = false;
+	endport->silences = 0;
+	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
+		port->reading = NULL;
+}
+
+void counters_begin(struct subnet *subnet, bool early)
+{
+	counters_end(subnet);
+	for_each_endport(subnet, begin_endport);
+	if (early)
+		subnet->counters.of_known_nodes = give_readings(subnet);
+}
+
+void counters_ask_early(struct node_port *port)
+{
+	const struct endport *endport = port->endport;
+	const struct subnet *subnet = port->node->subnet;
+	bool lid_holds = node_is_switch(port->node) ? endport->verified_at == subnet->walk
+						    : !endport->in_doubt;
+
+	if (port->reading && endport->has_plan && lid_holds && !subnet->addresses_moved &&
+	    !subnet->lost_switch_link && has_room(subnet) && may_be_asked(endport))
+		ask_port(port);
+}
+
 void counters_read(struct subnet *subnet)
 {
-	struct reading *next = xcalloc(subnet_port_count(subnet), sizeof(*next));
-
-	subnet->counters = (struct counter_round){ .readings = next };
-	for (size_t i = 0; i < subnet->node_count; i++)
-		for (unsigned number = 1; number <= subnet->nodes[i]->identity.port_count; number++)
-			subnet->nodes[i]->ports[number].reading = next++;
+	subnet->counters.of_other_nodes = give_readings(subnet);
+	subnet->counters.walk_has_ended = true;
 	ask_more_nodes(subnet);
 	engine_run(subnet->engine);
 }
 
 void counters_end(struct subnet *subnet)
 {
-	free(subnet->counters.readings);
-	subnet->counters.readings = NULL;
+	free(subnet->counters.of_known_nodes);
+	free(subnet->counters.of_other_nodes);
+	subnet->counters = (struct counter_round){ 0 };
 }
 
 static bool has_sample(const struct node_port *port)
@@ -193,7 +269,9 @@ static void enter_endport(struct endport *endport)
 		backoff_failed(&endport->counters_backoff, subnet);
 		endport->counters_suspended = true;
 	}
-	endport->refused_wide = false;
+	/* It advertises wide counters, but no port of it gives them. */
+	if (endport->refused_wide && !endport->has_wide)
+		endport->plan = counter_plan_decode(NULL);
 }
 
 static bool is_worth_reporting(const struct endport *endport)

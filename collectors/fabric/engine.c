@@ -10,8 +10,6 @@
 #define SLOT_MASK ((1U << SLOT_BITS) - 1)
 _Static_assert(MAX_WINDOW *WINDOW_COUNT <= 1 << SLOT_BITS, "a slot number must fit its bits");
 
-/* After this many, whatever else is queued for a destination fails without being sent. */
-#define SILENCES_TO_GIVE_UP 2
 #define MAX_REDIRECTS 2
 /* The kernel reports a timeout; the engine's own deadline is for when it reports nothing. */
 #define DEADLINE_GRACE 50
@@ -75,6 +73,12 @@ struct engine *engine_new(struct channel *channel, const struct engine_settings 
 				&engine->slots[engine->slot_count++];
 	}
 	return engine;
+}
+
+static size_t busy_slots(const struct engine *engine)
+{
+	return engine->slot_count - engine->windows[WINDOW_SMP].free_count -
+	       engine->windows[WINDOW_GMP].free_count;
 }
 
 static enum window window_of(const struct request *request)
@@ -153,7 +157,7 @@ static void give_up_on(struct engine *engine, struct mad_target *target, enum wi
 	struct pending *queued = target->queues[w].first;
 
 	target->queues[w].first = NULL;
-	target->silences = 0;
+	target->queues[w].silences = 0;
 	while (queued) {
 		struct pending *pending = queued;
 
@@ -181,15 +185,15 @@ static void finish(struct engine *engine, struct slot *slot, enum reply_kind kin
 	}
 	target->in_flight--;
 	if (kind != REPLY_NONE)
-		target->silences = 0;
+		target->queues[w].silences = 0;
 	else if (!pending->request.background)
-		target->silences++;
+		target->queues[w].silences++;
 	/* The agent that it was sent on to may have moved; its home address will say where. */
 	if (kind == REPLY_NONE && w == WINDOW_GMP)
 		pending->request.query.address->redirect_lid = 0;
 
 	call_back(engine, pending, kind, data);
-	if (target->silences >= SILENCES_TO_GIVE_UP)
+	if (target->queues[w].silences >= SILENCES_TO_GIVE_UP)
 		give_up_on(engine, target, w);
 	offer_target(engine, target, WINDOW_SMP);
 	offer_target(engine, target, WINDOW_GMP);
@@ -346,19 +350,31 @@ static void pass_deadlines(struct engine *engine)
 	}
 }
 
-/* Replies that are waiting come before deadlines: this thread being slow is not a timeout. */
-static void wait_once(struct engine *engine, msec_t limit)
+static bool receive(struct engine *engine, msec_t wait)
 {
-	msec_t until = engine->next_deadline < limit ? engine->next_deadline : limit;
-	msec_t wait = until - engine->now < LONGEST_WAIT ? until - engine->now : LONGEST_WAIT;
 	struct arrival arrival;
-	bool arrived = channel_receive(engine->channel, wait > 0 ? wait : 0, &arrival);
+	bool arrived = channel_receive(engine->channel, wait, &arrival);
 
 	engine->now = clock_now();
 	if (arrived)
 		take_arrival(engine, &arrival);
-	else if (engine->now >= engine->next_deadline)
+	return arrived;
+}
+
+/* Replies that are waiting come before deadlines: this thread being slow is not a timeout. They
+ * also come before new requests, since taking and sending in bursts needs fewer calls and wake-ups.
+ */
+static void wait_once(struct engine *engine, msec_t limit)
+{
+	msec_t until = engine->next_deadline < limit ? engine->next_deadline : limit;
+	msec_t wait = until - engine->now < LONGEST_WAIT ? until - engine->now : LONGEST_WAIT;
+
+	if (receive(engine, wait > 0 ? wait : 0)) {
+		for (size_t left = busy_slots(engine); left && receive(engine, 0); left--)
+			continue;
+	} else if (engine->now >= engine->next_deadline) {
 		pass_deadlines(engine);
+	}
 }
 
 static void run(struct engine *engine, bool background_too, msec_t deadline)
@@ -448,9 +464,7 @@ void engine_free(struct engine *engine)
 
 	msec_t limit = (engine->now = clock_now()) + SECONDS(1);
 
-	while (engine->now < limit &&
-	       engine->windows[WINDOW_SMP].free_count + engine->windows[WINDOW_GMP].free_count <
-		       engine->slot_count)
+	while (engine->now < limit && busy_slots(engine))
 		wait_once(engine, limit);
 	for (size_t i = 0; i < engine->slot_count; i++)
 		free(engine->slots[i].pending);

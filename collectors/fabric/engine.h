@@ -9,6 +9,8 @@
 #include "model/view.h"
 
 #define MAX_WINDOW 512
+/* After this many, whatever else is queued for a destination fails without being sent. */
+#define SILENCES_TO_GIVE_UP 2
 
 struct engine_settings {
 	unsigned smp_window; /* kept small: SMPs have no flow control */
@@ -32,9 +34,9 @@ struct mad_target {
 		struct pending *first, *last;
 		struct mad_target *next_ready;
 		bool is_ready;
+		uint8_t silences; /* requests in a row that went unanswered */
 	} queues[WINDOW_COUNT];
 	uint16_t in_flight;
-	uint8_t silences; /* requests in a row that went unanswered */
 	/* If set, it sees each reply as it came, before that is judged. */
 	void (*tap)(void *context, const struct mad_query *query, const uint8_t *mad,
 		    size_t length);

@@ -20,6 +20,7 @@ static void close_port(struct subnet *subnet)
 	if (!subnet->channel)
 		return;
 	subnet_drop_nodes(subnet, true);
+	counters_end(subnet);
 	engine_cancel(subnet->engine, &subnet->local_target);
 	engine_cancel(subnet->engine, &subnet->manager.target);
 	engine_free(subnet->engine);
@@ -72,13 +73,15 @@ static void refresh_keys(struct subnet *subnet)
 	}
 }
 
-static int walk(struct subnet *subnet, struct error *error)
+static int walk(struct subnet *subnet, bool is_first, struct error *error)
 {
 	const struct local_port *port = channel_port(subnet->channel);
 
 	subnet->reread_all = subnet->addresses_moved;
 	subnet->addresses_moved = false;
 	subnet->lost_switch_link = false;
+	/* While the fabric is changing, counters wait until the walk has ended. */
+	counters_begin(subnet, is_first && !subnet->reread_all);
 	if (subnet->reread_all)
 		inspections_distrust(subnet);
 	if ((subnet->reread_all ||
@@ -108,14 +111,13 @@ static bool is_cut_off(const struct subnet *subnet)
 static int read_subnet(struct subnet *subnet, struct error *error)
 {
 	for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
-		counters_end(subnet);
-		if (walk(subnet, error) < 0)
+		if (walk(subnet, !pass, error) < 0)
 			return -1;
 		/* A switch that dies during a walk would look like several faults of other kinds.
 		 */
 		for (unsigned again = 0;
 		     again < MAX_PASSES && subnet->lost_switch_link && !*subnet->stop; again++)
-			if (walk(subnet, error) < 0)
+			if (walk(subnet, false, error) < 0)
 				return -1;
 		if (*subnet->stop || is_cut_off(subnet))
 			break;

@@ -34,6 +34,7 @@ struct endport {
 	struct backoff counters_backoff;
 	bool counters_suspended; /* until a retry between sweeps gets an answer */
 	bool asked, answered;    /* in this sweep */
+	uint8_t silences;        /* counter queries in a row, likewise */
 	sweep_t verified_at;     /* the walk that last read its LID */
 	struct detail_progress {
 		msec_t due;
@@ -50,6 +51,7 @@ struct reading {
 	struct counter_sample sample;
 	msec_t at;
 	uint8_t replies_missing;
+	bool asked;
 };
 
 struct detail_sample {
@@ -80,7 +82,7 @@ struct node_port {
 	msec_t period;                   /* between readings of its counters */
 	struct backoff neighbor_backoff; /* failures: the link is up, but nothing answers there */
 	struct mad_target far_end;       /* for requests to a neighbour that is not known */
-	struct reading *reading;         /* from counters_read() to counters_end() */
+	struct reading *reading;         /* until counters_end() */
 	struct detail_sample *details;
 };
 
@@ -134,9 +136,10 @@ struct subnet {
 	bool addresses_moved;  /* a LID has changed, so any other may have */
 	bool lost_switch_link; /* this walk has lost a link between two switches, or a route */
 	struct counter_round {
-		struct reading *readings; /* one for each port */
-		size_t next_node;         /* to be asked */
-		size_t queued;            /* requests that have not ended */
+		struct reading *of_known_nodes, *of_other_nodes; /* one for each port */
+		bool walk_has_ended;
+		size_t next_node; /* to be asked */
+		size_t queued;    /* requests that have not ended */
 	} counters;
 	struct manager_query {
 		struct mad_target target;
@@ -202,6 +205,13 @@ void walk_mark_silent(struct node_port *port);
 
 /* counters.c: the counters of every sweep. */
 
+/* Before each walk. Only with early are any ports asked during it. */
+void counters_begin(struct subnet *subnet, bool early);
+
+/* The walk has found this port's link as it was. */
+void counters_ask_early(struct node_port *port);
+
+/* Asks the remaining ports. */
 void counters_read(struct subnet *subnet);
 void counters_verify(struct subnet *subnet);
 void counters_enter(struct subnet *subnet);

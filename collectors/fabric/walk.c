@@ -163,6 +163,10 @@ static void take_link(struct node_port *port, const struct link *link, msec_t at
 	}
 	if (peer && peer->read_at != subnet_of(port)->walk)
 		enter_link(peer, link, at);
+	if (peer && !changed && !port->in_doubt) {
+		counters_ask_early(port);
+		counters_ask_early(peer);
+	}
 	if (!leads_on(port) || port->identified_at == subnet_of(port)->walk)
 		return;
 	port->in_doubt |= changed;

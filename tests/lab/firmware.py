@@ -18,7 +18,7 @@ AgentKind = Literal["32-bit", "no-ietf", "extended", "64-bit-errors"]
 Mads = Literal["all", "smp", "perf", "vendor"]
 # In the order of enum fault in shim/state.h.
 Fault = Literal["short", "wrong-attribute", "wrong-port", "bad-version", "duplicate", "late",
-                "wrong-tid", "busy"]
+                "wrong-tid", "busy", "refused"]
 
 OPTIONAL_ATTRIBUTES = (0x10, 0x15, 0x16, 0x19, 0x1A, 0x1B, 0x1C, 0x36, 0x37)
 

@@ -1,5 +1,7 @@
 """Totals, saturation, rates and clearing, on each kind of counter agent."""
 
+from collections import Counter
+
 import pytest
 
 from lab.fleet import COUNTERS, Fleet, from_perfquery
@@ -9,6 +11,7 @@ from lab.wait import until
 MAIN = set(list(COUNTERS)[:21])
 CASTS = {name for name in COUNTERS if "cast" in name}
 FULL_32 = 2**32 - 1
+NODE_INFO, PORT_INFO = 0x11, 0x15
 
 
 def port_of(report, node, number):
@@ -33,6 +36,31 @@ def test_widest_counters_are_used(kind, data, errors, missing, mads, fabric, mak
     assert ("TXBytes" in port["saturated"]) == (kind == "32-bit")
     assert ("SymbolErrors" in port["saturated"]) == (errors == 65535)
     assert {mad.attribute for mad in fabric.mads() if mad.mgmt_class == PERF} & {0x12, 0x1D} == mads
+
+
+@pytest.mark.parametrize("kind", ["extended", "64-bit-errors"])
+def test_an_agent_that_refuses_what_it_advertises_is_read_narrow(kind, fabric, start_ibmond):
+    fabric.set_agent("leaf2", kind)
+    fabric.spoil_replies("leaf2", "refused", attribute=0x1D)
+    fabric.set_counter("leaf2", 1, "PortXmitData", 1000)
+    Fleet(start_ibmond(fabric)).wait_counter(fabric["leaf2"], 1, "TXBytes", 4000)
+
+
+def test_counters_are_read_during_the_walk_and_only_once(fabric, start_ibmond):
+    fabric.set_agent(None, "64-bit-errors", optional=False)
+    Fleet(start_ibmond(fabric)).wait_sweeps(3)
+    mads = fabric.mads()
+    first, end = [position for position, mad in enumerate(mads)
+                  if mad.attribute == NODE_INFO and mad.path == ()][-2:]
+    sweep = mads[first:end]
+    counted = [mad for mad in sweep if mad.mgmt_class == PERF and mad.attribute == 0x1D]
+    walked = [mad for mad in sweep if mad.path is not None and mad.attribute == PORT_INFO]
+
+    assert sweep.index(counted[0]) < sweep.index(walked[-1])
+    asked = Counter((mad.node, mad.port_select) for mad in counted)
+    assert set(asked.values()) == {1}
+    assert asked.keys() >= {end for link in fabric.topology.links
+                            for end in ((link.a, link.a_port), (link.b, link.b_port))}
 
 
 @pytest.mark.parametrize("kind", ["extended", "64-bit-errors"])

@@ -59,7 +59,8 @@ static void spoil(struct delivery *reply, enum fault fault, uint64_t deadline_ns
 		mad[MAD_BASE_VERSION] = mad[MAD_CLASS_VERSION] = 0x7f;
 		break;
 	case FAULT_BUSY:
-		mad[MAD_STATUS + 1] = STATUS_BUSY;
+	case FAULT_REFUSED:
+		mad[MAD_STATUS + 1] = fault == FAULT_BUSY ? STATUS_BUSY : STATUS_BAD_ATTRIBUTE;
 		memset(mad + MAD_DATA, 0, SMP_DATA_SIZE);
 		break;
 	case FAULT_LATE:

@@ -24,6 +24,7 @@ enum fault {
 	FAULT_LATE,
 	FAULT_WRONG_TID,
 	FAULT_BUSY,
+	FAULT_REFUSED,
 };
 
 /* A counter has one store, whichever attributes show it. The order is that of ../counters.py. */
