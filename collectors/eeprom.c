@@ -20,10 +20,16 @@ struct location {
 	uint8_t offset;
 };
 
+enum content {
+	IDENTITY,
+	READINGS,
+	THRESHOLDS,
+};
+
 struct memory_map {
 	struct {
 		struct eeprom_range range;
-		bool changes; /* it holds readings */
+		uint8_t content; /* enum content */
 	} ranges[RANGE_COUNT];
 	uint8_t flat_bit; /* of byte 2: there is no page but 0 */
 	uint8_t lanes;
@@ -38,9 +44,9 @@ static const struct memory_map sff_8636 = {
 		    { { 0, 128, 48 } },
 		    { { 0, 176, 48 } },
 		    { { 0, 107, 1 } },
-		    { { 0, 22, 36 }, true },
-		    { { 3, 128, 24 } },
-		    { { 3, 176, 24 } } },
+		    { { 0, 22, 36 }, READINGS },
+		    { { 3, 128, 24 }, THRESHOLDS },
+		    { { 3, 176, 24 }, THRESHOLDS } },
 	.flat_bit = 0x04,
 	.lanes = 4,
 	.vendor = 148,
@@ -60,11 +66,11 @@ static const struct memory_map cmis = {
 	.ranges = { { { 0, 0, 3 } },
 		    { { 0, 128, 48 } },
 		    { { 0, 176, 47 } },
-		    { { 0, 14, 4 }, true },
+		    { { 0, 14, 4 }, READINGS },
 		    { { 1, 160, 1 } },
-		    { { 2, 128, 16 } },
-		    { { 2, 176, 24 } },
-		    { { 0x11, 154, 48 }, true } },
+		    { { 2, 128, 16 }, THRESHOLDS },
+		    { { 2, 176, 24 }, THRESHOLDS },
+		    { { 0x11, 154, 48 }, READINGS } },
 	.flat_bit = 0x80,
 	.lanes = 8,
 	.vendor = 129,
@@ -188,16 +194,12 @@ void eeprom_store(struct eeprom *eeprom, const uint8_t *bytes)
 	}
 }
 
-void eeprom_refresh(struct eeprom *eeprom)
+void eeprom_resume(struct eeprom *eeprom, const struct eeprom_memo *memo)
 {
-	const struct memory_map *map = kind_of(eeprom).map;
-
-	if (has_bad_checksum(eeprom))
-		eeprom->known &= ~IDENTITY_RANGES;
-	for (unsigned i = 0; i < RANGE_COUNT; i++)
-		if (map->ranges[i].changes)
-			eeprom->known &= ~(1U << i);
-	eeprom->tried = eeprom->known;
+	*eeprom = (struct eeprom){ .tried = memo->settled,
+				   .known = memo->settled & 1U << HEAD_RANGE,
+				   .memo = *memo };
+	memcpy(eeprom->bytes, memo->head, sizeof(memo->head));
 }
 
 void eeprom_load(struct eeprom *eeprom, const uint8_t *dump, size_t size)
@@ -294,8 +296,8 @@ static void decode_identity(const struct eeprom *eeprom, const struct memory_map
 
 /* What to multiply a monitor's steps by; 0 if the module does not have it. Real optics leave the
  * bits for temperature and voltage clear and report both, so those go by their value instead. */
-static float monitor_scale(const struct eeprom *eeprom, const struct memory_map *map,
-			   enum monitor monitor)
+static unsigned monitor_scale(const struct eeprom *eeprom, const struct memory_map *map,
+			      enum monitor monitor)
 {
 	static const uint8_t cmis_bits[MONITOR_COUNT] = {
 		[MONITOR_RX_POWER] = 4, [MONITOR_TX_POWER] = 2, [MONITOR_BIAS] = 1
@@ -314,19 +316,19 @@ static float monitor_scale(const struct eeprom *eeprom, const struct memory_map 
 	}
 	if (!flags || !(*flags & cmis_bits[monitor]))
 		return 0;
-	return monitor == MONITOR_BIAS ? (float)(1 << (*flags >> 3 & 3)) : 1;
+	return monitor == MONITOR_BIAS ? 1U << (*flags >> 3 & 3) : 1;
 }
 
-static float word_at(const uint8_t *bytes, size_t index, enum monitor monitor, float scale)
+static float word_at(const uint8_t *bytes, size_t index, enum monitor monitor, unsigned scale)
 {
 	uint16_t word = get_be(bytes + 2 * index, 2);
 
 	return (monitor == MONITOR_TEMPERATURE ? (float)(int16_t)word : (float)word) *
-	       monitor_steps[monitor] * scale;
+	       monitor_steps[monitor] * (float)scale;
 }
 
 static void decode_monitor(const struct eeprom *eeprom, const struct memory_map *map,
-			   enum monitor monitor, struct cable_monitors *monitors)
+			   enum monitor monitor, unsigned scale, struct cable_monitors *monitors)
 {
 	static const enum limit order[] = { LIMIT_HIGH_CRITICAL, LIMIT_LOW_CRITICAL,
 					    LIMIT_HIGH_WARNING, LIMIT_LOW_WARNING };
@@ -334,7 +336,6 @@ static void decode_monitor(const struct eeprom *eeprom, const struct memory_map 
 		bytes_at(eeprom, map->readings[monitor].page, map->readings[monitor].offset);
 	const uint8_t *limits =
 		bytes_at(eeprom, map->thresholds[monitor].page, map->thresholds[monitor].offset);
-	float scale = monitor_scale(eeprom, map, monitor);
 	size_t lanes = !readings || scale == 0       ? 0
 		       : monitor >= MONITOR_RX_POWER ? map->lanes
 						     : get_be(readings, 2) != 0;
@@ -342,8 +343,6 @@ static void decode_monitor(const struct eeprom *eeprom, const struct memory_map 
 	for (size_t lane = 0; lane < CABLE_LANES; lane++)
 		monitors->values[monitor][lane] =
 			lane < lanes ? word_at(readings, lane, monitor, scale) : NAN;
-	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-		monitors->limits[monitor][limit] = NAN;
 	/* A pair that was never programmed is all zeroes, or all ones. */
 	for (size_t pair = 0; limits && pair < ARRAY_SIZE(order); pair += 2) {
 		float high = word_at(limits, pair, monitor, scale > 0 ? scale : 1);
@@ -356,24 +355,64 @@ static void decode_monitor(const struct eeprom *eeprom, const struct memory_map 
 	}
 }
 
-void eeprom_decode(const struct eeprom *eeprom, struct cable *cable)
+static unsigned ranges_with(const struct memory_map *map, enum content content)
 {
-	struct module_kind kind = kind_of(eeprom);
+	unsigned ranges = 0;
+
+	for (unsigned i = 0; i < RANGE_COUNT; i++)
+		if (map->ranges[i].range.length && map->ranges[i].content == content)
+			ranges |= 1U << i;
+	return ranges;
+}
+
+/* The ranges with this content, or none if any of them failed or was left untried. */
+static unsigned read_whole(const struct eeprom *eeprom, enum content content)
+{
+	unsigned ranges = ranges_with(kind_of(eeprom).map, content);
+	unsigned failed = eeprom->tried & ~(eeprom->known | eeprom->memo.settled);
+
+	return next_range(eeprom) >= 0 || (ranges & failed) ? 0 : ranges;
+}
+
+/* NULL if it has none. A module without monitors has zeroes there, which must not pass for
+ * darkness. */
+static const struct cable_monitors *decode_monitors(const struct eeprom *eeprom,
+						    const struct eeprom_memo *memo,
+						    const struct cable_monitors *before)
+{
+	const struct memory_map *map = kind_of(eeprom).map;
+	bool keeps_limits = before && (eeprom->memo.settled & ranges_with(map, THRESHOLDS));
+	bool has_any = false;
 	struct cable_monitors monitors;
 
-	cable->form = kind.form;
-	cable->monitors = NULL;
-	if (!kind.map->lanes)
-		return;
-	decode_identity(eeprom, kind.map, cable);
-	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++)
-		decode_monitor(eeprom, kind.map, monitor, &monitors);
-	/* A module without monitors has zeroes there, which must not pass for darkness. */
-	for (enum monitor monitor = 0; monitor < MONITOR_COUNT && !cable->monitors; monitor++) {
-		for (size_t lane = 0; lane < CABLE_LANES && !cable->monitors; lane++) {
-			if (fabsf(monitors.values[monitor][lane]) > 0)
-				cable->monitors = memcpy(shared_new(sizeof(monitors), NULL),
-							 &monitors, sizeof(monitors));
-		}
+	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++) {
+		for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+			monitors.limits[monitor][limit] =
+				keeps_limits ? before->limits[monitor][limit] : NAN;
+		decode_monitor(eeprom, map, monitor, memo->scales[monitor], &monitors);
+		for (size_t lane = 0; lane < CABLE_LANES; lane++)
+			has_any |= fabsf(monitors.values[monitor][lane]) > 0;
 	}
+	return has_any ? memcpy(shared_new(sizeof(monitors), NULL), &monitors, sizeof(monitors))
+		       : NULL;
+}
+
+struct eeprom_memo eeprom_decode(const struct eeprom *eeprom, struct cable *cable)
+{
+	struct module_kind kind = kind_of(eeprom);
+	struct eeprom_memo memo = eeprom->memo;
+
+	cable->form = kind.form;
+	if (kind.map->lanes && !memo.settled) {
+		decode_identity(eeprom, kind.map, cable);
+		memcpy(memo.head, eeprom->bytes, sizeof(memo.head));
+		for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++)
+			memo.scales[monitor] = monitor_scale(eeprom, kind.map, monitor);
+	}
+	cable->monitors = kind.map->lanes ? decode_monitors(eeprom, &memo, cable->monitors) : NULL;
+	memo.settled = kind.map->lanes && !cable->bad_checksum ? read_whole(eeprom, IDENTITY) : 0;
+	/* The limits are kept with the monitors, and their scales come with the identity. */
+	if (memo.settled && cable->monitors)
+		memo.settled |= read_whole(eeprom, THRESHOLDS);
+	return memo;
 }

@@ -15,10 +15,18 @@ struct eeprom_range {
 	uint8_t length;
 };
 
+/* What later readings of the same module need, besides the cable that it was decoded into. */
+struct eeprom_memo {
+	uint8_t settled; /* a bit for each range that need not be read again */
+	uint8_t head[3];
+	uint8_t scales[MONITOR_COUNT];
+};
+
 /* Only the ranges that matter. All zeroes is one of which nothing has been read. */
 struct eeprom {
 	uint8_t tried; /* a bit for each range */
 	uint8_t known;
+	struct eeprom_memo memo;
 	uint8_t bytes[222];
 };
 
@@ -28,8 +36,9 @@ bool eeprom_next(const struct eeprom *eeprom, struct eeprom_range *range);
 /* The outcome for that range: its bytes, or NULL if they could not be had. */
 void eeprom_store(struct eeprom *eeprom, const uint8_t *bytes);
 
-/* Makes the readings, and whatever has failed or has a bad checksum, due again. */
-void eeprom_refresh(struct eeprom *eeprom);
+/* Begins a reading in which only the monitors are due, and whatever has failed or has a bad
+ * checksum. With a memo of all zeroes, everything is. */
+void eeprom_resume(struct eeprom *eeprom, const struct eeprom_memo *memo);
 
 /* Reads from a dump: the lower half, then the upper halves of pages 0, 1 and so on. */
 void eeprom_load(struct eeprom *eeprom, const uint8_t *dump, size_t size);
@@ -37,7 +46,9 @@ void eeprom_load(struct eeprom *eeprom, const uint8_t *dump, size_t size);
 /* Whether the module has answered at all. */
 bool eeprom_is_readable(const struct eeprom *eeprom);
 
-/* Fills in what the module says. The caller must shared_unref() cable->monitors. */
-void eeprom_decode(const struct eeprom *eeprom, struct cable *cable);
+/* Fills in what the module says. If a memo has settled anything, cable must begin as the one that
+ * came with it, and otherwise as cable_unknown(). cable->monitors is replaced, not released; the
+ * caller must shared_unref() the new one. */
+struct eeprom_memo eeprom_decode(const struct eeprom *eeprom, struct cable *cable);
 
 #endif

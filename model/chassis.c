@@ -41,7 +41,7 @@ static void release_cable(void *block)
 	shared_unref(((struct cable *)block)->monitors);
 }
 
-void ledger_port_cable(struct port_record *port, const struct cable *cable)
+const struct cable *ledger_port_cable(struct port_record *port, const struct cable *cable)
 {
 	struct cable *copy = shared_new(sizeof(*copy), release_cable);
 
@@ -50,6 +50,7 @@ void ledger_port_cable(struct port_record *port, const struct cable *cable)
 	shared_unref(port->status.cable);
 	port->status.cable = copy;
 	port->chip->hardware_changed = true;
+	return copy;
 }
 
 void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates)

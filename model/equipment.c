@@ -54,6 +54,12 @@ struct sensor *equipment_add_sensor(struct equipment *equipment, enum sensor_kin
 	return sensor;
 }
 
+void equipment_trim(struct equipment *equipment)
+{
+	ARRAY_TRIM(equipment->parts, equipment->part_count);
+	ARRAY_TRIM(equipment->sensors, equipment->sensor_count);
+}
+
 void product_text(char *text, size_t size, const void *bytes, size_t length)
 {
 	char padded[256];

@@ -146,6 +146,9 @@ struct part *equipment_part(struct equipment *equipment, enum part_kind kind, un
 struct sensor *equipment_add_sensor(struct equipment *equipment, enum sensor_kind kind,
 				    const char *name);
 
+/* Gives back the room for growth, once nothing more is to be added. */
+void equipment_trim(struct equipment *equipment);
+
 /* Copies a fixed-width field that is padded with NULs or spaces, as clean text. */
 #define PRODUCT_TEXT(member, bytes, length) product_text(member, sizeof(member), bytes, length)
 void product_text(char *text, size_t size, const void *bytes, size_t length);

@@ -433,6 +433,8 @@ const struct hardware *hardware_assemble(struct ledger *ledger, const struct cha
 	hardware->supply_watts = assembly.profile.supply_watts;
 	if (record->equipment)
 		add_empty_bays(&assembly, record->equipment, managed_kinds);
+	ARRAY_TRIM(hardware->parts, hardware->part_count);
+	ARRAY_TRIM(hardware->sensors, hardware->sensor_count);
 	array_sort(hardware->parts, hardware->part_count, sizeof(*hardware->parts), compare_parts);
 	index_sensors(hardware);
 	judge(&assembly);

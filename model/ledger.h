@@ -118,8 +118,8 @@ void ledger_port_cleared(struct port_record *port, counter_set counters);
 /* Takes a reference. Its nameplate must be clean text already (PRODUCT_TEXT). */
 void ledger_chip_equipment(struct chip_record *chip, const struct equipment *equipment);
 
-/* Both take a copy. The cable's text must be clean already. */
-void ledger_port_cable(struct port_record *port, const struct cable *cable);
+/* Both take a copy. The cable's text must be clean already; its copy is returned, and is shared. */
+const struct cable *ledger_port_cable(struct port_record *port, const struct cable *cable);
 void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates);
 
 /* What the chassis with this GUID says of itself, or with 0 this host, and why it cannot be read

@@ -23,6 +23,10 @@ NEVER_NULL void *array_extend(void *array, size_t count, size_t size);
 	((array) = array_extend((array), (count), sizeof(__typeof__(*(array)))),                   \
 	 &(array)[(count)++])
 
+/* Gives back the room for growth. Nothing may be appended afterwards. */
+#define ARRAY_TRIM(array, count)                                                                   \
+	((array) = (count) ? xreallocarray((array), (count), sizeof(*(array))) : (array))
+
 /* qsort() that also takes an empty array at NULL. */
 void array_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 

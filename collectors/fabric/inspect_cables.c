@@ -2,6 +2,8 @@
  * its ports': one may hold two, and splitting doubles them. */
 #include "collectors/fabric/inspection.h"
 
+#include <stdlib.h>
+
 #include "util/alloc.h"
 #include "util/shared.h"
 
@@ -123,61 +125,57 @@ static void begin_port(struct inspector *inspector)
 	struct cage *cage = port->cage;
 
 	port->is_due = false;
-	inspector->cage = cage && cage->is_due ? cage : NULL;
-	if (!inspector->cage)
+	if (!cage || !cage->is_due)
 		return;
-	if (has_kept_link(inspector, cage))
-		eeprom_refresh(&cage->eeprom);
-	else
-		cage->eeprom = (struct eeprom){ 0 };
-
-	float budget = cage->asked_budget ? cage->cable.device_budget_watts : NAN;
-
-	cage->cable = cable_unknown();
-	cage->cable.device_budget_watts = budget;
+	if (!cage->cable || !has_kept_link(inspector, cage))
+		cage->memo = (struct eeprom_memo){ 0 };
+	inspector->reading = xcalloc(1, sizeof(*inspector->reading));
+	inspector->reading->cage = cage;
+	eeprom_resume(&inspector->reading->eeprom, &cage->memo);
 	cage->in_doubt = false;
 	cage->is_due = false;
 }
 
 static bool next_status(struct inspector *inspector, struct register_index *index, unsigned times)
 {
-	index->number = inspector->cage ? inspector->cage->module : 0;
-	return !times && inspector->cage;
+	index->number = inspector->reading ? inspector->reading->cage->module : 0;
+	return !times && inspector->reading;
 }
 
 static void take_status(struct inspector *inspector, unsigned module UNUSED, const uint8_t *data)
 {
 	if (data)
-		pmaos_decode(data, &inspector->cage->cable);
+		pmaos_decode(data, &inspector->reading->status);
 }
 
 static bool next_budget(struct inspector *inspector, struct register_index *index, unsigned times)
 {
-	return next_status(inspector, index, times) && !inspector->cage->asked_budget;
+	return next_status(inspector, index, times) && !inspector->reading->cage->asked_budget;
 }
 
 static void take_budget(struct inspector *inspector, unsigned module UNUSED, const uint8_t *data)
 {
-	inspector->cage->asked_budget = data;
+	inspector->reading->cage->asked_budget = data;
 	if (data)
-		inspector->cage->cable.device_budget_watts = mini_decode(data);
+		inspector->reading->cage->budget_watts = mini_decode(data);
 }
 
 static bool next_range(struct inspector *inspector, struct register_index *index)
 {
-	const struct cage *cage = inspector->cage;
+	const struct cage_reading *reading = inspector->reading;
 
-	index->number = cage ? cage->module : 0;
-	return cage && cage->cable.state != CAGE_EMPTY && eeprom_next(&cage->eeprom, &index->range);
+	index->number = reading ? reading->cage->module : 0;
+	return reading && reading->status.state != CAGE_EMPTY &&
+	       eeprom_next(&reading->eeprom, &index->range);
 }
 
-static void take_range(struct cage *cage, const uint8_t *bytes, bool absent)
+static void take_range(struct cage_reading *reading, const uint8_t *bytes, bool absent)
 {
-	eeprom_store(&cage->eeprom, bytes);
+	eeprom_store(&reading->eeprom, bytes);
 	if (absent)
-		cage->cable.state = CAGE_EMPTY;
-	else if (bytes && cage->cable.state == CAGE_UNKNOWN)
-		cage->cable.state = CAGE_PLUGGED;
+		reading->status.state = CAGE_EMPTY;
+	else if (bytes && reading->status.state == CAGE_UNKNOWN)
+		reading->status.state = CAGE_PLUGGED;
 }
 
 static bool next_mcia(struct inspector *inspector, struct register_index *index,
@@ -191,7 +189,7 @@ static void take_mcia(struct inspector *inspector, unsigned module UNUSED, const
 	bool absent = false;
 	const uint8_t *bytes = data ? mcia_decode(data, &absent) : NULL;
 
-	take_range(inspector->cage, bytes, absent);
+	take_range(inspector->reading, bytes, absent);
 }
 
 static bool next_cable_smp(struct inspector *inspector, struct register_index *index,
@@ -205,7 +203,7 @@ static void take_cable_smp(struct inspector *inspector, unsigned module UNUSED, 
 	bool absent;
 	const uint8_t *bytes = cable_smp_decode(data, inspector->status, &absent);
 
-	take_range(inspector->cage, bytes, absent);
+	take_range(inspector->reading, bytes, absent);
 }
 
 static bool next_error_rates(struct inspector *inspector, struct register_index *index,
@@ -228,27 +226,38 @@ static void take_error_rates(struct inspector *inspector, unsigned number, const
 }
 
 /* The module is read once, for all the ports that share it. */
-static void end_port(struct inspector *inspector, bool complete)
+static void enter_cable(struct inspector *inspector, const struct cage_reading *reading)
 {
-	struct cage *cage = inspector->cage;
+	struct cage *cage = reading->cage;
+	const struct cable *before = cage->cable;
+	bool is_plugged = reading->status.state == CAGE_PLUGGED;
+	struct cable cable = is_plugged && cage->memo.settled ? *before : cable_unknown();
 
-	if (!cage || !complete)
-		return;
-
-	struct cable cable = cage->cable;
-
+	cable.state = reading->status.state;
+	cable.fault = reading->status.fault;
+	cable.device_budget_watts = cage->asked_budget ? cage->budget_watts : NAN;
 	cable.cage = cage->module + 1;
 	cable.stamp = inspector_stamp(inspector, inspector->wiring.settings->cable_interval);
-	if (cable.state == CAGE_PLUGGED)
-		eeprom_decode(&cage->eeprom, &cable);
+	cage->memo =
+		is_plugged ? eeprom_decode(&reading->eeprom, &cable) : (struct eeprom_memo){ 0 };
 	for (unsigned number = 1; number <= inspector->wiring.port_count; number++) {
 		const struct inspected_port *port = &inspector->ports[number];
 
 		cable.lane_mask = port->lane_mask;
 		if (port->cage == cage && port->record)
-			ledger_port_cable(port->record, &cable);
+			cage->cable = ledger_port_cable(port->record, &cable);
 	}
+	shared_ref(cage->cable);
+	shared_unref(before);
 	shared_unref(cable.monitors);
+}
+
+static void end_port(struct inspector *inspector, bool complete)
+{
+	if (inspector->reading && complete)
+		enter_cable(inspector, inspector->reading);
+	free(inspector->reading);
+	inspector->reading = NULL;
 }
 
 static const struct stage port_stages[] = {

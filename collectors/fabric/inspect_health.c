@@ -45,7 +45,7 @@ static void take_general_info(struct inspector *inspector, unsigned number UNUSE
 
 	if (!data)
 		return;
-	general_info_decode(data, &inventory->chip, &inventory->nameplate);
+	general_info_decode(data, &inventory->chip, &inspector->equipment->product);
 	inventory->has_general_info = true;
 	take_uptime(inspector, before);
 }
@@ -81,7 +81,7 @@ static void take_mgir(struct inspector *inspector, unsigned number UNUSED, const
 
 	if (!data)
 		return;
-	mgir_decode(data, &inspector->inventory.chip, &inspector->inventory.nameplate);
+	mgir_decode(data, &inspector->inventory.chip, &inspector->equipment->product);
 	take_uptime(inspector, before);
 }
 
@@ -95,7 +95,7 @@ static void take_msgi(struct inspector *inspector, unsigned number UNUSED, const
 {
 	inspector->inventory.has_nameplate = data;
 	if (data)
-		msgi_decode(data, &inspector->inventory.nameplate);
+		msgi_decode(data, &inspector->equipment->product);
 }
 
 static bool next_mtcap(struct inspector *inspector, struct register_index *index UNUSED,
@@ -190,10 +190,14 @@ static bool next_fan_limits(struct inspector *inspector, struct register_index *
 
 static void take_fan_limits(struct inspector *inspector, unsigned number, const uint8_t *data)
 {
+	struct inventory *inventory = &inspector->inventory;
+
 	if (!data)
 		return;
-	mfsl_decode(data, inspector->inventory.fan_limits[number]);
-	inspector->inventory.fans_with_limits |= 1U << number;
+	if (!inventory->fan_limits)
+		inventory->fan_limits = xcalloc(TACHOMETERS, sizeof(*inventory->fan_limits));
+	mfsl_decode(data, inventory->fan_limits[number]);
+	inventory->fans_with_limits |= 1U << number;
 }
 
 static bool next_fan(struct inspector *inspector, struct register_index *index, unsigned times)
@@ -203,7 +207,9 @@ static bool next_fan(struct inspector *inspector, struct register_index *index, 
 
 static void take_fan(struct inspector *inspector, unsigned number, const uint8_t *data)
 {
-	const uint16_t *limits = inspector->inventory.fan_limits[number];
+	static const uint16_t none[2];
+	const struct inventory *inventory = &inspector->inventory;
+	const uint16_t *limits = inventory->fan_limits ? inventory->fan_limits[number] : none;
 	char name[16];
 
 	text_format(name, sizeof(name), "fan %u", number);
@@ -220,7 +226,12 @@ static void take_fan(struct inspector *inspector, unsigned number, const uint8_t
 
 static void begin(struct inspector *inspector)
 {
+	const struct equipment *before = inspector->equipment;
+
 	inspector->equipment = equipment_new();
+	if (before)
+		inspector->equipment->product = before->product;
+	shared_unref(before);
 }
 
 static void end(struct inspector *inspector, bool complete)
@@ -233,12 +244,10 @@ static void end(struct inspector *inspector, bool complete)
 			equipment_part(equipment, PART_FAN, number)->state = PART_ABSENT;
 		}
 	}
-	equipment->product = inspector->inventory.nameplate;
+	equipment_trim(equipment);
 	equipment->stamp = inspector_stamp(inspector, inspector->wiring.settings->health_interval);
 	if (complete && inspector->inventory.has_general_info)
 		ledger_chip_equipment(inspector->wiring.chip, equipment);
-	shared_unref(equipment);
-	inspector->equipment = NULL;
 }
 
 static const struct stage stages[] = {

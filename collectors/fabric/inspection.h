@@ -48,18 +48,26 @@ struct inspected_port {
 
 struct cage {
 	struct cage *next;
-	struct eeprom eeprom;
-	struct cable cable; /* as last read, without its monitors */
+	const struct cable *cable; /* as last entered; shared, or NULL */
+	float budget_watts;
+	struct eeprom_memo memo; /* goes with cable */
 	uint16_t module;
 	bool asked_budget;
 	bool in_doubt; /* another module may have been plugged in */
 	bool is_due;
 };
 
+/* There are thousands of cages and few are read at a time, so this exists only meanwhile. */
+struct cage_reading {
+	struct cage *cage;
+	struct eeprom eeprom;
+	struct cable status; /* its state and fault */
+	struct route route;  /* of a cable SMP */
+};
+
 struct inspector {
 	struct inspector_wiring wiring;
 	struct agent_address address;
-	struct route route;
 
 	const struct round *round; /* NULL when idle */
 	size_t stage;
@@ -86,10 +94,9 @@ struct inspector {
 	/* Read once, and again after the chip has restarted. */
 	struct inventory {
 		struct chip_info chip;
-		struct nameplate nameplate;
 		uint8_t register_mask[REGISTER_MASK_SIZE];
 		uint64_t sensors;
-		uint16_t fan_limits[TACHOMETERS][2];
+		uint16_t (*fan_limits)[2]; /* for each tachometer; NULL until one has any */
 		uint16_t fans_with_limits;
 		bool has_general_info, has_register_mask, has_nameplate, has_sensors;
 	} inventory;
@@ -98,12 +105,12 @@ struct inspector {
 	size_t thermometer_count;
 	uint16_t fans, fans_ever, fans_out_of_range;
 	bool had_supplies;
-	struct equipment *equipment; /* being filled in */
+	struct equipment *equipment; /* of the latest round, which hands its nameplate on */
 
 	struct inspected_port *ports; /* by number */
 	struct cage *cages;
-	unsigned port;     /* that port_round is about */
-	struct cage *cage; /* that port_round is reading, or NULL */
+	unsigned port;                /* that port_round is about */
+	struct cage_reading *reading; /* of port_round, or NULL */
 	bool needs_mapping;
 	bool mapping_has_gaps;
 };

@@ -56,6 +56,7 @@ void inspections_add_node(struct node *node)
 		.sweep_interval = subnet->settings->interval,
 		.chip = node->record,
 		.is_switch = node_is_switch(node),
+		.turn = subnet->node_count,
 		.port_count = node->identity.port_count,
 		.address = address,
 		.finished = finished,

@@ -11,6 +11,7 @@
 #define LONGEST_BACKOFF_SHIFT 6
 /* A refusal is remembered for this long, in case it was the device's passing mood. */
 #define REFUSAL_MEMORY HOURS(1)
+#define SWEEPS_TO_SPREAD_OVER 8
 #define EVERY_INDEX 0xffff
 #define STATUS_CODE(status) ((status)&0x1c)
 #define STATUS_BAD_PARAMETER 0x1c
@@ -44,9 +45,12 @@ void inspector_free(struct inspector *inspector)
 		struct cage *cage = inspector->cages;
 
 		inspector->cages = cage->next;
+		shared_unref(cage->cable);
 		free(cage);
 	}
 	shared_unref(inspector->equipment);
+	free(inspector->reading);
+	free(inspector->inventory.fan_limits);
 	free(inspector->refusals);
 	free(inspector->thermometers);
 	free(inspector->ports);
@@ -96,17 +100,21 @@ struct stamp inspector_stamp(const struct inspector *inspector, msec_t interval)
 static void start_afresh(struct inspector *inspector)
 {
 	inspector->distrusted = false;
+	free(inspector->inventory.fan_limits);
 	inspector->inventory = (struct inventory){ 0 };
+	shared_unref(inspector->equipment);
+	inspector->equipment = NULL;
 	inspector->refusal_count = 0;
 	inspector->failed_rounds = 0;
 	inspector->health_due = 0;
 	inspector->cables_due = 0;
+	for (struct cage *cage = inspector->cages; cage; cage = cage->next) {
+		shared_unref(cage->cable);
+		*cage = (struct cage){ .next = cage->next, .module = cage->module };
+	}
 	for (unsigned number = 1; number <= inspector->wiring.port_count; number++) {
 		struct inspected_port *port = &inspector->ports[number];
 
-		if (port->cage)
-			*port->cage = (struct cage){ .next = port->cage->next,
-						     .module = port->cage->module };
 		*port = (struct inspected_port){ .record = port->record, .is_up = port->is_up };
 	}
 }
@@ -157,6 +165,7 @@ static bool send_request(struct inspector *inspector, uint16_t id)
 		.background = true,
 	};
 	struct mad_query *query = &request.query;
+	struct route route;
 	uint16_t lid = 0;
 
 	if (id == GENERAL_INFO)
@@ -167,11 +176,12 @@ static bool send_request(struct inspector *inspector, uint16_t id)
 					     .attribute = ATTR_CABLE_INFO,
 					     .modifier = inspector->port,
 					     .index = inspector->index };
-	if (!wiring->address(wiring->owner, id == CABLE_SMP ? inspector->port : 0, query,
-			     &inspector->route, &lid))
+	if (!wiring->address(wiring->owner, id == CABLE_SMP ? inspector->port : 0, query, &route,
+			     &lid))
 		return false;
 	if (id == CABLE_SMP) {
-		query->route = &inspector->route;
+		inspector->reading->route = route;
+		query->route = &inspector->reading->route;
 	} else {
 		if (inspector->address.lid != lid)
 			inspector->address = (struct agent_address){ .lid = lid };
@@ -229,6 +239,20 @@ static msec_t next_turn(const struct inspector *inspector, msec_t interval)
 	return inspector->now + (interval > early ? interval - early : interval);
 }
 
+/* All chips are read together at the start. The first repeat comes a few sweeps early for most, so
+ * that from then on they take turns, in their load on the fabric and in the memory that holds an
+ * old and a new reading. */
+static msec_t next_repeat(const struct inspector *inspector, msec_t interval, bool is_first)
+{
+	msec_t sweep = inspector->wiring.sweep_interval;
+	msec_t turns =
+		interval / sweep < SWEEPS_TO_SPREAD_OVER ? interval / sweep : SWEEPS_TO_SPREAD_OVER;
+
+	return next_turn(inspector,
+			 interval -
+				 (is_first && turns ? inspector->wiring.turn % turns * sweep : 0));
+}
+
 /* Health comes first, also between one port and the next. */
 static const struct round *choose_round(struct inspector *inspector, bool may_repeat)
 {
@@ -254,7 +278,8 @@ static const struct round *choose_round(struct inspector *inspector, bool may_re
 		inspector->may_begin_cables = false;
 		inspector->repeats_cables = inspector->owes_cables;
 		inspector->owes_cables = false;
-		inspector->cables_due = next_turn(inspector, settings->cable_interval);
+		inspector->cables_due =
+			next_repeat(inspector, settings->cable_interval, !inspector->cables_due);
 		for (unsigned number = 1; number <= port_count; number++) {
 			make_due(&inspector->ports[number]);
 			inspector->needs_mapping |= !inspector->ports[number].is_mapped;
@@ -307,7 +332,8 @@ static void end_round(struct inspector *inspector, bool complete)
 	unsigned shift = inspector->failed_rounds ? inspector->failed_rounds - 1 : 0;
 
 	if (was_health)
-		inspector->health_due = next_turn(inspector, settings->health_interval << shift);
+		inspector->health_due = next_repeat(inspector, settings->health_interval << shift,
+						    !inspector->health_due);
 	else if (!complete || inspector->lost_an_answer)
 		repeat_cables_soon(inspector);
 	begin_round(inspector, false);

@@ -20,6 +20,7 @@ struct inspector_wiring {
 	msec_t sweep_interval; /* readings are published, and rounds begin, no more often */
 	struct chip_record *chip;
 	bool is_switch;
+	uint16_t turn; /* differs from chip to chip, to spread their rounds over the sweeps */
 	unsigned port_count;
 	/* Sets the key, and the route or the LID, for a query of that class about that port (or 0
 	 * for the chip). False if it cannot be reached now. */

@@ -72,9 +72,17 @@ void fuzz_one(struct input input)
 		mend_checksum(memory, 128, 222);
 	eeprom = (struct eeprom){ 0 };
 	read_module(&eeprom, memory, failures);
-	eeprom_refresh(&eeprom);
+
+	struct eeprom_memo memo = eeprom_decode(&eeprom, &cable);
+	const struct cable_monitors *first = cable.monitors;
+
+	check_cable(&cable);
+	if (!memo.settled)
+		cable = cable_unknown();
+	eeprom_resume(&eeprom, &memo);
 	read_module(&eeprom, memory, failures & options);
 	eeprom_decode(&eeprom, &cable);
+	shared_unref(first);
 	check_cable(&cable);
 	cable.state = CAGE_PLUGGED;
 	cable.stamp = (struct stamp){ fuzz_now, FIXTURE_INTERVAL };
