@@ -90,7 +90,7 @@ static int open_file(struct store *store, int *format)
 				 NULL);
 
 	/* The lock is then held until the file is closed. */
-	rc = rc ? rc : run(store, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -512");
+	rc = rc ? rc : run(store, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -128");
 	rc = rc ? rc : query_number(store, "PRAGMA application_id", &application);
 	rc = rc ? rc : query_number(store, "SELECT count(*) FROM sqlite_master", &tables);
 	if (!rc && tables && application != APPLICATION_ID)

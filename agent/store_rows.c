@@ -30,7 +30,7 @@ const char store_schema[] =
 	" layer INTEGER, peer_guid INTEGER, peer_number INTEGER, was_up INTEGER,"
 	" down_since INTEGER, counters BLOB, lanes BLOB, usual_guid INTEGER, usual_number INTEGER,"
 	" best_lanes INTEGER, best_speed INTEGER, rate_accepted INTEGER,"
-	" PRIMARY KEY (source, guid, number));"
+	" PRIMARY KEY (source, guid, number)) WITHOUT ROWID;"
 	"CREATE TABLE bays (source TEXT, guid INTEGER, kind INTEGER, number INTEGER,"
 	" on_kind INTEGER, on_number INTEGER, name TEXT, PRIMARY KEY (source, guid, kind, number))"
 	" WITHOUT ROWID;"

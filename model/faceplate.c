@@ -10,8 +10,6 @@ static const uint8_t voltaire_front[] = { 6, 5, 4, 18, 17, 16, 1, 2, 3, 13, 14, 
 
 static const char *const slot_words[] = { [SLOT_LEAF] = "leaf", [SLOT_SPINE] = "spine" };
 
-#define NAME(port, ...) text_format((port)->name, sizeof((port)->name), __VA_ARGS__)
-
 static bool leads_to_own_spine(const struct port *port)
 {
 	const struct module *far = port->peer ? port->peer->chip->module : NULL;
@@ -49,7 +47,8 @@ static bool wiring_agrees(const struct chip_record *chip, const struct profile *
 	return true;
 }
 
-static void label_director_ports(const struct chip_record *chip, const struct profile *profile)
+static void label_director_ports(const struct chip_record *chip, const struct profile *profile,
+				 struct pool *names)
 {
 	const struct placement *place = &chip->placement;
 	const char *word = slot_words[place->slot_kind];
@@ -58,6 +57,7 @@ static void label_director_ports(const struct chip_record *chip, const struct pr
 
 	FOR_EACH_PORT(record, chip) {
 		struct port *port = record->shape;
+		char name[PORT_NAME_SIZE];
 
 		/* 31017 is leaf 3, chip 1, port 17. */
 		port->if_index = (is_spine ? 1000000 : 0) + place->slot * 10000 +
@@ -66,39 +66,48 @@ static void label_director_ports(const struct chip_record *chip, const struct pr
 			has_layout && !is_spine ? front_number(chip, port->number, profile) : 0;
 		port->is_internal = has_layout ? !port->faceplate : leads_to_own_spine(port);
 		if (port->faceplate)
-			NAME(port, "%s %u, port %u", word, place->slot, port->faceplate);
+			text_format(name, sizeof(name), "%s %u, port %u", word, place->slot,
+				    port->faceplate);
 		else
-			NAME(port, "%s %u, chip %u, %s %u", word, place->slot, place->position,
-			     port->is_internal ? "internal port" : "chip port", port->number);
+			text_format(name, sizeof(name), "%s %u, chip %u, %s %u", word, place->slot,
+				    place->position,
+				    port->is_internal ? "internal port" : "chip port",
+				    port->number);
+		port->name = pool_keep(names, name);
 	}
 }
 
-static void label_own_ports(const struct chip_record *chip, const struct profile *profile)
+static void label_own_ports(const struct chip_record *chip, const struct profile *profile,
+			    struct pool *names)
 {
 	FOR_EACH_PORT(record, chip) {
 		struct port *port = record->shape;
 		unsigned downlink = port_set_rank(&profile->downlinks, port->number);
 		unsigned uplink = port_set_rank(&profile->uplinks, port->number);
+		char name[PORT_NAME_SIZE];
 
 		port->if_index = port->number;
 		port->is_internal = downlink;
 		port->faceplate = downlink ? 0 : uplink ? uplink : port->number;
 		if (downlink || uplink)
-			NAME(port, "%s %u", downlink ? "server" : "uplink",
-			     downlink ? downlink : uplink);
+			text_format(name, sizeof(name), "%s %u", downlink ? "server" : "uplink",
+				    downlink ? downlink : uplink);
 		else if (port->chip->inventory)
-			NAME(port, "%s/%u", port->chip->inventory->device, port->number);
+			text_format(name, sizeof(name), "%s/%u", port->chip->inventory->device,
+				    port->number);
 		else
-			NAME(port, "port %u", port->number);
+			text_format(name, sizeof(name), "port %u", port->number);
+		port->name = pool_keep(names, name);
 	}
 }
 
-void chip_record_label_ports(const struct chip_record *chip, const struct profile *profile)
+void chip_record_label_ports(const struct chip_record *chip, const struct profile *profile,
+			     struct pool *names)
 {
 	if (chip->placement.slot_kind)
-		label_director_ports(chip, profile);
+		label_director_ports(chip, profile, names);
 	else
-		label_own_ports(chip, profile);
+		label_own_ports(chip, profile, names);
 	FOR_EACH_PORT(record, chip) {
 		struct port *port = record->shape;
 

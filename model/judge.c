@@ -21,12 +21,12 @@ void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
 	*place = (struct alarm_place){ .guid = chip->identity.guid,
 				       .chassis_guid = chassis->guid,
 				       .chip_kind = chip->identity.kind };
-	memcpy(place->name, by_chassis ? chassis->name : chip->shape->name, NAME_SIZE);
+	text_copy(place->name, sizeof(place->name), by_chassis ? chassis->name : chip->shape->name);
 	memcpy(place->context, chassis->context, ID_SIZE);
 	if (port) {
 		place->port = port->number;
 		place->if_index = port->shape->if_index;
-		memcpy(place->port_name, port->shape->name, PORT_NAME_SIZE);
+		text_copy(place->port_name, sizeof(place->port_name), port->shape->name);
 	}
 }
 
@@ -39,7 +39,7 @@ static void set_places(const struct subject *subject, struct alarm_place *at,
 		alarm_place_set(peer, subject->port->peer->chip, subject->port->peer);
 	if (subject->chassis) {
 		at->guid = at->chassis_guid = subject->chassis->guid;
-		memcpy(at->name, subject->chassis->shape->name, NAME_SIZE);
+		text_copy(at->name, sizeof(at->name), subject->chassis->shape->name);
 		memcpy(at->context, subject->chassis->shape->context, ID_SIZE);
 	}
 }

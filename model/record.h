@@ -182,7 +182,8 @@ struct chip_record *ledger_chip_record(const struct ledger *ledger, const struct
 /* grouping.c, faceplate.c, shape.c: from records to a topology. */
 int placement_compare(const struct placement *a, const struct placement *b);
 void ledger_place_chips(struct ledger *ledger);
-void chip_record_label_ports(const struct chip_record *chip, const struct profile *profile);
+void chip_record_label_ports(const struct chip_record *chip, const struct profile *profile,
+			     struct pool *names);
 const struct topology *ledger_build_topology(struct ledger *ledger);
 
 /* chassis.c, hardware.c, redundancy.c, cable.c: from equipment to judged hardware. */

@@ -17,22 +17,24 @@ static const char *mapped_name(const struct ledger *ledger, uint64_t guid)
 	return ledger->settings.names ? map_get(ledger->settings.names, guid) : NULL;
 }
 
-static void name_chip(const struct chip_record *record, struct chip *chip)
+static const char *chip_name(struct pool *names, const struct chip_record *record)
 {
 	const char *mapped = mapped_name(record->ledger, record->identity.guid);
 	const char *description = record->identity.description;
+	char name[NAME_SIZE];
 
 	if (mapped)
-		text_copy(chip->name, NAME_SIZE, mapped);
+		text_copy(name, sizeof(name), mapped);
 	else if (record->inventory && description[0] == '@' && record->inventory->host_name[0])
 		/* Vendor drivers show this in sysfs, and send the host name in its place. */
-		text_format(chip->name, NAME_SIZE, "%s%s", record->inventory->host_name,
+		text_format(name, sizeof(name), "%s%s", record->inventory->host_name,
 			    description + 1);
 	else if (description[0])
-		text_copy(chip->name, NAME_SIZE, description);
+		return record->shape->identity.description;
 	else
-		text_copy(chip->name, NAME_SIZE,
-			  record->inventory ? record->inventory->device : chip->id);
+		text_copy(name, sizeof(name),
+			  record->inventory ? record->inventory->device : record->shape->id);
+	return pool_keep(names, name);
 }
 
 static void release_topology(void *block)
@@ -47,6 +49,7 @@ static void release_topology(void *block)
 	free(topology->chassis_ports);
 	free(topology->inventories);
 	free(topology->interfaces);
+	pool_clear(&topology->names);
 }
 
 static struct topology *allocate_topology(const struct ledger *ledger)
@@ -109,7 +112,7 @@ static void copy_chips(struct topology *topology, const struct ledger *ledger)
 		chip->position = record->placement.position;
 		chip->is_aggregation_node = chip_is_aggregation_node(&chip->identity);
 		snprintf(chip->id, sizeof(chip->id), GUID_FORMAT, record->identity.guid);
-		name_chip(record, chip);
+		chip->name = chip_name(&topology->names, record);
 		if (ledger->kind == SOURCE_HOST) {
 			if (record->inventory)
 				topology->inventories[i] = *record->inventory;
@@ -176,24 +179,24 @@ static struct chassis *add_chassis(struct topology *topology, struct chip_record
 	return chassis;
 }
 
-static void name_chassis(const struct ledger *ledger, struct chassis *chassis,
-			 const struct chip_record *first, const struct profile *profile)
+static const char *chassis_name(struct pool *names, const struct chassis *chassis,
+				const struct chip_record *first, const struct profile *profile)
 {
-	const char *mapped = mapped_name(ledger, chassis->guid);
+	const char *mapped = mapped_name(first->ledger, chassis->guid);
+	char name[NAME_SIZE];
 
-	if (profile->model)
-		text_copy(chassis->model, sizeof(chassis->model), profile->model);
 	/* A Voltaire chassis borrows a chip's GUID, but must not borrow its name. */
 	if (mapped && !first->placement.board_speed)
-		text_copy(chassis->name, NAME_SIZE, mapped);
+		text_copy(name, sizeof(name), mapped);
 	else if (profile->name)
-		text_copy(chassis->name, NAME_SIZE, profile->name);
+		text_copy(name, sizeof(name), profile->name);
 	else if (chassis->kind != CHASSIS_MODULAR)
-		text_copy(chassis->name, NAME_SIZE, first->shape->name);
+		return first->shape->name;
 	else if (first->placement.name[0])
-		text_copy(chassis->name, NAME_SIZE, first->placement.name);
+		text_copy(name, sizeof(name), first->placement.name);
 	else
-		text_format(chassis->name, NAME_SIZE, "%s %s", chassis->model, chassis->context);
+		text_format(name, sizeof(name), "%s %s", chassis->model, chassis->context);
+	return pool_keep(names, name);
 }
 
 static void house_fabric_chips(struct topology *topology, const struct ledger *ledger,
@@ -228,8 +231,9 @@ static int compare_if_indexes(const void *a, const void *b)
 }
 
 /* Returns how many of the chips, from the first, are in this chassis. */
-static size_t furnish_chassis(const struct ledger *ledger, struct chassis *chassis,
-			      struct chip_record **chips, const struct port **ports)
+static size_t furnish_chassis(const struct ledger *ledger, struct pool *names,
+			      struct chassis *chassis, struct chip_record **chips,
+			      const struct port **ports)
 {
 	struct profile profile = profile_for(&ledger->settings.profiles, chassis, "");
 	size_t count = 0;
@@ -239,16 +243,19 @@ static size_t furnish_chassis(const struct ledger *ledger, struct chassis *chass
 	chassis->source = ledger->source;
 	chassis->ports = ports;
 	for (size_t i = 0; i < count; i++) {
-		chip_record_label_ports(chips[i], &profile);
+		chip_record_label_ports(chips[i], &profile, names);
 		FOR_EACH_PORT(port, chips[i]) {
 			ports[chassis->port_count++] = port->shape;
 			chassis->front_port_count += !port->shape->is_internal;
 		}
 	}
-	if (chassis->kind == CHASSIS_HOST)
+	if (chassis->kind == CHASSIS_HOST) {
 		index_host_ports(ledger);
-	else
-		name_chassis(ledger, chassis, chips[0], &profile);
+	} else {
+		if (profile.model)
+			text_copy(chassis->model, sizeof(chassis->model), profile.model);
+		chassis->name = chassis_name(names, chassis, chips[0], &profile);
+	}
 	array_sort(ports, chassis->port_count, sizeof(*ports), compare_if_indexes);
 	return count;
 }
@@ -279,11 +286,13 @@ const struct topology *ledger_build_topology(struct ledger *ledger)
 
 	if (ledger->kind == SOURCE_HOST) {
 		struct chassis *host = add_chassis(topology, placed, 0, ledger->chip_count);
-		const char *name = ledger->settings.host_name;
+		const char *given = ledger->settings.host_name;
+		char name[NAME_SIZE];
 
 		host->kind = CHASSIS_HOST;
 		text_copy(host->context, sizeof(host->context), HOST_CONTEXT);
-		text_copy(host->name, sizeof(host->name), name ? name : HOST_CONTEXT);
+		text_copy(name, sizeof(name), given ? given : HOST_CONTEXT);
+		host->name = pool_keep(&topology->names, name);
 	} else {
 		house_fabric_chips(topology, ledger, placed);
 	}
@@ -293,7 +302,7 @@ const struct topology *ledger_build_topology(struct ledger *ledger)
 
 	for (struct chassis *chassis = topology->chassis;
 	     chassis < topology->chassis + topology->chassis_count; chassis++) {
-		chips += furnish_chassis(ledger, chassis, placed + chips,
+		chips += furnish_chassis(ledger, &topology->names, chassis, placed + chips,
 					 topology->chassis_ports + ports);
 		ports += chassis->port_count;
 	}

@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "model/link.h"
+#include "util/pool.h"
 
 #define GUID_FORMAT "%016" PRIx64
 #define NAME_SIZE 129
@@ -104,7 +105,7 @@ struct port {
 	bool is_internal;  /* it has no cage: a backplane link, or one to an aggregation node */
 	uint8_t faceplate; /* its number on the front of its module; 0 if that is not known */
 	/* "port 5"; "leaf 3, port 17"; "server 4"; on this host "mlx5_0/1" */
-	char name[PORT_NAME_SIZE];
+	const char *name;  /* fits PORT_NAME_SIZE */
 	uint32_t if_index; /* in its chassis's SNMP context */
 	/* On this host: its index in the default context. That is the IPoIB interface's, if there
 	 * is one, and otherwise if_index. */
@@ -118,7 +119,7 @@ struct chip {
 	struct chip_identity identity;
 	const struct adapter_inventory *inventory; /* NULL unless it is in this host */
 	char id[ID_SIZE];                          /* the GUID as 16 lower-case hex digits */
-	char name[NAME_SIZE]; /* from the name map, else the description, else the id */
+	const char *name; /* from the name map, else the description, else the id; fits NAME_SIZE */
 	/* By number. On an adapter only those that the source has seen, so there may be gaps. */
 	const struct port *ports;
 	size_t port_count;
@@ -140,8 +141,8 @@ struct chassis {
 	enum chassis_kind kind;
 	uint64_t guid;         /* 0 for CHASSIS_HOST */
 	char context[ID_SIZE]; /* its SNMP context; "" for CHASSIS_CARD, which has none */
-	char name[NAME_SIZE];
-	char model[ID_SIZE]; /* as far as descriptions, ids or the configuration tell */
+	const char *name;      /* fits NAME_SIZE */
+	char model[ID_SIZE];   /* as far as descriptions, ids or the configuration tell */
 	unsigned source;
 	const struct module *modules; /* leaves by slot, then spines */
 	size_t module_count;
@@ -166,6 +167,7 @@ struct topology {
 	const struct port **chassis_ports;
 	struct adapter_inventory *inventories;
 	struct ipoib_interface *interfaces;
+	struct pool names;
 };
 
 /* NULL if there is none. */

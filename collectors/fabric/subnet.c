@@ -49,6 +49,22 @@ void subnet_join(struct node_port *a, struct node_port *b)
 	b->peer = a;
 }
 
+static void free_far_end(struct node_port *port)
+{
+	if (!port->far_end)
+		return;
+	engine_cancel(port->node->subnet->engine, port->far_end);
+	free(port->far_end);
+	port->far_end = NULL;
+}
+
+static void free_idle_far_ends(struct node *node)
+{
+	for (unsigned number = 1; number <= node->identity.port_count; number++)
+		if (!node->ports[number].neighbor_backoff.trying)
+			free_far_end(&node->ports[number]);
+}
+
 static void free_node(struct node *node)
 {
 	struct subnet *subnet = node->subnet;
@@ -58,7 +74,7 @@ static void free_node(struct node *node)
 		struct node_port *port = &node->ports[number];
 
 		subnet_part(port);
-		engine_cancel(subnet->engine, &port->far_end);
+		free_far_end(port);
 		subnet->chores.probes -= port->neighbor_backoff.trying;
 		free(port->details);
 	}
@@ -81,10 +97,12 @@ void subnet_drop_nodes(struct subnet *subnet, bool all)
 	for (size_t i = 0; i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
 
-		if (!all && node->reached_at == subnet->walk)
-			subnet->nodes[kept++] = node;
-		else
+		if (all || node->reached_at != subnet->walk) {
 			free_node(node);
+			continue;
+		}
+		free_idle_far_ends(node);
+		subnet->nodes[kept++] = node;
 	}
 	subnet->node_count = kept;
 }
@@ -143,6 +161,8 @@ struct request smp_through(struct node_port *port, uint16_t attribute)
 
 	if (!neighbor && port->peer)
 		neighbor = port->peer->endport->guid;
+	if (!port->peer && !port->far_end)
+		port->far_end = xcalloc(1, sizeof(*port->far_end));
 	return (struct request){
 		.query = {
 			.class = CLASS_DIRECTED,
@@ -151,7 +171,7 @@ struct request smp_through(struct node_port *port, uint16_t attribute)
 			.route = &port->node->route,
 			.last_exit = port->number,
 		},
-		.target = port->peer ? &port->peer->node->target : &port->far_end,
+		.target = port->peer ? &port->peer->node->target : port->far_end,
 	};
 }
 

@@ -81,8 +81,8 @@ struct node_port {
 	bool counters_due;
 	msec_t period;                   /* between readings of its counters */
 	struct backoff neighbor_backoff; /* failures: the link is up, but nothing answers there */
-	struct mad_target far_end;       /* for requests to a neighbour that is not known */
-	struct reading *reading;         /* until counters_end() */
+	struct mad_target *far_end; /* only while a neighbour that is not known is being asked */
+	struct reading *reading;    /* until counters_end() */
 	struct detail_sample *details;
 };
 
@@ -167,7 +167,8 @@ struct node *subnet_add_node(struct subnet *subnet, const struct chip_identity *
 void subnet_join(struct node_port *a, struct node_port *b);
 void subnet_part(struct node_port *port);
 
-/* Frees the nodes that the last walk did not reach, or with all, every node. */
+/* Frees what the last walk has left over: the nodes that it did not reach, or with all, every node.
+ */
 void subnet_drop_nodes(struct subnet *subnet, bool all);
 
 static inline bool node_is_switch(const struct node *node)
