@@ -17,6 +17,7 @@ enum counter_entry {
 
 #define FLAG_WIDE 1
 #define FLAG_MAY_LAG 2
+#define FLAG_ZERO 4 /* as most error counters are; the entry ends after its flags */
 
 /* clang-format off */
 const char store_schema[] =
@@ -64,8 +65,14 @@ static int save_port(sqlite3_stmt *statement, const struct port_record *port)
 		unsigned flags = (port->wide & COUNTER_BIT(c) ? FLAG_WIDE : 0) |
 				 (port->may_lag & COUNTER_BIT(c) ? FLAG_MAY_LAG : 0);
 
-		if (port->ever_read & COUNTER_BIT(c))
+		if (!(port->ever_read & COUNTER_BIT(c)))
+			continue;
+		if (count.total || count.raw) {
 			end = put_entry(end, c, flags, count.total, count.raw);
+		} else {
+			*end++ = c;
+			*end++ = flags | FLAG_ZERO;
+		}
 	}
 
 	uint8_t *lane_blob = end;
@@ -228,17 +235,21 @@ static void restore_chip(void *context, sqlite3_stmt *row)
 
 static void restore_counters(struct port_record *port, const uint8_t *entry, size_t size)
 {
-	for (; size >= ENTRY_SIZE; entry += ENTRY_SIZE, size -= ENTRY_SIZE) {
+	for (size_t length; size >= ENTRY_TOTAL; entry += length, size -= length) {
 		enum counter c = entry[ENTRY_COUNTER];
 
+		length = entry[ENTRY_FLAGS] & FLAG_ZERO ? ENTRY_TOTAL : ENTRY_SIZE;
+		if (length > size)
+			return;
 		if (c >= COUNTER_COUNT)
 			continue;
 		port->ever_read |= COUNTER_BIT(c);
 		port->wide |= entry[ENTRY_FLAGS] & FLAG_WIDE ? COUNTER_BIT(c) : 0;
 		port->may_lag |= entry[ENTRY_FLAGS] & FLAG_MAY_LAG ? COUNTER_BIT(c) : 0;
-		port_record_set_count(port, c,
-				      (struct count){ get_be(entry + ENTRY_TOTAL, 8),
-						      get_be(entry + ENTRY_RAW, 8) });
+		if (length == ENTRY_SIZE)
+			port_record_set_count(port, c,
+					      (struct count){ get_be(entry + ENTRY_TOTAL, 8),
+							      get_be(entry + ENTRY_RAW, 8) });
 	}
 }
 
