@@ -1,5 +1,5 @@
 /* The bare loop: sends the MADs of a file of struct tapped, 32 outstanding, and looks at no reply.
- * An SMP is sent only while fewer than SMP_WINDOW are. Prints the seconds that this took. */
+ * Prints the seconds that this took. */
 #include <endian.h>
 #include <err.h>
 #include <infiniband/umad.h>
@@ -44,10 +44,9 @@ static struct tapped *load(const char *path, size_t *count)
 
 int main(int argc, char **argv)
 {
-	if (argc != 3)
-		errx(2, "usage: replay FILE SMP_WINDOW");
+	if (argc != 2)
+		errx(2, "usage: replay FILE");
 
-	size_t smp_window = atoi(argv[2]);
 	/* Only ever the simulator's adapter. */
 	int port = umad_open_port("ibsim0", 1);
 	int smp = umad_register(port, CLASS_DIRECTED, 1, 0, NULL);
@@ -66,8 +65,6 @@ int main(int argc, char **argv)
 			int is_gmp = mads[sent].mad[CLASS_AT] != CLASS_DIRECTED;
 			uint64_t tid = htobe64(sent + 1);
 
-			if (!is_gmp && sent - answered >= smp_window)
-				break;
 			memcpy(mads[sent].mad + TID_AT, &tid, sizeof(tid));
 			memcpy(umad_get_mad(packet), mads[sent].mad, MAD_SIZE);
 			umad_set_addr(packet, (int)mads[sent].lid, is_gmp, 0,

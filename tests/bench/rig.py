@@ -135,7 +135,10 @@ class Turns:
         return self._tap.sweeps()[-1]
 
     def _await_sweep(self) -> None:
-        self.daemon.process.until(self._tap.ends_with_a_sweep, "a sweep", PATIENCE)
+        # If it was stopped before its last SMInfo was answered, it first sends that again.
+        self.daemon.process.until(
+            lambda: len(self._tap) > self._rig.ports and self._tap.ends_with_a_sweep(),
+            "a sweep", PATIENCE)
         self._pause.enter_context(self._rig.fabric.frozen(self.daemon.process))
 
 

@@ -30,11 +30,11 @@ def _ibqueryerrors(rig: Rig, plain: bool) -> float:
     return seconds
 
 
-def bare_loop(rig: Rig, tap: Tap, sweep: Sweep, smp_window: int = 32) -> float:
+def bare_loop(rig: Rig, tap: Tap, sweep: Sweep) -> float:
     """Sends that sweep's MADs again."""
     mads = rig.new_path("mads")
     mads.write_bytes(tap.raw(sweep.first, sweep.end))
-    seconds = float(rig.run([program("replay"), mads, smp_window], plain=True).split()[-1])
+    seconds = float(rig.run([program("replay"), mads], plain=True).split()[-1])
     mads.unlink()
     return seconds
 
@@ -73,7 +73,7 @@ def _perfmgr(rig: Rig) -> Iterator[Callable[[], float]]:
 def steady(rig: Rig) -> None:
     """One steady sweep, on plain ibsim"""
     tap = rig.tap()
-    ours, cpu, bare, gentle, peer, perfmgr = [], [], [], [], [], []
+    ours, cpu, bare, peer, perfmgr = [], [], [], [], []
     with _perfmgr(rig) as perfmgr_sweep, taking_turns(rig, tap, plain=True) as turns:
         for _ in range(SHORT_ROUNDS):
             perfmgr.append(perfmgr_sweep())
@@ -83,17 +83,14 @@ def steady(rig: Rig) -> None:
             cpu.append(meter.cpu_seconds(turns.daemon.process) - before)
             ours.append(sweep.seconds)
             bare.append(bare_loop(rig, tap, sweep))
-            gentle.append(bare_loop(rig, tap, sweep, smp_window=4))
             peer.append(_ibqueryerrors(rig, plain=True))
     score.figure("MADs", [len(sweep.mads)], "")
     score.figure("ibmond", ours, "s")
     score.figure("bare loop", bare, "s")
-    score.figure("bare loop with 4 SMPs outstanding, like ibmond", gentle, "s")
     score.figure("ibqueryerrors", peer, "s")
     score.figure("ibmond's CPU time", cpu, "s")
     score.figure("PerfMgr's CPU time", perfmgr, "s")
     score.at_most("ibmond / bare loop", score.ratios(ours, bare), 1.25)
-    score.at_most("ibmond / bare loop with 4 SMPs", score.ratios(ours, gentle), 1.25)
     score.at_least("ibqueryerrors / ibmond", score.ratios(peer, ours), 2.5)
     score.at_most("CPU time, ibmond / PerfMgr", score.ratios(cpu, perfmgr), 1)
 
