@@ -1,11 +1,13 @@
 #include "http/message.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/format.h"
+
+#define USUAL_HEADER_LENGTH 100
 
 const char *const http_role_names[ROLE_COUNT] = { "None", "ReadOnly", "Operator", "Administrator" };
 
@@ -20,13 +22,18 @@ const char *http_request_header(const struct http_request *request, const char *
 void http_reply_header(struct http_reply *reply, const char *name, const char *format, ...)
 {
 	struct http_reply_header *header = ARRAY_APPEND(reply->headers, reply->header_count);
+	size_t size = 0;
+	size_t length = USUAL_HEADER_LENGTH;
 	va_list args;
 
 	header->name = name;
-	va_start(args, format);
-	if (vasprintf(&header->value, format, args) < 0)
-		abort();
-	va_end(args);
+	while (length >= size) {
+		size = length + 1;
+		header->value = xreallocarray(header->value, size, 1);
+		va_start(args, format);
+		length = format_into(header->value, size, format, args);
+		va_end(args);
+	}
 }
 
 void http_reply_text(struct http_reply *reply, unsigned status, const char *type, char *text)

@@ -110,9 +110,9 @@ void device_attach_oem(json_t *resource, const struct target *target)
 	oem_set(oem, "SystemImageGUID", value_guid(identity->system_guid));
 	oem_set(oem, "NodeDescription", value_text(identity->description));
 	if (identity->vendor_id)
-		oem_set(oem, "VendorId", json_sprintf("0x%06x", identity->vendor_id));
+		oem_set(oem, "VendorId", value_format("0x%06x", identity->vendor_id));
 	if (identity->device_id)
-		oem_set(oem, "DeviceId", json_sprintf("0x%04x", identity->device_id));
+		oem_set(oem, "DeviceId", value_format("0x%04x", identity->device_id));
 	oem_set(oem, "PSID", value_text(reader_chip_product(target->reader, chip)->psid));
 	oem_set(oem, "PortCount", value_positive(identity->port_count));
 	oem_set(oem, "SNMPContext", value_text(chip->module->chassis->context));

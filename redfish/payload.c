@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "redfish/links.h"
+#include "util/format.h"
 
 const struct port *target_fleet_port(const struct target *target)
 {
@@ -21,7 +21,7 @@ json_t *value_vformat(const char *format, va_list args)
 
 	va_copy(again, args);
 
-	size_t length = vsnprintf(text, sizeof(text), format, args);
+	size_t length = format_into(text, sizeof(text), format, args);
 	json_t *value =
 		length < sizeof(text) ? json_stringn(text, length) : json_vsprintf(format, again);
 

@@ -42,14 +42,20 @@ static void print_integer(struct pile *out, json_int_t number)
 /* 15 digits print a rounded number as it was meant; 17 would show its binary error. */
 static void print_real(struct pile *out, double number)
 {
-	char text[NUMBER_SIZE] = "";
+	/* Readings are rounded to this many decimals, and printf() is slow to find that out. */
+	double steps = round(fabs(number) * 1e4);
+	size_t start = out->length;
+	char text[NUMBER_SIZE];
 
-	if (fabs(number) < 1e15 && number == floor(number))
-		print_integer(out, (json_int_t)number);
-	else
+	if (steps < 1e15 && steps / 1e4 == fabs(number)) {
+		pile_add_string(out, number < 0 ? "-" : "");
+		pile_add_decimal(out, (uint64_t)steps, 4);
+	} else {
 		pile_add(out, text, snprintf(text, sizeof(text), "%.15g", number));
+	}
 	/* Or a client would take it for an integer. */
-	if (!strpbrk(text, ".e"))
+	if (!memchr(out->start + start, '.', out->length - start) &&
+	    !memchr(out->start + start, 'e', out->length - start))
 		pile_add_string(out, ".0");
 }
 

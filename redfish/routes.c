@@ -313,7 +313,9 @@ static bool find_object(const char *word, const char *segment, size_t length, st
 {
 	char id[URI_SIZE];
 
-	snprintf(id, sizeof(id), "%.*s", (int)length, segment);
+	/* It fits, since the whole path does. */
+	memcpy(id, segment, length);
+	id[length] = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(finders); i++)
 		if (!strncmp(word, finders[i].word, strlen(finders[i].word)))
 			return finders[i].find(id, target);
@@ -348,7 +350,8 @@ const struct route *route_find(const char *path, struct target *target)
 		length--;
 	if (length >= sizeof(target->uri))
 		return NULL;
-	snprintf(target->uri, sizeof(target->uri), "%.*s", (int)length, path);
+	memcpy(target->uri, path, length);
+	target->uri[length] = '\0';
 	for (const struct route *const *table = route_tables; *table; table++) {
 		for (const struct route *route = *table; route->pattern; route++) {
 			if (matches(route->pattern, target->uri, NULL)) {

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/format.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -89,7 +90,7 @@ void text_format(char *text, size_t size, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(raw, sizeof(raw), format, args);
+	format_into(raw, sizeof(raw), format, args);
 	va_end(args);
 	text_copy(text, size, raw);
 }

@@ -45,7 +45,10 @@ TEST(every_character_reads_back)
 
 TEST(numbers_keep_their_value_and_type)
 {
-	static const double reals[] = { 0, -3, 103.125, 1.5e-255, 999999999999999, 1e15, -1e19 };
+	static const double reals[] = {
+		0,     -3,      103.125, 1.5e-255, 999999999999999,  1e15,
+		-1e19, -0.0001, 0.00005, 41.2,     99999999999.9999, 1234.56789
+	};
 	static const json_int_t integers[] = { 0, 10, INT64_MAX, INT64_MIN };
 
 	for (size_t i = 0; i < ARRAY_SIZE(reals); i++)

@@ -1,10 +1,14 @@
 #include "tests/unit/unit.h"
 
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "util/bytes.h"
+#include "util/format.h"
 #include "util/map.h"
 #include "util/patterns.h"
+#include "util/pool.h"
 #include "util/text.h"
 #include "util/textfile.h"
 
@@ -128,12 +132,59 @@ TEST(what_is_not_text_is_refused)
 	assert_contains(error.text, "directory");
 }
 
+PRINTF_LIKE(1, 2) static void assert_formats_as_libc(const char *format, ...)
+{
+	for (size_t size = 1; size <= 80; size++) {
+		char ours[80], theirs[80];
+		va_list args;
+
+		va_start(args, format);
+
+		size_t length = format_into(ours, size, format, args);
+
+		va_end(args);
+		va_start(args, format);
+		assert_int_equal(length, vsnprintf(theirs, size, format, args));
+		va_end(args);
+		assert_string_equal(ours, theirs);
+	}
+}
+
+TEST(formatting_equals_libc_at_every_size)
+{
+	assert_formats_as_libc("plain");
+	assert_formats_as_libc("%s%s/%s.", "", "a%sb", "Ports");
+	assert_formats_as_libc("%u %u %u", 0U, 10U, UINT_MAX);
+	assert_formats_as_libc("%04x:%04x:%04x", 0U, 0xabcU, UINT_MAX);
+	assert_formats_as_libc("%016" PRIx64 "-%016" PRIx64, (uint64_t)0x2c9, UINT64_MAX);
+	assert_formats_as_libc("%.*s|%.*s|%.*s|%.*s", 2, "abc", 9, "abc", 0, "abc", -1, "abc");
+	assert_formats_as_libc("%s %u%% %d %5s %.1f %s", "then", 7U, -1, "x", 2.25, "others");
+}
+
+TEST(a_pool_keeps_each_string_once)
+{
+	struct pool pool = { 0 };
+	char text[] = "port 1";
+	const char *first = pool_keep(&pool, text);
+
+	text[5] = '2';
+	assert_string_equal(pool_keep(&pool, text), "port 2");
+	assert_string_equal(first, "port 1");
+	assert_ptr_equal(pool_keep(&pool, "port 1"), first);
+	/* As if two strings had one hash. */
+	map_put(&pool.by_hash, text_hash("port 3"), strdup("another"));
+	assert_string_equal(pool_keep(&pool, "port 3"), "port 3");
+	pool_clear(&pool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(untrusted_bytes_become_text),
 		cmocka_unit_test(text_is_cut_between_characters),
 		cmocka_unit_test(numbers_are_whole_and_never_octal),
+		cmocka_unit_test(formatting_equals_libc_at_every_size),
+		cmocka_unit_test(a_pool_keeps_each_string_once),
 		cmocka_unit_test(hash_is_fnv_1a),
 		cmocka_unit_test(distance_counts_edits),
 		cmocka_unit_test(bits_count_from_the_most_significant),
