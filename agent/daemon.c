@@ -12,7 +12,7 @@
 #include "agent/supervisor.h"
 #include "agent/syslog.h"
 #include "agent/watch.h"
-#include "redfish/recycling.h"
+#include "redfish/scratch.h"
 #include "redfish/service.h"
 #include "util/log.h"
 #include "util/shared.h"
@@ -338,7 +338,7 @@ int daemon_run(const struct config *config, const char *config_path)
 	struct error error;
 	sigset_t signals;
 
-	recycling_start();
+	scratch_enable();
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGHUP);
 	sigaddset(&signals, SIGINT);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "redfish/print.h"
+#include "redfish/scratch.h"
 
 static void assert_reads_back(json_t *value)
 {
@@ -43,6 +44,38 @@ TEST(every_character_reads_back)
 	assert_reads_back(json_string("caf\xc3\xa9 \xf0\x9f\x99\x82"));
 }
 
+TEST(an_escape_is_found_at_every_place_of_a_text)
+{
+	for (const char *special = "\"\\\n\x1f"; *special; special++) {
+		for (size_t at = 0; at < 20; at++) {
+			char text[] = "aaaaaaaaaaaaaaaaaaaa";
+
+			text[at] = *special;
+			assert_reads_back(json_string(text));
+		}
+	}
+}
+
+TEST(a_value_may_outgrow_its_scratch_and_hold_older_ones)
+{
+	struct scratch scratch;
+	json_t *older = json_string("older");
+
+	scratch_enable();
+	scratch_begin(&scratch);
+
+	json_t *list = json_array();
+
+	json_array_append_new(list, older);
+	for (int i = 1; i < SCRATCH_SIZE / 8; i++)
+		json_array_append_new(list, json_integer(i));
+	for (int i = 1; i < SCRATCH_SIZE / 8; i++)
+		assert_int_equal(json_integer_value(json_array_get(list, i)), i);
+	assert_true(scratch.used <= SCRATCH_SIZE);
+	assert_reads_back(list);
+	scratch_end();
+}
+
 TEST(numbers_keep_their_value_and_type)
 {
 	static const double reals[] = {
@@ -62,6 +95,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_layout_is_that_of_jansson),
 		cmocka_unit_test(every_character_reads_back),
+		cmocka_unit_test(an_escape_is_found_at_every_place_of_a_text),
+		cmocka_unit_test(a_value_may_outgrow_its_scratch_and_hold_older_ones),
 		cmocka_unit_test(numbers_keep_their_value_and_type),
 	};
 
