@@ -7,23 +7,34 @@
 #include "redfish/reply.h"
 
 #define TAG_SIZE sizeof("\"0123456789abcdef\"")
+#define LANES 4
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 32;
+}
+
+/* Several words at a time: every reply is hashed, and it need not withstand an adversary. */
+static uint64_t hash_of(const char *body, size_t length)
+{
+	uint64_t lanes[LANES] = { 0 }, words[LANES];
+	uint64_t hash = length;
+
+	for (; length >= sizeof(words); body += sizeof(words), length -= sizeof(words)) {
+		memcpy(words, body, sizeof(words));
+		for (size_t i = 0; i < LANES; i++)
+			lanes[i] = mix(lanes[i], words[i]);
+	}
+	memcpy(memset(words, 0, sizeof(words)), body, length);
+	for (size_t i = 0; i < LANES; i++)
+		hash = mix(mix(hash, lanes[i]), words[i]);
+	return hash;
+}
 
 static void make_tag(const struct http_reply *reply, char tag[TAG_SIZE])
 {
-	uint64_t hash = reply->length;
-
-	/* A word at a time: every reply is hashed, and it need not withstand an adversary. */
-	for (size_t at = 0; at < reply->length; at += sizeof(hash)) {
-		uint64_t word = 0;
-
-		if (reply->length - at >= sizeof(word))
-			memcpy(&word, reply->body + at, sizeof(word));
-		else
-			memcpy(&word, reply->body + at, reply->length - at);
-		hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-		hash ^= hash >> 32;
-	}
-	snprintf(tag, TAG_SIZE, "\"%016" PRIx64 "\"", hash);
+	snprintf(tag, TAG_SIZE, "\"%016" PRIx64 "\"", hash_of(reply->body, reply->length));
 }
 
 /* A tag has its quotes, so it is found only whole. Redfish lets W/ match in both headers. */

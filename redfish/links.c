@@ -2,6 +2,9 @@
 
 #include <stdarg.h>
 
+#define SWITCH_URI "/redfish/v1/Fabrics/%s/Switches/%s"
+#define ADAPTER_URI "/redfish/v1/Chassis/%s/NetworkAdapters/%s"
+
 json_t *link_to(const char *format, ...)
 {
 	json_t *link = json_object();
@@ -60,35 +63,38 @@ json_t *link_sensor(const struct housing *housing, const struct sensor *sensor)
 	return link_to("/redfish/v1/Chassis/%s/Sensors/%s", housing_id(housing, id), sensor->id);
 }
 
+/* A card goes by its chip's GUID, unless a director has that one too. */
+static const char *card_id(const struct reader *reader, const struct chip *adapter,
+			   char id[HOUSING_ID_SIZE])
+{
+	struct housing housing = housing_of_chip(reader, adapter);
+
+	return housing_id(&housing, id);
+}
+
 json_t *link_device(const struct reader *reader, const struct chip *chip)
 {
-	if (is_served_as_switch(chip))
-		return link_to("/redfish/v1/Fabrics/%s/Switches/%s",
-			       reader_view_of(reader, chip)->name, chip->id);
-	if (!is_served_as_adapter(chip))
-		return NULL;
-
-	/* A card goes by its chip's GUID, unless a director has that one too. */
-	struct housing housing = housing_of_chip(reader, chip);
 	char id[HOUSING_ID_SIZE];
 
-	return link_to("/redfish/v1/Chassis/%s/NetworkAdapters/%s", housing_id(&housing, id),
-		       chip->id);
+	if (is_served_as_switch(chip))
+		return link_to(SWITCH_URI, reader_view_of(reader, chip)->name, chip->id);
+	if (is_served_as_adapter(chip))
+		return link_to(ADAPTER_URI, card_id(reader, chip, id), chip->id);
+	return NULL;
 }
 
 json_t *link_port(const struct reader *reader, const struct port *port)
 {
-	json_t *device = link_device(reader, port->chip);
+	const struct chip *chip = port->chip;
+	char id[HOUSING_ID_SIZE];
 
-	if (!device)
-		return NULL;
-
-	json_t *link =
-		link_to("%s/Ports/%u", json_string_value(json_object_get(device, "@odata.id")),
-			port->number);
-
-	json_decref(device);
-	return link;
+	if (is_served_as_switch(chip))
+		return link_to(SWITCH_URI "/Ports/%u", reader_view_of(reader, chip)->name, chip->id,
+			       port->number);
+	if (is_served_as_adapter(chip))
+		return link_to(ADAPTER_URI "/Ports/%u", card_id(reader, chip, id), chip->id,
+			       port->number);
+	return NULL;
 }
 
 json_t *link_endpoint(const struct reader *reader, const struct port *port)

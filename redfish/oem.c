@@ -51,7 +51,7 @@ static json_t *odata_type(const struct oem_type *type)
 
 json_t *oem_attach(json_t *resource, const struct oem_type *type)
 {
-	json_t *object = with_blanks(json_pack("{s:o}", "@odata.type", odata_type(type)), type);
+	json_t *object = with_blanks(value_object("@odata.type", odata_type(type)), type);
 
 	put_path(resource, "Oem/Ibmond", object);
 	return object;

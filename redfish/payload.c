@@ -55,12 +55,6 @@ json_t *resource_new(const struct target *target, const char *name_format, ...)
 	return resource;
 }
 
-void put(json_t *object, const char *name, json_t *value)
-{
-	if (value)
-		json_object_set_new_nocheck(object, name, value);
-}
-
 void put_path(json_t *object, const char *path, json_t *value)
 {
 	for (const char *slash; value && (slash = strchr(path, '/')); path = slash + 1) {
@@ -77,6 +71,14 @@ void put_path(json_t *object, const char *path, json_t *value)
 void put_subordinate(json_t *resource, const struct target *target, const char *name)
 {
 	put(resource, name, link_to("%s/%s", target->uri, name));
+}
+
+json_t *value_object(const char *name, json_t *value)
+{
+	json_t *object = json_object();
+
+	put(object, name, value);
+	return object;
 }
 
 json_t *value_list(json_t *value)
@@ -116,8 +118,12 @@ json_t *value_whole(double number)
 
 json_t *value_location(const char *label, const char *type, unsigned number)
 {
-	return json_pack("{s:{s:o, s:s, s:o}}", "PartLocation", "ServiceLabel", value_text(label),
-			 "LocationType", type, "LocationOrdinalValue", value_positive(number));
+	json_t *location = json_object();
+
+	put(location, "ServiceLabel", value_text(label));
+	put(location, "LocationType", json_string(type));
+	put(location, "LocationOrdinalValue", value_positive(number));
+	return value_object("PartLocation", location);
 }
 
 json_t *value_time(msec_t moment)

@@ -4,6 +4,7 @@
 #define IBMOND_REDFISH_PAYLOAD_H
 
 #include <jansson.h>
+#include <string.h>
 
 #include "http/message.h"
 #include "model/reader.h"
@@ -45,14 +46,22 @@ const struct port *target_fleet_port(const struct target *target);
 /* An object with @odata.id, @odata.type, Id and Name. */
 json_t *resource_new(const struct target *target, const char *name_format, ...) PRINTF_LIKE(2, 3);
 
-/* Sets a member. With value NULL the member is left out. */
-void put(json_t *object, const char *name, json_t *value);
+/* Sets a member. With value NULL the member is left out. Inline, so that the compiler measures
+ * the name. */
+static inline void put(json_t *object, const char *name, json_t *value)
+{
+	if (value)
+		json_object_setn_new_nocheck(object, name, strlen(name), value);
+}
 
 /* The same, where path may lead through inner objects, which it adds: "Links/Chassis". */
 void put_path(json_t *object, const char *path, json_t *value);
 
 /* Adds a link, under this name, to the resource of the same name below the target. */
 void put_subordinate(json_t *resource, const struct target *target, const char *name);
+
+/* An object of that one member. */
+json_t *value_object(const char *name, json_t *value);
 
 /* An array of that one value, or for NULL or null an empty one. */
 json_t *value_list(json_t *value);

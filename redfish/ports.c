@@ -109,9 +109,19 @@ static void put_link(json_t *resource, const struct link *link)
 	put(resource, "MaxFrameSize", value_positive(link->mtu));
 }
 
-static void put_identity(json_t *resource, const struct port *port)
+static json_t *associated_guids(const struct port *port)
 {
 	const struct chip_identity *chip = &port->chip->identity;
+	json_t *guids = json_object();
+
+	put(guids, "AssociatedNodeGUIDs", value_list(value_guid(chip->guid)));
+	put(guids, "AssociatedPortGUIDs", value_list(value_guid(port->identity.guid)));
+	put(guids, "AssociatedSystemGUIDs", value_list(value_guid(chip->system_guid)));
+	return guids;
+}
+
+static void put_identity(json_t *resource, const struct port *port)
+{
 	unsigned lanes = link_set_best(port->identity.ability.widths_supported);
 	enum link_speed speed = link_set_best(port->identity.ability.speeds_supported);
 
@@ -120,11 +130,7 @@ static void put_identity(json_t *resource, const struct port *port)
 	put(resource, "PortProtocol", value_text(layers[port->identity.layer].protocol));
 	put(resource, "LinkNetworkTechnology", value_text(layers[port->identity.layer].technology));
 	if (port->identity.layer == LAYER_INFINIBAND)
-		put(resource, "InfiniBand",
-		    json_pack("{s:o, s:o, s:o}", "AssociatedNodeGUIDs",
-			      value_list(value_guid(chip->guid)), "AssociatedPortGUIDs",
-			      value_list(value_guid(port->identity.guid)), "AssociatedSystemGUIDs",
-			      value_list(value_guid(chip->system_guid))));
+		put(resource, "InfiniBand", associated_guids(port));
 }
 
 static const char *port_type(const struct port *port)

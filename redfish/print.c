@@ -1,6 +1,7 @@
 #include "redfish/print.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "util/pile.h"
@@ -8,16 +9,32 @@
 #define INDENT 2
 #define USUAL_SIZE 2048
 #define NUMBER_SIZE 32
+#define EACH_BYTE(byte) (0x0101010101010101U * (byte))
 
 static void print_value(struct pile *out, json_t *value, size_t depth);
+
+/* Whether any of eight bytes may be a control character, a quote or a backslash. */
+static bool may_need_escape(uint64_t word)
+{
+	return ((word - EACH_BYTE(' ')) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+		((word ^ EACH_BYTE('\\')) - EACH_BYTE(1))) &
+	       EACH_BYTE(0x80);
+}
 
 static void print_string(struct pile *out, const char *text, size_t length)
 {
 	char *start = pile_reserve(out, length * strlen("\\u0000") + strlen("\"\""));
 	char *at = start;
+	size_t i = 0;
 
 	*at++ = '"';
-	for (size_t i = 0; i < length; i++) {
+	for (uint64_t word; length - i >= sizeof(word); i += sizeof(word), at += sizeof(word)) {
+		memcpy(&word, text + i, sizeof(word));
+		if (may_need_escape(word))
+			break;
+		memcpy(at, &word, sizeof(word));
+	}
+	for (; i < length; i++) {
 		unsigned char c = text[i];
 
 		if (c < ' ') {

@@ -325,21 +325,18 @@ static bool find_object(const char *word, const char *segment, size_t length, st
 /* Compares segment by segment. With a target, each {word} must also name an object. */
 static bool matches(const char *pattern, const char *path, struct target *target)
 {
-	while (*pattern) {
-		if (*pattern != '{') {
-			if (*pattern++ != *path++)
-				return false;
-			continue;
-		}
-
-		size_t length = strcspn(path, "/");
-
-		if (target && !find_object(pattern, path, length, target))
+	for (const char *word; (word = strchr(pattern, '{')); pattern = strchrnul(word, '/')) {
+		if (strncmp(pattern, path, word - pattern) != 0)
 			return false;
-		pattern += strcspn(pattern, "/");
+		path += word - pattern;
+
+		size_t length = strchrnul(path, '/') - path;
+
+		if (target && !find_object(word, path, length, target))
+			return false;
 		path += length;
 	}
-	return !*path;
+	return !strcmp(pattern, path);
 }
 
 const struct route *route_find(const char *path, struct target *target)

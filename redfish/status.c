@@ -33,7 +33,10 @@ json_t *value_health(enum health health)
 
 json_t *status_new(const char *state, enum health health)
 {
-	return json_pack("{s:s?, s:o}", "State", state, "Health", value_health(health));
+	json_t *status = value_object("State", value_text(state));
+
+	put(status, "Health", value_health(health));
+	return status;
 }
 
 json_t *status_of_fabric(const struct reader *reader, const struct view *view, bool collecting)

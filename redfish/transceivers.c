@@ -83,7 +83,7 @@ static json_t *value_oui(uint32_t oui)
 json_t *transceiver_sfp(const struct reader *reader, const struct port *port)
 {
 	const struct cable *module = plugged_module(reader, port);
-	json_t *sfp = json_pack("{s:o}", "Status", status_of_cage(reader, port));
+	json_t *sfp = value_object("Status", status_of_cage(reader, port));
 
 	if (!module)
 		return sfp;
