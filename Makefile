@@ -21,7 +21,7 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 ARCHITECTURE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 BRANCH_PROTECTION_x86_64 := -fcf-protection=full
 BRANCH_PROTECTION_aarch64 := -mbranch-protection=standard
-HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+HARDENING := -fPIE -fno-plt -fstack-protector-strong -fstack-clash-protection \
 	$(BRANCH_PROTECTION_$(ARCHITECTURE))
 override LDFLAGS += -pie -Wl,-z,relro,-z,now,-z,noexecstack
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \

@@ -17,8 +17,9 @@
 
 /* GnuTLS's default still takes TLS 1.0 and 1.1. */
 #define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
-/* So that one large reply does not hold up every client. */
-#define TLS_THREADS 2
+/* So that one large reply does not hold up every client. A connection stays with its thread, and
+ * with only two, one of two cores often has nothing to do. */
+#define TLS_THREADS 3
 
 struct listener {
 	struct MHD_Daemon *daemon;

@@ -1,4 +1,4 @@
-/* libmicrohttpd at its fastest: one prepared reply over TLS, on as many threads as ibmond has. */
+/* libmicrohttpd at its fastest: one prepared reply over TLS, on a thread for each of two cores. */
 #include <arpa/inet.h>
 #include <err.h>
 #include <microhttpd.h>
