@@ -26,14 +26,16 @@ DRIVER_COUNTERS = 25  # as mlx5 has
 def use(rig: Rig, plain: bool) -> tuple[float, float]:
     """MiB between sweeps and at the peak, once it has read all and served SNMP and HTTPS."""
     switch = rig.fabric.topology.switches[-1]
-    # So that the slow work has the same share of the time on a subnet of any size.
+    # So that the slow work has the same share of the time on a subnet of any size. Sensors and
+    # cables are read more than once, since old and new readings then take room side by side.
     seconds = max(2, rig.ports // 10000)
-    with rig.daemon(plain=plain, interval=f"{seconds}s",
-                    detail_interval=f"{30 * seconds}s") as daemon:
-        daemon.wait_sweeps(12)
+    with rig.daemon(plain=plain, interval=f"{seconds}s", detail_interval=f"{30 * seconds}s",
+                    health_interval=f"{3 * seconds}s",
+                    cable_interval=f"{10 * seconds}s") as daemon:
+        daemon.wait_sweeps(14 if plain else 24)
         assert daemon.snmp.walk("1.3.6.1.2.1.31", switch.context)
         daemon.redfish.get(f"/redfish/v1/Fabrics/IB/Switches/{switch.context}/Ports/1")
-        daemon.wait_sweeps(14)
+        daemon.wait_sweeps(16 if plain else 26)
         return meter.mebibytes(daemon.process, "VmRSS"), meter.mebibytes(daemon.process, "VmHWM")
 
 
