@@ -197,11 +197,9 @@ static int open_listeners(struct daemon *daemon, struct error *error)
 		redfish_service_set_events(daemon->redfish, daemon->events);
 		daemon->web = web_service_new(model);
 		web_service_configure(daemon->web, &config->redfish.web);
-
-		const struct http_route routes[] = { { "/", handle_request, daemon } };
-
-		daemon->http = http_server_start(&config->redfish.settings, routes,
-						 ARRAY_SIZE(routes), error);
+		daemon->http =
+			http_server_start(&config->redfish.settings,
+					  (struct http_handler){ handle_request, daemon }, error);
 		if (!daemon->http)
 			return -1;
 	}

@@ -45,24 +45,6 @@ static struct fields gather(struct MHD_Connection *connection, enum MHD_ValueKin
 	return fields;
 }
 
-const struct http_route *exchange_route(const struct exchange_site *site, const char *path)
-{
-	const struct http_route *best = NULL;
-	size_t best_length = 0;
-
-	for (size_t i = 0; i < site->route_count; i++) {
-		const char *prefix = site->routes[i].prefix;
-		size_t length = strlen(prefix);
-
-		if (length > best_length && !strncmp(path, prefix, length) &&
-		    (prefix[length - 1] == '/' || path[length] == '/' || !path[length])) {
-			best = &site->routes[i];
-			best_length = length;
-		}
-	}
-	return best;
-}
-
 /* Releases the reply. stream is the response that has taken over its stream, or NULL. */
 static enum MHD_Result send_reply(struct exchange *exchange, struct http_reply *reply,
 				  struct MHD_Response *stream)
@@ -158,13 +140,7 @@ static bool identify(struct exchange *exchange)
 static void call_handler(struct exchange *exchange, const char *method, const char *path,
 			 struct http_reply *reply)
 {
-	const struct http_route *route = exchange_route(exchange->site, path);
-
-	if (!route) {
-		http_reply_text(reply, MHD_HTTP_NOT_FOUND, "text/plain", xstrdup("Not Found\n"));
-		return;
-	}
-
+	const struct http_handler *handler = &exchange->site->handler;
 	struct fields query = gather(exchange->watched->connection, MHD_GET_ARGUMENT_KIND);
 	struct fields headers = gather(exchange->watched->connection, MHD_HEADER_KIND);
 	struct http_request request = {
@@ -182,7 +158,7 @@ static void call_handler(struct exchange *exchange, const char *method, const ch
 		.login = &exchange->login,
 	};
 
-	route->handle(route->context, &request, reply);
+	handler->handle(handler->context, &request, reply);
 	free(query.items);
 	free(headers.items);
 }

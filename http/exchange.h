@@ -1,4 +1,4 @@
-/* One request and its reply: between libmicrohttpd's callbacks and the handler of a route. */
+/* One request and its reply: between libmicrohttpd's callbacks and the handler. */
 #ifndef IBMOND_HTTP_EXCHANGE_H
 #define IBMOND_HTTP_EXCHANGE_H
 
@@ -11,15 +11,11 @@
 
 /* What one listener serves, and how it tells who is asking. */
 struct exchange_site {
-	const struct http_route *routes;
-	size_t route_count;
+	struct http_handler handler;
 	struct sessions *sessions;
 	struct hasher *hasher;
 	const struct peer_policy *peers; /* NULL unless it is the Unix socket */
 };
-
-/* NULL if none matches. */
-const struct http_route *exchange_route(const struct exchange_site *site, const char *path);
 
 /* libmicrohttpd's callbacks for a request's first line, its parts and its end. context is the site;
  * that of the connection must be its struct watched. */

@@ -30,8 +30,7 @@ struct listener {
 };
 
 struct http_server {
-	struct http_route *routes;
-	size_t route_count;
+	struct http_handler handler;
 	struct listener tls;
 	struct listener local;
 	char address[INET6_ADDRSTRLEN]; /* "" without HTTPS */
@@ -91,8 +90,7 @@ static int offer_no_certificate(gnutls_session_t session UNUSED,
 static int start_listener(struct http_server *server, struct listener *listener, int fd,
 			  unsigned flags, struct MHD_OptionItem *options, struct error *error)
 {
-	listener->site.routes = server->routes;
-	listener->site.route_count = server->route_count;
+	listener->site.handler = server->handler;
 	listener->site.sessions = server->sessions;
 	listener->site.hasher = server->hasher;
 	listener->server = server;
@@ -256,20 +254,14 @@ static int start_listeners(struct http_server *server, const struct http_setting
 }
 
 struct http_server *http_server_start(const struct http_settings *settings,
-				      const struct http_route *routes, size_t count,
-				      struct error *error)
+				      struct http_handler handler, struct error *error)
 {
 	struct http_server *server = xcalloc(1, sizeof(*server));
 
 	pthread_mutex_init(&server->lock, NULL);
 	server->sessions = sessions_new();
 	server->hasher = hasher_start();
-	for (size_t i = 0; i < count; i++) {
-		struct http_route *route = ARRAY_APPEND(server->routes, server->route_count);
-
-		*route = routes[i];
-		route->prefix = xstrdup(routes[i].prefix);
-	}
+	server->handler = handler;
 	if (!start_listeners(server, settings, error))
 		return server;
 	http_server_stop(server);
@@ -299,13 +291,10 @@ void http_server_stop(struct http_server *server)
 	hasher_stop(server->hasher);
 	stop_listener(&server->tls);
 	stop_listener(&server->local);
-	for (size_t i = 0; i < server->route_count; i++)
-		free((char *)server->routes[i].prefix);
 	hasher_free(server->hasher);
 	sessions_free(server->sessions);
 	shared_unref(server->certificate);
 	pthread_mutex_destroy(&server->lock);
 	free(server->socket_path);
-	free(server->routes);
 	free(server);
 }

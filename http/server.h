@@ -1,5 +1,5 @@
-/* The HTTPS listener and the Unix socket. Both serve the same routes, each from threads of its
- * own. One thread calls the functions below. */
+/* The HTTPS listener and the Unix socket. Both have the same handler, and each calls it from
+ * threads of its own. One thread calls the functions below. */
 #ifndef IBMOND_HTTP_SERVER_H
 #define IBMOND_HTTP_SERVER_H
 
@@ -18,11 +18,9 @@ struct http_settings {
 	const char *state_dir;
 };
 
-/* A request goes to the route with the longest prefix that matches whole segments of its path.
- * Handlers run concurrently, must not block, and decide for themselves who needs a login. They
- * also word the refusal of a request that is beyond a limit. */
-struct http_route {
-	const char *prefix;
+/* It runs on several threads at once, must not block, and decides for itself who needs a login. It
+ * also words the refusal of a request that is beyond a limit. */
+struct http_handler {
 	void (*handle)(void *context, const struct http_request *request, struct http_reply *reply);
 	void *context;
 };
@@ -33,10 +31,9 @@ int http_settings_check(const struct http_settings *settings, struct error *erro
 /* Checks only the syntax. */
 int http_address_check(const char *listen, struct error *error);
 
-/* Copies settings and routes. NULL on failure, and then nothing listens. */
+/* Copies the settings. NULL on failure, and then nothing listens. */
 struct http_server *http_server_start(const struct http_settings *settings,
-				      const struct http_route *routes, size_t count,
-				      struct error *error);
+				      struct http_handler handler, struct error *error);
 
 /* Reads the users and the certificate again; on failure both stay as they were. The address and
  * the socket do not change. */

@@ -15,7 +15,7 @@ struct event_hub;
 /* Before the first request. Without one the EventService is disabled. */
 void redfish_service_set_events(struct redfish_service *service, struct event_hub *events);
 
-/* The handler of an http_route with the prefix "/". Any thread. */
+/* An http_handler for every path. Any thread. */
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply);
 
 #endif

@@ -4,7 +4,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-#include "http/exchange.h"
+#include "http/server.h"
 #include "http/login.h"
 #include "http/peer.h"
 #include "http/selfsigned.h"
@@ -225,17 +225,6 @@ TEST(addresses_are_checked)
 	}
 }
 
-TEST(the_longest_prefix_of_whole_segments_wins)
-{
-	const struct http_route routes[] = { { .prefix = "/metrics" }, { .prefix = "/" } };
-	struct exchange_site site = { .routes = routes, .route_count = 2 };
-
-	assert_ptr_equal(exchange_route(&site, "/metrics"), &routes[0]);
-	assert_ptr_equal(exchange_route(&site, "/metrics/x"), &routes[0]);
-	assert_ptr_equal(exchange_route(&site, "/metricsx"), &routes[1]);
-	assert_null(exchange_route(&site, "*"));
-}
-
 static sem_t releases;
 
 static ssize_t read_nothing(void *context UNUSED, char *buffer UNUSED, size_t size UNUSED)
@@ -280,7 +269,7 @@ TEST(streams_are_limited_and_each_is_released_once)
 	struct error error;
 	struct http_server *server =
 		http_server_start(&(struct http_settings){ .socket = "api" },
-				  &(struct http_route){ "/", serve_stream, NULL }, 1, &error);
+				  (struct http_handler){ serve_stream, NULL }, &error);
 	int clients[HTTP_MAX_STREAMS];
 	int released;
 
@@ -353,7 +342,6 @@ int main(void)
 		cmocka_unit_test(sessions_are_limited_in_total),
 		cmocka_unit_test(a_peer_gets_the_best_role_of_its_groups),
 		cmocka_unit_test(addresses_are_checked),
-		cmocka_unit_test(the_longest_prefix_of_whole_segments_wins),
 		cmocka_unit_test(streams_are_limited_and_each_is_released_once),
 		cmocka_unit_test(own_certificate_is_remade_only_when_it_must_be),
 		cmocka_unit_test(certificate_errors_name_the_file),
