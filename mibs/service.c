@@ -26,7 +26,7 @@ bool service_open_scope(struct service *service, struct mib_scope *scope)
 	*scope = (struct mib_scope){ .agent = &service->agent, .entities = &service->entities };
 	pthread_mutex_lock(&service->lock);
 	if (service->model)
-		scope->reader = reader_open(service->model, clock_now());
+		scope->reader = reader_open(service->model);
 	pthread_mutex_unlock(&service->lock);
 	return scope->reader.snapshot;
 }

@@ -8,9 +8,11 @@ const char *const port_condition_names[PORT_CONDITION_COUNT] = {
 
 const char *const reachability_names[REACH_COUNT] = { "Unknown", "Reachable", "Unreachable" };
 
-struct reader reader_open(struct model *model, msec_t now)
+struct reader reader_open(struct model *model)
 {
-	return (struct reader){ model_acquire(model), now };
+	const struct snapshot *snapshot = model_acquire(model);
+
+	return (struct reader){ snapshot, clock_now() };
 }
 
 void reader_close(struct reader *reader)

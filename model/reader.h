@@ -11,7 +11,8 @@ struct reader {
 	msec_t now;
 };
 
-struct reader reader_open(struct model *model, msec_t now);
+/* It takes the time after the snapshot, so that no age is negative. */
+struct reader reader_open(struct model *model);
 void reader_close(struct reader *reader);
 
 /* A port's state in one word. IBMOND-MIB serves these numbers plus one. */

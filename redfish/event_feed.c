@@ -34,7 +34,7 @@ static json_t *notice_record(struct event_hub *hub, const struct subscription *s
 
 static json_t *alarm_record(struct model *model, const struct event *event, char *id)
 {
-	struct reader reader = reader_open(model, clock_now());
+	struct reader reader = reader_open(model);
 	json_t *record = json_object();
 
 	snprintf(id, EVENT_ID_SIZE, "%" PRIu64, event->sequence);

@@ -209,7 +209,7 @@ static int answer(struct target *target, const struct http_request *request,
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply)
 {
 	struct target target = { .service = service, .request = request };
-	struct reader reader = reader_open(target.service->model, clock_now());
+	struct reader reader = reader_open(target.service->model);
 
 	target.reader = &reader;
 	answer(&target, request, reply);

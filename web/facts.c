@@ -13,11 +13,3 @@ const char *chassis_kind_word(const struct chassis *chassis)
 
 	return words[chassis->kind];
 }
-
-struct reader reader_open_now(struct model *model)
-{
-	struct reader reader = reader_open(model, 0);
-
-	reader.now = clock_now();
-	return reader;
-}

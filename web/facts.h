@@ -9,7 +9,4 @@ extern const char *const redundancy_group_words[GROUP_COUNT];
 /* "switch", "director", "adapter" or "host". */
 const char *chassis_kind_word(const struct chassis *chassis);
 
-/* Its moment is later than its snapshot, so that no age is negative. */
-struct reader reader_open_now(struct model *model);
-
 #endif

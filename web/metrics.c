@@ -235,7 +235,7 @@ void metrics_answer(struct model *model, const struct http_request *request,
 
 	struct scrape *scrape = xcalloc(1, sizeof(*scrape));
 
-	scrape->reader = reader_open_now(model);
+	scrape->reader = reader_open(model);
 	scrape->groups_left = chosen;
 	scrape->is_compressed =
 		accepts_gzip(request) &&

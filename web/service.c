@@ -6,7 +6,6 @@
 
 #include "util/alloc.h"
 #include "web/assets.h"
-#include "web/facts.h"
 #include "web/metrics.h"
 #include "web/status.h"
 
@@ -57,7 +56,7 @@ static const struct document *find_document(const char *path)
 static void send_document(struct model *model, const struct document *document,
 			  const struct http_request *request, struct http_reply *reply)
 {
-	struct reader reader = reader_open_now(model);
+	struct reader reader = reader_open(model);
 	json_t *body = document->build(&reader, request);
 
 	reader_close(&reader);

@@ -124,7 +124,7 @@ static void follow_links(struct model *model)
 
 static void check_outputs(struct model *model)
 {
-	struct reader reader = reader_open(model, fuzz_now);
+	struct reader reader = { model_acquire(model), fuzz_now };
 	const char *fault = mib_check_every_context(&reader, mib_check_walk, NULL);
 	struct buffer buffer;
 

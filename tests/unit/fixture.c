@@ -96,7 +96,7 @@ void fixture_commit(struct fixture *fixture)
 	model_publish(fixture->model, view);
 	shared_unref(view);
 	reader_close(&fixture->reader);
-	fixture->reader = reader_open(fixture->model, fixture->now);
+	fixture->reader = (struct reader){ model_acquire(fixture->model), fixture->now };
 }
 
 const struct port *fixture_port(const struct fixture *fixture, uint64_t guid, unsigned number)

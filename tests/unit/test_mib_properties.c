@@ -235,7 +235,7 @@ TEST(next_from_any_name_is_in_order_and_agrees_with_get)
 		publish_source(model, 1, "storage");
 		publish_source(model, 2, "IB");
 		for (size_t i = 0; i < ARRAY_SIZE(ages); i++) {
-			struct reader reader = reader_open(model, now + ages[i]);
+			struct reader reader = { model_acquire(model), now + ages[i] };
 			const char *fault = mib_check_every_context(&reader, probe_and_walk, NULL);
 
 			if (fault)

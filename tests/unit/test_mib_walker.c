@@ -69,7 +69,7 @@ static struct walker walker;
 static int set_up(void **state UNUSED)
 {
 	model = model_new(1);
-	scope.reader = reader_open(model, 1);
+	scope.reader = (struct reader){ model_acquire(model), 1 };
 	items = MANY;
 	calls = 0;
 	return 0;
@@ -167,7 +167,7 @@ TEST(a_new_snapshot_can_fill_a_gap)
 	items = 1000;
 	model_withdraw(model, HOST_SOURCE);
 	reader_close(&scope.reader);
-	scope.reader = reader_open(model, 2);
+	scope.reader = (struct reader){ model_acquire(model), 2 };
 	assert_next(OID(1, 3, 9, COLUMN_LAST_ITEM_ONLY), OID(1, 3, 9, 4, 1999, 10));
 }
 

@@ -121,7 +121,7 @@ TEST(snapshots_are_immutable_and_share_their_topology)
 
 	start_healthy(&fixture);
 
-	struct reader old = reader_open(fixture.model, fixture.now);
+	struct reader old = { model_acquire(fixture.model), fixture.now };
 
 	fixture_sweep(&fixture, fixture.cn02);
 	lose_link(&fixture, fixture.leaf, 2);
