@@ -176,6 +176,12 @@ static inline bool node_is_switch(const struct node *node)
 	return node->identity.kind == CHIP_SWITCH;
 }
 
+/* Whether the walk can go on through this port. Adapters do not forward. */
+static inline bool port_leads_on(const struct node_port *port)
+{
+	return node_is_switch(port->node) || port->endport == port->node->subnet->local;
+}
+
 size_t subnet_port_count(const struct subnet *subnet);
 bool endport_is_reached(const struct endport *endport);
 
@@ -203,6 +209,20 @@ void walk_verify(struct node_port *port);
 
 /* The link is up, but the far end does not answer. */
 void walk_mark_silent(struct node_port *port);
+
+/* Joins the two ports, and goes on to the far one. */
+void walk_accept_link(const struct claim *claim);
+
+/* Reads the port and asks who is at its far end, even if this walk already has. */
+void walk_read_again(struct node_port *port);
+
+/* claims.c: new links to devices that are already known. */
+
+void claims_add(const struct claim *claim);
+
+/* Takes each claim a step further. False if there was none; otherwise run the engine. */
+bool claims_settle(struct subnet *subnet);
+void claims_drop(struct subnet *subnet);
 
 /* counters.c: the counters of every sweep. */
 

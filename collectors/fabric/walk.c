@@ -4,10 +4,7 @@
  * link is new, has changed, or is due for a routine check. */
 #include "collectors/fabric/subnet.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#include "util/alloc.h"
 
 #define QUOTED(number) #number
 #define TEXT_OF(limit) QUOTED(limit)
@@ -40,12 +37,6 @@ static bool is_due_for_reread(const struct node *node)
 	return !node->reread_at || subnet->reread_all ||
 	       subnet_turn_has_come(subnet, subnet->settings->discovery_interval,
 				    node->identity.guid);
-}
-
-/* Whether the walk can go on through this port. Adapters do not forward. */
-static bool leads_on(const struct node_port *port)
-{
-	return node_is_switch(port->node) || port->endport == subnet_of(port)->local;
 }
 
 static void enter_identity(struct node_port *port)
@@ -167,7 +158,7 @@ static void take_link(struct node_port *port, const struct link *link, msec_t at
 		counters_ask_early(port);
 		counters_ask_early(peer);
 	}
-	if (!leads_on(port) || port->identified_at == subnet_of(port)->walk)
+	if (!port_leads_on(port) || port->identified_at == subnet_of(port)->walk)
 		return;
 	port->in_doubt |= changed;
 	if (port->condemned && !changed)
@@ -215,9 +206,9 @@ static void on_port_info(void *context, const struct reply *reply)
 	if (link.state == PORT_STATE_UNKNOWN) {
 		/* No news is not a lost link. An adapter's own PortInfo has its LID, so ask again.
 		 */
-		if (port->peer && leads_on(port))
+		if (port->peer && port_leads_on(port))
 			follow_link(port);
-		else if (!leads_on(port))
+		else if (!port_leads_on(port))
 			port->endport->in_doubt = true;
 		return;
 	}
@@ -248,6 +239,13 @@ static void read_port(struct node_port *port)
 	port->read_at = subnet->walk;
 	subnet_submit(subnet, smp_to(port->endport, ATTR_PORT_INFO, port->number), on_port_info,
 		      port);
+}
+
+void walk_read_again(struct node_port *port)
+{
+	port->in_doubt = true;
+	port->read_at = 0;
+	read_port(port);
 }
 
 static bool needs_reading(const struct node_port *port)
@@ -359,7 +357,7 @@ static void miss_neighbor(struct node_port *port)
 		walk_mark_silent(port);
 }
 
-static void accept_link(const struct claim *claim)
+void walk_accept_link(const struct claim *claim)
 {
 	struct node_port *port = claim->port;
 	struct node_port *far = claim->far;
@@ -415,13 +413,10 @@ static void on_neighbor(void *context, const struct reply *reply)
 	struct claim claim = { port, far, info.port_guid, reply->at, false };
 
 	/* A new device, a known link, or one of which both ends now say the same. */
-	if (!far->node->reached_at || far->peer == port || far->claimed == port || far == port) {
-		accept_link(&claim);
-	} else if (port->claimed != far) {
-		subnet_part(port);
-		port->claimed = far;
-		*ARRAY_APPEND(subnet->claims, subnet->claim_count) = claim;
-	}
+	if (!far->node->reached_at || far->peer == port || far->claimed == port || far == port)
+		walk_accept_link(&claim);
+	else
+		claims_add(&claim);
 }
 
 static void identify_neighbor(struct node_port *port)
@@ -490,7 +485,7 @@ static bool try_other_routes(struct subnet *subnet)
 		for (unsigned number = 1; number <= node->identity.port_count; number++) {
 			struct node_port *near = node->ports[number].peer;
 
-			if (near && is_reached(near->node) && leads_on(near)) {
+			if (near && is_reached(near->node) && port_leads_on(near)) {
 				near->strikes = STRIKES_TO_LOSE_PEER - 1;
 				identify_neighbor(near);
 				tried = true;
@@ -498,59 +493,6 @@ static bool try_other_routes(struct subnet *subnet)
 		}
 	}
 	return tried;
-}
-
-/* Looks again at where the claimed port leads, by the route that its owner is known by. */
-static void ask_witness(struct node_port *far)
-{
-	struct node_port *witness = leads_on(far) ? far : far->peer;
-	sweep_t walk = subnet_of(far)->walk;
-
-	/* Only once, or witnesses that contradict each other would keep the walk going. */
-	if (witness->identified_at == walk || witness->witnessed_at == walk)
-		return;
-	witness->witnessed_at = walk;
-	witness->in_doubt = true;
-	witness->read_at = 0;
-	read_port(witness);
-}
-
-/* A device that is no longer at its old place has moved. If it still is, and does not lead back to
- * the claimant, there are two with its GUID, and the one that was there first keeps it. */
-static bool settle_claims(struct subnet *subnet)
-{
-	size_t kept = 0;
-	bool had_any = subnet->claim_count;
-
-	for (size_t i = 0; i < subnet->claim_count; i++) {
-		struct claim claim = subnet->claims[i];
-
-		if (claim.port->claimed != claim.far)
-			continue;
-		if (!endport_is_reached(claim.far->endport)) {
-			accept_link(&claim);
-		} else if (!claim.witness_asked) {
-			ask_witness(claim.far);
-			claim.witness_asked = true;
-			subnet->claims[kept++] = claim;
-		} else {
-			claim.port->claimed = NULL;
-			walk_mark_silent(claim.port);
-			ledger_port_neighbor_duplicate(claim.port->record,
-						       claim.far->node->identity.guid);
-		}
-	}
-	subnet->claim_count = kept;
-	return had_any;
-}
-
-static void drop_claims(struct subnet *subnet)
-{
-	for (size_t i = 0; i < subnet->claim_count; i++)
-		subnet->claims[i].port->claimed = NULL;
-	free(subnet->claims);
-	subnet->claims = NULL;
-	subnet->claim_count = 0;
 }
 
 static void on_route_check(void *context, const struct reply *reply)
@@ -609,9 +551,9 @@ bool walk_subnet(struct subnet *subnet)
 	subnet->local = NULL;
 	if (!local_node_answers(subnet, on_local_node))
 		return false;
-	while (!*subnet->stop && (try_other_routes(subnet) || settle_claims(subnet)))
+	while (!*subnet->stop && (try_other_routes(subnet) || claims_settle(subnet)))
 		engine_run(subnet->engine);
-	drop_claims(subnet);
+	claims_drop(subnet);
 	if (!*subnet->stop && ledger_stats(subnet->ledger)->mad_timeouts != timeouts)
 		check_routes(subnet);
 	/* If the local adapter failed half way, the rest of the fabric is not to blame. */
@@ -632,7 +574,7 @@ void walk_verify(struct node_port *port)
 
 	inspections_port_changed(port);
 	if (port->peer)
-		(leads_on(port) ? port : port->peer)->in_doubt = true;
+		(port_leads_on(port) ? port : port->peer)->in_doubt = true;
 	if (endport->in_doubt)
 		return;
 	endport->in_doubt = true;
