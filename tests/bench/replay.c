@@ -1,8 +1,10 @@
 /* The bare loop: sends the MADs of a file of struct tapped, 32 outstanding, and looks at no reply.
- * Prints the seconds that this took. */
+ * Like ibmond it takes all waiting replies before it sends again, which is faster than taking
+ * turns. Prints the seconds that this took. */
 #include <endian.h>
 #include <err.h>
 #include <infiniband/umad.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +44,17 @@ static struct tapped *load(const char *path, size_t *count)
 	return mads;
 }
 
+static bool receive(int port, void *packet, int timeout_ms)
+{
+	int length = MAD_SIZE;
+
+	if (umad_recv(port, packet, &length, timeout_ms) < 0)
+		return false;
+	if (umad_status(packet))
+		errx(1, "a MAD timed out");
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 2)
@@ -60,7 +73,7 @@ int main(int argc, char **argv)
 
 	double start = seconds();
 
-	for (size_t sent = 0, answered = 0; answered < count; answered++) {
+	for (size_t sent = 0, answered = 0; answered < count;) {
 		for (; sent < count && sent - answered < OUTSTANDING; sent++) {
 			int is_gmp = mads[sent].mad[CLASS_AT] != CLASS_DIRECTED;
 			uint64_t tid = htobe64(sent + 1);
@@ -73,11 +86,10 @@ int main(int argc, char **argv)
 			    0)
 				err(1, "umad_send");
 		}
-
-		int length = MAD_SIZE;
-
-		if (umad_recv(port, packet, &length, TIMEOUT_MS) < 0 || umad_status(packet))
+		if (!receive(port, packet, TIMEOUT_MS))
 			errx(1, "a MAD went unanswered");
+		for (answered++; answered < sent && receive(port, packet, 0);)
+			answered++;
 	}
 	printf("%f\n", seconds() - start);
 	return umad_close_port(port);
