@@ -38,6 +38,13 @@ struct count port_record_count(const struct port_record *port, enum counter coun
 			       port->busy_raw[busy_place(counter)] };
 }
 
+counter_set port_record_counted(const struct port_record *port)
+{
+	const struct rare_counts *rare = port->status.totals.rare;
+
+	return BUSY_COUNTERS | (rare ? rare->present : 0);
+}
+
 static const struct rare_counts *with_count(const struct rare_counts *old, enum counter counter,
 					    struct count count)
 {

@@ -25,6 +25,10 @@ uint64_t totals_get(const struct totals *totals, enum counter counter);
 struct port_record;
 
 struct count port_record_count(const struct port_record *port, enum counter counter);
+
+/* The counters for which that may give something other than zeroes. */
+counter_set port_record_counted(const struct port_record *port);
+
 void port_record_set_count(struct port_record *port, enum counter counter, struct count count);
 
 #endif

@@ -130,7 +130,7 @@ static void tally_growth(struct port_record *port, const struct counter_sample *
 			 sample->raw[COUNTER_LINK_DOWNED] != last_raw(port, COUNTER_LINK_DOWNED));
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++)
-		if ((comparable & COUNTER_BIT(c)) && counter_is_tallied(c) &&
+		if (sample->raw[c] && (comparable & COUNTER_BIT(c)) && counter_is_tallied(c) &&
 		    sample->raw[c] > last_raw(port, c) && (!relinked || c == COUNTER_LINK_DOWNED))
 			tally_add(&port->tallies, c, at, sample->raw[c] - last_raw(port, c));
 }
@@ -156,6 +156,9 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 	msec_t last_at = status->counter_stamps[group].at;
 	struct totals before = status->totals;
 	counter_set exact = 0;
+	/* Most counters have been zero at every reading, and another zero changes nothing. */
+	counter_set idle = status->known & ~port_record_counted(port) & ~port->may_lag &
+			   ~(port->wide ^ sample->wide);
 
 	tally_growth(port, sample, stamp.at);
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
@@ -165,7 +168,8 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 			continue;
 		if (!(sample->known & bit))
 			status->known &= ~bit;
-		else if (enter_counter(port, c, sample, stamp.at))
+		else if (((idle & bit) && !sample->raw[c]) ||
+			 enter_counter(port, c, sample, stamp.at))
 			exact |= bit;
 		if (!last_at)
 			port->found_saturated |= bit;
@@ -183,6 +187,7 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 {
 	const struct port_status *status = &port->status;
 	counter_set comparable = sample->known & port->ever_read & ~(sample->wide ^ port->wide);
+	counter_set counted = port_record_counted(port);
 	msec_t last_at = status->counter_stamps[COUNTERS_MAIN].at;
 	uint64_t words_per_msec = link_data_rate(status->link.lanes, status->link.speed) / 32000;
 	/* Generous, since a reply can be held up between the device and its time stamp. */
@@ -194,7 +199,7 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 		if (!(comparable & COUNTER_BIT(c)))
 			continue;
 
-		uint64_t last = last_raw(port, c);
+		uint64_t last = counted & COUNTER_BIT(c) ? last_raw(port, c) : 0;
 
 		if (sample->raw[c] < last || (c == COUNTER_LINK_DOWNED && sample->raw[c] != last))
 			return false;

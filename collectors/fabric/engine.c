@@ -128,9 +128,10 @@ static void enqueue(struct engine *engine, struct pending *pending)
 
 void engine_submit(struct engine *engine, const struct request *request)
 {
-	struct pending *pending = xcalloc(1, sizeof(*pending));
+	/* Not calloc(), which passes glibc's cache of small blocks by. */
+	struct pending *pending = xreallocarray(NULL, 1, sizeof(*pending));
 
-	pending->request = *request;
+	*pending = (struct pending){ .request = *request };
 	++*tally_of(engine, request);
 	if (request->background && engine->sweeping) {
 		pending->next = engine->parked;
