@@ -155,7 +155,9 @@ def redfish(rig: Rig) -> None:
     score.figure("p99, idle", idle_p99, "ms")
     score.figure("p99, during sweeps", busy_p99, "ms")
     score.at_least("ibmond / fixed body", score.ratios(rates, trivial_rates), 0.5)
-    score.at_most("p99, during sweeps / idle", score.ratios(busy_p99, idle_p99), 3)
+    # wrk itself sometimes stalls for 0.1 s, and an idle run that is hit would flatter the ratio.
+    score.at_most("p99, during sweeps / the lowest when idle",
+                  [p99 / min(idle_p99) for p99 in busy_p99], 3)
 
 
 def _verdict(reply: str) -> list[tuple[str, str]] | None:
