@@ -165,7 +165,9 @@ static struct reading *give_readings(struct subnet *subnet)
 		if (!subnet->nodes[i]->ports[1].reading)
 			count += subnet->nodes[i]->identity.port_count;
 
-	struct reading *block = xcalloc(count, sizeof(*block));
+	/* Not calloc(): a fresh page that is read before it is written faults twice. */
+	struct reading *block =
+		memset(xreallocarray(NULL, count, sizeof(*block)), 0, count * sizeof(*block));
 	struct reading *next = block;
 
 	for (size_t i = 0; i < subnet->node_count; i++) {
