@@ -239,7 +239,7 @@ def test_losing_the_adapter_blames_nobody_else(fabric, start_ibmond):
     fleet.wait_event("collector_blocked")
     until(lambda: fleet.condition(fabric["leaf2"], 1) == "unknown", "the link to go stale")
     marks.check_none_is_served(ibmond)
-    assert fleet.reachability(fabric["leaf2"]) == "unknown"
+    until(lambda: fleet.reachability(fabric["leaf2"]) == "unknown", "the switch to go stale")
 
     fabric.restore_adapter()
     marks.check(ibmond)

@@ -197,7 +197,9 @@ def test_the_local_port_goes_down(fabric, start_ibmond):
     fabric.unlink(fabric.local)
     fleet.wait_event("local_port_down")
     marks.check_none_is_served(ibmond)
-    assert fleet.condition(fabric["leaf2"], 1) == fleet.reachability(fabric["leaf2"]) == "unknown"
+    leaf = fabric["leaf2"]
+    until(lambda: fleet.condition(leaf, 1) == fleet.reachability(leaf) == "unknown",
+          "the link and the switch to go stale")
 
     fabric.relink(fabric.local)
     marks.check(ibmond)

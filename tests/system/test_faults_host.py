@@ -183,7 +183,7 @@ def test_without_descriptors_the_host_is_unknown_but_sweeps_go_on(fabric, start_
         assert "Too many open files" in fleet.wait_event("collector_blocked")["msg"]
         write(adapter, {"ports/1/counters/symbol_error": 6})
         fleet.wait_counter(ADAPTER, 1, "SymbolErrors", None)
-        assert fleet.condition(ADAPTER, 1) == "unknown"
+        until(lambda: fleet.condition(ADAPTER, 1) == "unknown", "the link to go stale")
         fabric.set_counter("leaf2", 1, "SymbolErrorCounter", 3)
         fleet.wait_counter(fabric["leaf2"], 1, "SymbolErrors", 3)
         fleet.ibmond.reload()
