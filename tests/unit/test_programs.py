@@ -18,3 +18,10 @@ def test_program(name, tmp_path):
     output = result.stdout + result.stderr
     assert result.returncode == 0, output
     assert re.search(r"PASSED  \] [1-9]", output), output
+
+
+def test_a_program_writes_among_no_other_files(tmp_path):
+    (tmp_path / "lines").write_text("mine")
+    result = run([paths.BUILD / "unit" / "test_util"], cwd=tmp_path, check=False)
+    assert result.returncode == 1 and "empty directory" in result.stderr
+    assert (tmp_path / "lines").read_text() == "mine"

@@ -1,0 +1,20 @@
+/* Linked into every unit test. They write files where they run, so that must be nobody's folder. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+__attribute__((constructor)) static void require_empty_directory(void)
+{
+	DIR *directory = opendir(".");
+	unsigned entries = 0;
+
+	while (directory && readdir(directory))
+		entries++;
+	if (directory)
+		closedir(directory);
+	if (entries > 2) {
+		fputs("Run this in an empty directory, or through pytest: it writes files.\n",
+		      stderr);
+		exit(EXIT_FAILURE);
+	}
+}
