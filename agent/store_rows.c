@@ -56,12 +56,12 @@ static uint8_t *put_entry(uint8_t *entry, unsigned counter, unsigned flags, uint
 
 static int save_port(sqlite3_stmt *statement, const struct port_record *port)
 {
-	const struct lane_totals *lanes = port->status.lanes;
+	const struct lane_totals *lanes = port->status.slow->lanes;
 	uint8_t blob[(COUNTER_COUNT + LANE_COUNT * LANE_COUNTER_COUNT) * ENTRY_SIZE];
 	uint8_t *end = blob;
 
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
-		struct count count = port_record_count(port, c);
+		struct count count = port_status_count(&port->status, c);
 		unsigned flags = (port->wide & COUNTER_BIT(c) ? FLAG_WIDE : 0) |
 				 (port->may_lag & COUNTER_BIT(c) ? FLAG_MAY_LAG : 0);
 
@@ -247,7 +247,7 @@ static void restore_counters(struct port_record *port, const uint8_t *entry, siz
 		port->wide |= entry[ENTRY_FLAGS] & FLAG_WIDE ? COUNTER_BIT(c) : 0;
 		port->may_lag |= entry[ENTRY_FLAGS] & FLAG_MAY_LAG ? COUNTER_BIT(c) : 0;
 		if (length == ENTRY_SIZE)
-			port_record_set_count(port, c,
+			port_status_set_count(&port->status, c,
 					      (struct count){ get_be(entry + ENTRY_TOTAL, 8),
 							      get_be(entry + ENTRY_RAW, 8) });
 	}
@@ -265,7 +265,7 @@ static void restore_lanes(struct port_record *port, const uint8_t *entry, size_t
 		all[entry[ENTRY_FLAGS]].totals[c] = get_be(entry + ENTRY_TOTAL, 8);
 		all[entry[ENTRY_FLAGS]].raw[c] = get_be(entry + ENTRY_RAW, 8);
 	}
-	port->status.lanes = lanes_new(all, 0, 0, (struct stamp){ 0 });
+	port_status_edit(&port->status)->lanes = lanes_new(all, 0, 0, (struct stamp){ 0 });
 }
 
 static struct port_record *port_at(struct ledger *ledger, sqlite3_stmt *row, int guid_column)

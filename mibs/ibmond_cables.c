@@ -102,7 +102,7 @@ static struct mib_value cable_cell(const struct mib_scope *scope, const struct m
 
 	/* A cage that was read once keeps its two states, which are then unknown(1). */
 	if (!cable)
-		return column <= COLUMN_HEALTH && reader_port_status(reader, row->item)->cable
+		return column <= COLUMN_HEALTH && reader_port_status(reader, row->item)->slow->cable
 			       ? mib_enumerated(0)
 			       : mib_absent();
 	switch (column) {

@@ -170,7 +170,7 @@ static struct mib_value if_cell(const struct mib_scope *scope, const struct mib_
 	case IF_OPER_STATUS:
 		return mib_integer(oper_statuses[reader_port_condition(reader, port)]);
 	case IF_LAST_CHANGE:
-		return time_stamp(reader, status->link_changed_at);
+		return time_stamp(reader, status->slow->link_changed_at);
 	default:
 		return sum(reader, port, if_sums[column], mib_counter32);
 	}
@@ -192,7 +192,7 @@ static struct mib_value ifx_cell(const struct mib_scope *scope, const struct mib
 	case IF_ALIAS:
 		return alias(reader_peer(reader, port));
 	case IF_COUNTER_DISCONTINUITY_TIME:
-		return time_stamp(reader, reader_port_status(reader, port)->discontinuity_at);
+		return time_stamp(reader, reader_port_status(reader, port)->slow->discontinuity_at);
 	default:
 		return sum(reader, port, ifx_sums[column],
 			   column >= IF_HC_IN_OCTETS ? mib_counter64 : mib_counter32);

@@ -44,21 +44,19 @@ static void release_cable(void *block)
 const struct cable *ledger_port_cable(struct port_record *port, const struct cable *cable)
 {
 	struct cable *copy = shared_new(sizeof(*copy), release_cable);
+	struct slow_status *slow = port_status_edit(&port->status);
 
 	*copy = *cable;
 	shared_ref(copy->monitors);
-	shared_unref(port->status.cable);
-	port->status.cable = copy;
+	shared_unref(slow->cable);
+	slow->cable = copy;
 	port->chip->hardware_changed = true;
 	return copy;
 }
 
 void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates)
 {
-	shared_unref(port->status.error_rates);
-	port->status.error_rates =
-		rates->stamp.at ? memcpy(shared_new(sizeof(*rates), NULL), rates, sizeof(*rates))
-				: NULL;
+	port_status_edit(&port->status)->error_rates = *rates;
 }
 
 struct chip_record *ledger_chip_record(const struct ledger *ledger, const struct chip *chip)

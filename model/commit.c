@@ -84,28 +84,6 @@ static void drop_forgotten(struct ledger *ledger)
 	ledger->chip_count = kept;
 }
 
-#define BLOCKS_OF(status)                                                                          \
-	{                                                                                          \
-		(status)->totals.rare, (status)->lanes, (status)->cable, (status)->error_rates,    \
-			(status)->driver_counters                                                  \
-	}
-
-void port_status_ref(const struct port_status *status)
-{
-	const void *blocks[] = BLOCKS_OF(status);
-
-	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
-		shared_ref(blocks[i]);
-}
-
-void port_status_unref(const struct port_status *status)
-{
-	const void *blocks[] = BLOCKS_OF(status);
-
-	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
-		shared_unref(blocks[i]);
-}
-
 static void release_view(void *block)
 {
 	struct view *view = block;
@@ -117,7 +95,7 @@ static void release_view(void *block)
 		shared_unref(view->chips[i].equipment);
 	}
 	for (size_t i = 0; i < view->topology->port_count; i++)
-		port_status_unref(&view->ports[i]);
+		shared_unref(view->ports[i].slow);
 	shared_unref(view->topology);
 	free(view->hardware);
 	free(view->chassis_healths);
@@ -148,7 +126,7 @@ static void copy_status(struct view *view, const struct ledger *ledger)
 		shared_ref(view->chips[i].equipment);
 		FOR_EACH_PORT(port, ledger->chips[i]) {
 			*status++ = port->status;
-			port_status_ref(&port->status);
+			shared_ref(port->status.slow);
 			if (is_identified_link(port))
 				link_ends += port->peer == port ? 2 : 1;
 		}

@@ -42,8 +42,10 @@ enum counter {
 	COUNTER_COUNT
 };
 
-typedef uint64_t counter_set;
+typedef uint32_t counter_set;
+_Static_assert(COUNTER_COUNT <= 8 * sizeof(counter_set), "widen counter_set");
 #define COUNTER_BIT(counter) ((counter_set)1 << (counter))
+#define ALL_COUNTERS ((counter_set)(((uint64_t)1 << COUNTER_COUNT) - 1))
 
 /* The counters of a group are read together and share one time stamp. */
 enum counter_group {

@@ -1,7 +1,9 @@
-#include "model/record.h"
+#include "model/port_status.h"
 
 #include "util/shared.h"
 
+/* A busy counter's raw value follows from its total. It is in here only once the two have parted,
+ * as at a clear, and then with their difference as raw. */
 struct rare_counts {
 	counter_set present;
 	struct count counts[]; /* by counter */
@@ -12,9 +14,9 @@ static bool is_busy(enum counter counter)
 	return BUSY_COUNTERS & COUNTER_BIT(counter);
 }
 
-static unsigned busy_place(enum counter counter)
+static uint64_t raw_if_never_cleared(enum counter counter, uint64_t total)
 {
-	return counter == COUNTER_TX_WAIT ? BUSY_COUNTER_COUNT - 1 : counter;
+	return counter_descs[counter].class == COUNTS_DATA ? total / 4 : total;
 }
 
 static struct count rare_count(const struct rare_counts *rare, enum counter counter)
@@ -24,23 +26,20 @@ static struct count rare_count(const struct rare_counts *rare, enum counter coun
 	return rare->counts[__builtin_popcountll(rare->present & (COUNTER_BIT(counter) - 1))];
 }
 
-uint64_t totals_get(const struct totals *totals, enum counter counter)
+struct count port_status_count(const struct port_status *status, enum counter counter)
 {
-	return is_busy(counter) ? totals->busy[busy_place(counter)]
-				: rare_count(totals->rare, counter).total;
+	struct count count = rare_count(status->slow->rare_counts, counter);
+
+	if (is_busy(counter)) {
+		count.total = status->busy_totals[busy_place(counter)];
+		count.raw += raw_if_never_cleared(counter, count.total);
+	}
+	return count;
 }
 
-struct count port_record_count(const struct port_record *port, enum counter counter)
+counter_set port_status_counted(const struct port_status *status)
 {
-	if (!is_busy(counter))
-		return rare_count(port->status.totals.rare, counter);
-	return (struct count){ port->status.totals.busy[busy_place(counter)],
-			       port->busy_raw[busy_place(counter)] };
-}
-
-counter_set port_record_counted(const struct port_record *port)
-{
-	const struct rare_counts *rare = port->status.totals.rare;
+	const struct rare_counts *rare = status->slow->rare_counts;
 
 	return BUSY_COUNTERS | (rare ? rare->present : 0);
 }
@@ -61,21 +60,18 @@ static const struct rare_counts *with_count(const struct rare_counts *old, enum 
 	return rare;
 }
 
-void port_record_set_count(struct port_record *port, enum counter counter, struct count count)
+void port_status_set_count(struct port_status *status, enum counter counter, struct count count)
 {
-	struct totals *totals = &port->status.totals;
-
 	if (is_busy(counter)) {
-		totals->busy[busy_place(counter)] = count.total;
-		port->busy_raw[busy_place(counter)] = count.raw;
-		return;
+		status->busy_totals[busy_place(counter)] = count.total;
+		count = (struct count){ 0, count.raw - raw_if_never_cleared(counter, count.total) };
 	}
 
-	const struct rare_counts *old = totals->rare;
+	const struct rare_counts *old = status->slow->rare_counts;
 	struct count before = rare_count(old, counter);
 
 	if (before.total == count.total && before.raw == count.raw)
 		return;
-	totals->rare = with_count(old, counter, count);
+	port_status_edit(status)->rare_counts = with_count(old, counter, count);
 	shared_unref(old);
 }

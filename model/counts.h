@@ -1,6 +1,6 @@
 /* Where a port's totals are kept. Every view has a copy of them, and most are zero for good. So
- * only the counters that move with traffic have a place of their own; those of the others that have
- * ever counted are in a block that views share until one of them moves. */
+ * only the totals that move with traffic have a place of their own. Other counters that have ever
+ * counted are in a block that views share until one of them moves. */
 #ifndef IBMOND_MODEL_COUNTS_H
 #define IBMOND_MODEL_COUNTS_H
 
@@ -14,21 +14,19 @@ struct count {
 	uint64_t raw; /* the hardware's last value */
 };
 
-/* All zeroes at first. A copy must take a reference to rare (util/shared.h). */
-struct totals {
-	uint64_t busy[BUSY_COUNTER_COUNT];
-	const struct rare_counts *rare;
-};
+struct port_status;
 
-uint64_t totals_get(const struct totals *totals, enum counter counter);
+/* Of a busy counter: where its total is in a status. */
+static inline unsigned busy_place(enum counter counter)
+{
+	return counter == COUNTER_TX_WAIT ? BUSY_COUNTER_COUNT - 1 : counter;
+}
 
-struct port_record;
-
-struct count port_record_count(const struct port_record *port, enum counter counter);
+struct count port_status_count(const struct port_status *status, enum counter counter);
 
 /* The counters for which that may give something other than zeroes. */
-counter_set port_record_counted(const struct port_record *port);
+counter_set port_status_counted(const struct port_status *status);
 
-void port_record_set_count(struct port_record *port, enum counter counter, struct count count);
+void port_status_set_count(struct port_status *status, enum counter counter, struct count count);
 
 #endif

@@ -378,7 +378,7 @@ static void add_cables(const struct assembly *assembly)
 		const struct port *shape = assembly->chassis->ports[i];
 		struct chip_record *chip = ledger_chip_record(assembly->ledger, shape->chip);
 		struct port_record *port = chip->ports[shape->number];
-		const struct cable *cable = port->status.cable;
+		const struct cable *cable = port->status.slow->cable;
 
 		if (!cable)
 			continue;

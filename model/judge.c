@@ -118,8 +118,8 @@ static const char *cable_serial(const struct port_record *port)
 	const struct port_record *ends[] = { port, port ? port->peer : NULL };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++)
-		if (ends[i]->status.cable && ends[i]->status.cable->serial[0])
-			return ends[i]->status.cable->serial;
+		if (ends[i]->status.slow->cable && ends[i]->status.slow->cable->serial[0])
+			return ends[i]->status.slow->cable->serial;
 	return NULL;
 }
 
@@ -212,7 +212,7 @@ static void judge_chip(struct subject subject, struct chip_record *chip)
 		apply(&subject, link_rules);
 		apply(&subject, quality_rules);
 		apply(&subject, cabling_rules);
-		if (port->status.cable)
+		if (port->status.slow->cable)
 			apply(&subject, cable_rules);
 		port->just_accepted = false;
 	}

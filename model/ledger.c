@@ -34,7 +34,7 @@ void chip_record_free(struct chip_record *chip)
 
 		if (!port)
 			continue;
-		port_status_unref(&port->status);
+		shared_unref(port->status.slow);
 		tally_clear(&port->tallies);
 		free(port->interfaces);
 		free(port);
@@ -164,6 +164,7 @@ struct port_record *ledger_port(struct chip_record *chip, unsigned number)
 
 		port->chip = chip;
 		port->number = number;
+		port->status.slow = slow_status_new();
 		chip->ports[number] = port;
 		port_changed(port);
 	}
@@ -304,8 +305,8 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 		return;
 	}
 	if (status->link.state != PORT_STATE_UNKNOWN && status->link.state != link->state) {
-		status->link_changed_at = stamp.at;
-		port->chip->hardware_changed |= status->cable != NULL;
+		port_status_edit(status)->link_changed_at = stamp.at;
+		port->chip->hardware_changed |= status->slow->cable != NULL;
 	}
 	/* A port without a link goes on showing a width and a speed, which mean nothing. */
 	status->link =

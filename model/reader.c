@@ -135,7 +135,7 @@ const struct driver_counters *reader_port_driver_counters(const struct reader *r
 							  const struct port *port)
 {
 	return fresh_driver_counters(reader, port->chip,
-				     reader_port_status(reader, port)->driver_counters);
+				     reader_port_status(reader, port)->slow->driver_counters);
 }
 
 /* A subnet's copy of one of this host's ports knows things that sysfs does not. For any other port,
@@ -194,9 +194,9 @@ bool reader_counter(const struct reader *reader, const struct port *port, enum c
 	const struct port_status *status = reader_port_status(reader, port);
 
 	if (!(status->known & COUNTER_BIT(counter)) ||
-	    !port_is_fresh(reader, port, status->counter_stamps[counter_descs[counter].group]))
+	    !port_is_fresh(reader, port, port_status_stamp(status, counter_descs[counter].group)))
 		return false;
-	*total = totals_get(&status->totals, counter);
+	*total = port_status_count(status, counter).total;
 	return true;
 }
 
@@ -222,30 +222,28 @@ const struct traffic_rate *reader_rate(const struct reader *reader, const struct
 {
 	const struct port_status *status = reader_port_status(reader, port);
 
-	return port_is_fresh(reader, port, status->counter_stamps[COUNTERS_MAIN])
-		       ? &status->rates[direction]
-		       : NULL;
+	return port_is_fresh(reader, port, status->main_stamp) ? &status->rates[direction] : NULL;
 }
 
 const struct lane_totals *reader_lanes(const struct reader *reader, const struct port *port)
 {
 	port = as_on_subnet(reader, port);
 
-	const struct lane_totals *lanes = reader_port_status(reader, port)->lanes;
+	const struct lane_totals *lanes = reader_port_status(reader, port)->slow->lanes;
 
 	return lanes && port_is_fresh(reader, port, lanes->stamp) ? lanes : NULL;
 }
 
 static const struct port *cable_reader(const struct reader *reader, const struct port *port)
 {
-	return reader_port_status(reader, port)->cable ? port : as_on_subnet(reader, port);
+	return reader_port_status(reader, port)->slow->cable ? port : as_on_subnet(reader, port);
 }
 
 const struct cable *reader_cable(const struct reader *reader, const struct port *port)
 {
 	port = cable_reader(reader, port);
 
-	const struct cable *cable = reader_port_status(reader, port)->cable;
+	const struct cable *cable = reader_port_status(reader, port)->slow->cable;
 
 	return cable && cable->state != CAGE_UNKNOWN && port_is_fresh(reader, port, cable->stamp)
 		       ? cable
@@ -255,9 +253,9 @@ const struct cable *reader_cable(const struct reader *reader, const struct port 
 const struct cable_verdict *reader_cable_verdict(const struct reader *reader,
 						 const struct port *port)
 {
-	return reader_cable(reader, port)
-		       ? &reader_port_status(reader, cable_reader(reader, port))->cable_verdict
-		       : NULL;
+	return reader_cable(reader, port) ? &reader_port_status(reader, cable_reader(reader, port))
+						     ->slow->cable_verdict
+					  : NULL;
 }
 
 const struct bit_error_rates *reader_error_rates(const struct reader *reader,
@@ -265,12 +263,10 @@ const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 {
 	port = cable_reader(reader, port);
 
-	const struct bit_error_rates *rates = reader_port_status(reader, port)->error_rates;
+	const struct bit_error_rates *rates = &reader_port_status(reader, port)->slow->error_rates;
 	const struct link *link = reader_link(reader, port);
 
-	return rates && link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp)
-		       ? rates
-		       : NULL;
+	return link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp) ? rates : NULL;
 }
 
 bool reader_port_is_degraded(const struct reader *reader, const struct port *port)

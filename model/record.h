@@ -49,7 +49,6 @@ struct port_record {
 	struct ipoib_interface *interfaces;
 	size_t interface_count;
 	struct port_status status;
-	uint64_t busy_raw[BUSY_COUNTER_COUNT]; /* see model/counts.h */
 	counter_set ever_read;
 	counter_set wide;
 	counter_set found_saturated; /* since the first reading after start-up */
@@ -152,10 +151,6 @@ static inline struct port_record *chip_record_port(const struct chip_record *chi
 #define FOR_EACH_PORT(port, chip)                                                                  \
 	for (struct port_record * (port) = chip_record_next_port(chip, NULL); (port);              \
 	     (port) = chip_record_next_port(chip, port))
-
-/* Calls shared_ref() or shared_unref() for every block that the status points to. */
-void port_status_ref(const struct port_status *status);
-void port_status_unref(const struct port_status *status);
 
 void chip_record_free(struct chip_record *chip);
 

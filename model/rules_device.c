@@ -146,7 +146,7 @@ static enum verdict judge_counter_agent(const struct subject *subject, enum alar
 		return verdict_of(chip->counters_silent);
 	/* Just after a restart, it has not had the time to be found silent. */
 	FOR_EACH_PORT(port, chip)
-		if (port->status.counter_stamps[COUNTERS_MAIN].at)
+		if (port->status.main_stamp.at)
 			return SOUND;
 	return UNCHANGED;
 }

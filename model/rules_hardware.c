@@ -199,14 +199,15 @@ const struct rule group_rules[] = {
 static bool speaks_for_cage(const struct port_record *port)
 {
 	FOR_EACH_PORT(other, port->chip)
-		if (other->status.cable && other->status.cable->cage == port->status.cable->cage)
+		if (other->status.slow->cable &&
+		    other->status.slow->cable->cage == port->status.slow->cable->cage)
 			return other == port;
 	return true;
 }
 
 static enum verdict judge_cage(const struct subject *subject, bool faulty, bool whole_module)
 {
-	enum cage_state state = subject->port->status.cable->state;
+	enum cage_state state = subject->port->status.slow->cable->state;
 
 	if (state != CAGE_PLUGGED)
 		return state == CAGE_EMPTY ? GONE : UNCHANGED;
@@ -227,29 +228,31 @@ static void say_of_cable(struct alarm *alarm, const struct cable *cable, const c
 
 static enum verdict judge_budget(const struct subject *subject, enum alarm_kind kind UNUSED)
 {
-	return judge_cage(subject, subject->port->status.cable_verdict.over_budget, true);
+	return judge_cage(subject, subject->port->status.slow->cable_verdict.over_budget, true);
 }
 
 static void describe_budget(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
 	const struct port_status *status = &subject->port->status;
 
-	say_of_cable(alarm, status->cable,
+	say_of_cable(alarm, status->slow->cable,
 		     !faulty ? "is within its port's power budget"
-		     : status->cable->fault == FAULT_POWER_BUDGET
+		     : status->slow->cable->fault == FAULT_POWER_BUDGET
 			     ? "is refused by the firmware for its power"
 			     : "may draw more power than its port can give");
-	add_reading(alarm, status->cable->max_watts, status->cable_verdict.budget_watts, "W");
+	add_reading(alarm, status->slow->cable->max_watts, status->slow->cable_verdict.budget_watts,
+		    "W");
 }
 
 static enum verdict judge_fault(const struct subject *subject, enum alarm_kind kind UNUSED)
 {
-	return judge_cage(subject, subject->port->status.cable->fault > FAULT_POWER_BUDGET, true);
+	return judge_cage(subject, subject->port->status.slow->cable->fault > FAULT_POWER_BUDGET,
+			  true);
 }
 
 static void describe_fault(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
-	const struct cable *cable = subject->port->status.cable;
+	const struct cable *cable = subject->port->status.slow->cable;
 
 	say_of_cable(alarm, cable,
 		     faulty ? "is refused by the firmware" : "is accepted by the firmware");
@@ -273,11 +276,13 @@ static enum verdict judge_monitors(const struct subject *subject, enum alarm_kin
 {
 	const struct port_status *status = &subject->port->status;
 	enum health health =
-		status->cable_verdict.monitor_healths[worst_monitor(&status->cable_verdict, kind)];
+		status->slow->cable_verdict
+			.monitor_healths[worst_monitor(&status->slow->cable_verdict, kind)];
 
 	/* The module has been changed for one without them, or its light has gone with its link. */
-	if (health == HEALTH_UNKNOWN && (!status->cable->monitors || !link_is_up(&status->link)))
-		return status->cable->state == CAGE_UNKNOWN ? UNCHANGED : GONE;
+	if (health == HEALTH_UNKNOWN &&
+	    (!status->slow->cable->monitors || !link_is_up(&status->link)))
+		return status->slow->cable->state == CAGE_UNKNOWN ? UNCHANGED : GONE;
 	return health == HEALTH_UNKNOWN
 		       ? UNCHANGED
 		       : judge_cage(subject, health > HEALTH_OK, kind != ALARM_CABLE_LIGHT);
@@ -286,24 +291,24 @@ static enum verdict judge_monitors(const struct subject *subject, enum alarm_kin
 static void describe_monitors(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
 	const struct port_status *status = &subject->port->status;
-	enum monitor monitor = worst_monitor(&status->cable_verdict, alarm->kind);
-	enum health health = status->cable_verdict.monitor_healths[monitor];
+	enum monitor monitor = worst_monitor(&status->slow->cable_verdict, alarm->kind);
+	enum health health = status->slow->cable_verdict.monitor_healths[monitor];
 	unsigned lane = 0;
 
-	say_of_cable(alarm, status->cable,
+	say_of_cable(alarm, status->slow->cable,
 		     faulty ? "is outside its own limits" : "is within its own limits");
 	if (!faulty)
 		return;
-	cable_worst_lane(status->cable, monitor, health, &lane);
+	cable_worst_lane(status->slow->cable, monitor, health, &lane);
 
-	float value = status->cable->monitors->values[monitor][lane];
+	float value = status->slow->cable->monitors->values[monitor][lane];
 
 	text_copy(alarm->item_name, sizeof(alarm->item_name), monitor_names[monitor]);
 	SAY(alarm, "%s for %s", alarm->text, monitor_names[monitor]);
 	if (monitor >= MONITOR_RX_POWER)
 		SAY(alarm, "%s on lane %u", alarm->text, lane + 1);
 	add_reading(alarm, value,
-		    limits_passed(value, status->cable->monitors->limits[monitor], health),
+		    limits_passed(value, status->slow->cable->monitors->limits[monitor], health),
 		    monitor_units[monitor]);
 }
 

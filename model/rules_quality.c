@@ -186,9 +186,9 @@ static void describe_errors(const struct subject *subject, bool faulty, struct a
 /* The errors that are left after correction: the raw rate of a healthy fast link is far higher. */
 static double bit_error_rate(const struct port_record *port)
 {
-	const struct bit_error_rates *rates = port->status.error_rates;
+	const struct bit_error_rates *rates = &port->status.slow->error_rates;
 
-	if (!rates || rates->stamp.at < port->status.link_changed_at)
+	if (!rates->stamp.at || rates->stamp.at < port->status.slow->link_changed_at)
 		return NAN;
 	return isnan(rates->values[RATE_SYMBOL]) ? rates->values[RATE_EFFECTIVE]
 						 : rates->values[RATE_SYMBOL];

@@ -43,7 +43,7 @@ static bool enter_counter(struct port_record *port, enum counter c,
 	struct port_status *status = &port->status;
 	counter_set bit = COUNTER_BIT(c);
 	uint64_t raw = sample->raw[c];
-	struct count last = port_record_count(port, c);
+	struct count last = port_status_count(&port->status, c);
 	bool first = !(port->ever_read & bit);
 	/* The narrow and the wide counter are different registers: neither continues the other. */
 	bool other_register = !first && ((port->wide ^ sample->wide) & bit);
@@ -59,13 +59,13 @@ static bool enter_counter(struct port_record *port, enum counter c,
 	else if (raw != last.raw)
 		mark_unsaved(port, desc->class == COUNTS_ERRORS ? UNSAVED_URGENT : UNSAVED_TRAFFIC);
 	if ((port->may_lag & bit) && (fell || other_register))
-		status->discontinuity_at = at;
+		port_status_edit(status)->discontinuity_at = at;
 	if (port->may_lag & bit)
 		mark_unsaved(port, UNSAVED_TRAFFIC);
 	port->may_lag &= ~bit;
 
 	if (raw != last.raw)
-		port_record_set_count(port, c, (struct count){ total, raw });
+		port_status_set_count(&port->status, c, (struct count){ total, raw });
 	port->ever_read |= bit;
 	port->wide = (port->wide & ~bit) | (sample->wide & bit);
 	status->known |= bit;
@@ -78,17 +78,17 @@ static bool enter_counter(struct port_record *port, enum counter c,
 
 static uint64_t last_raw(const struct port_record *port, enum counter counter)
 {
-	return port_record_count(port, counter).raw;
+	return port_status_count(&port->status, counter).raw;
 }
 
 /* Of a busy counter. */
-static double growth_of(const struct port_status *status, const struct totals *before,
+static double growth_of(const struct port_status *status, const uint64_t *before,
 			enum counter counter)
 {
-	return (double)(totals_get(&status->totals, counter) - totals_get(before, counter));
+	return (double)(status->busy_totals[busy_place(counter)] - before[busy_place(counter)]);
 }
 
-static void set_rates(struct port_status *status, const struct totals *before, counter_set exact,
+static void set_rates(struct port_status *status, const uint64_t *before, counter_set exact,
 		      msec_t elapsed)
 {
 	static const enum counter octets[] = { COUNTER_TX_OCTETS, COUNTER_RX_OCTETS };
@@ -125,7 +125,7 @@ static void tally_growth(struct port_record *port, const struct counter_sample *
 	const struct port_status *status = &port->status;
 	counter_set comparable = sample->known & status->known & ~(sample->wide ^ port->wide);
 	bool relinked = !link_is_up(&status->link) ||
-			status->link_changed_at > status->counter_stamps[COUNTERS_MAIN].at ||
+			status->slow->link_changed_at > status->main_stamp.at ||
 			((comparable & COUNTER_BIT(COUNTER_LINK_DOWNED)) &&
 			 sample->raw[COUNTER_LINK_DOWNED] != last_raw(port, COUNTER_LINK_DOWNED));
 
@@ -136,7 +136,7 @@ static void tally_growth(struct port_record *port, const struct counter_sample *
 }
 
 /* A tick is about the time that one word takes to send. */
-static void set_wait_share(struct port_record *port, const struct totals *before, counter_set exact,
+static void set_wait_share(struct port_record *port, const uint64_t *before, counter_set exact,
 			   msec_t elapsed)
 {
 	double waits = growth_of(&port->status, before, COUNTER_TX_WAIT);
@@ -153,13 +153,14 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 			  const struct counter_sample *sample, struct stamp stamp)
 {
 	struct port_status *status = &port->status;
-	msec_t last_at = status->counter_stamps[group].at;
-	struct totals before = status->totals;
+	msec_t last_at = port_status_stamp(status, group).at;
+	uint64_t before[BUSY_COUNTER_COUNT];
 	counter_set exact = 0;
 	/* Most counters have been zero at every reading, and another zero changes nothing. */
-	counter_set idle = status->known & ~port_record_counted(port) & ~port->may_lag &
+	counter_set idle = status->known & ~port_status_counted(&port->status) & ~port->may_lag &
 			   ~(port->wide ^ sample->wide);
 
+	memcpy(before, status->busy_totals, sizeof(before));
 	tally_growth(port, sample, stamp.at);
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
 		counter_set bit = COUNTER_BIT(c);
@@ -175,11 +176,13 @@ void ledger_port_counters(struct port_record *port, enum counter_group group,
 			port->found_saturated |= bit;
 	}
 	port->found_saturated &= status->saturated;
-	status->counter_stamps[group] = stamp;
-	if (group == COUNTERS_MAIN) {
-		set_rates(status, &before, exact, last_at ? stamp.at - last_at : 0);
-		set_wait_share(port, &before, exact, last_at ? stamp.at - last_at : 0);
+	if (group == COUNTERS_DETAIL) {
+		port_status_edit(status)->detail_stamp = stamp;
+		return;
 	}
+	status->main_stamp = stamp;
+	set_rates(status, before, exact, last_at ? stamp.at - last_at : 0);
+	set_wait_share(port, before, exact, last_at ? stamp.at - last_at : 0);
 }
 
 bool ledger_port_continues(const struct port_record *port, const struct counter_sample *sample,
@@ -187,8 +190,8 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 {
 	const struct port_status *status = &port->status;
 	counter_set comparable = sample->known & port->ever_read & ~(sample->wide ^ port->wide);
-	counter_set counted = port_record_counted(port);
-	msec_t last_at = status->counter_stamps[COUNTERS_MAIN].at;
+	counter_set counted = port_status_counted(&port->status);
+	msec_t last_at = status->main_stamp.at;
 	uint64_t words_per_msec = link_data_rate(status->link.lanes, status->link.speed) / 32000;
 	/* Generous, since a reply can be held up between the device and its time stamp. */
 	uint64_t most_words = last_at && words_per_msec
@@ -211,20 +214,20 @@ bool ledger_port_continues(const struct port_record *port, const struct counter_
 
 void ledger_port_top_up(struct port_record *port, const struct counter_sample *sample)
 {
-	tally_growth(port, sample, port->status.counter_stamps[COUNTERS_MAIN].at);
+	tally_growth(port, sample, port->status.main_stamp.at);
 	for (enum counter c = 0; c < COUNTER_COUNT; c++)
 		if (sample->known & COUNTER_BIT(c))
-			enter_counter(port, c, sample,
-				      port->status.counter_stamps[COUNTERS_MAIN].at);
+			enter_counter(port, c, sample, port->status.main_stamp.at);
 }
 
 void ledger_port_cleared(struct port_record *port, counter_set counters)
 {
 	for (enum counter c = 0; c < COUNTER_COUNT; c++) {
 		if (counters & COUNTER_BIT(c)) {
-			port_record_set_count(
-				port, c,
-				(struct count){ .total = port_record_count(port, c).total });
+			port_status_set_count(
+				&port->status, c,
+				(struct count){
+					.total = port_status_count(&port->status, c).total });
 			port->chip->ledger->stats.counters_cleared++;
 			mark_unsaved(port, UNSAVED_URGENT);
 		}
@@ -253,7 +256,7 @@ static void enter_lane(struct port_record *port, struct lane_total *lane,
 void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample,
 		       struct stamp stamp)
 {
-	const struct lane_totals *old = port->status.lanes;
+	const struct lane_totals *old = port->status.slow->lanes;
 	unsigned data_lanes = port->status.link.data_vls ? port->status.link.data_vls : 1;
 	/* A lane that goes out of operation keeps its row, so that its totals can go on later. */
 	unsigned listed =
@@ -267,7 +270,7 @@ void ledger_port_lanes(struct port_record *port, const struct lane_sample *sampl
 		if (listed & 1U << number)
 			enter_lane(port, &all[number], sample);
 	}
-	port->status.lanes = lanes_new(all, listed, sample->known, stamp);
+	port_status_edit(&port->status)->lanes = lanes_new(all, listed, sample->known, stamp);
 	shared_unref(old);
 }
 
@@ -309,5 +312,6 @@ void ledger_chip_driver_counters(struct chip_record *chip, const struct driver_c
 void ledger_port_driver_counters(struct port_record *port, const struct driver_counter *counters,
 				 size_t count, struct stamp stamp)
 {
-	replace_driver_counters(&port->status.driver_counters, counters, count, stamp);
+	replace_driver_counters(&port_status_edit(&port->status)->driver_counters, counters, count,
+				stamp);
 }

@@ -5,55 +5,9 @@
 #define IBMOND_MODEL_VIEW_H
 
 #include "model/alarm.h"
-#include "model/cable.h"
-#include "model/counts.h"
 #include "model/hardware.h"
-#include "model/lanes.h"
+#include "model/port_status.h"
 #include "model/topology.h"
-
-/* A driver's own counters, under the driver's names and with its values. Shared. */
-struct driver_counters {
-	struct stamp stamp;
-	size_t count;
-	struct driver_counter {
-		char name[64];
-		uint64_t value;
-	} items[]; /* by name */
-};
-
-enum direction {
-	DIRECTION_TX,
-	DIRECTION_RX,
-	DIRECTION_COUNT
-};
-
-/* Averages between the last two readings. Negative means unknown. */
-struct traffic_rate {
-	float bits_per_second;
-	float packets_per_second;
-	float utilization; /* percent of the link's data rate */
-};
-
-/* The ledger and two views each hold one for every port, so a byte here costs three. */
-struct port_status {
-	struct link link;
-	struct stamp link_stamp;
-	msec_t link_changed_at;  /* 0 if not since start-up */
-	msec_t discontinuity_at; /* when a total may have gone back; 0 if not since start-up */
-	bool was_up;             /* ever, also before a restart */
-	bool degraded;           /* up, but narrower or slower than both ends allow */
-	uint8_t health;          /* enum health, from its alarms */
-	struct stamp counter_stamps[COUNTER_GROUP_COUNT];
-	counter_set known;
-	counter_set saturated;
-	struct totals totals;
-	struct traffic_rate rates[DIRECTION_COUNT];
-	const struct lane_totals *lanes;
-	const struct cable *cable;
-	struct cable_verdict cable_verdict;
-	const struct bit_error_rates *error_rates; /* shared; NULL if there are none */
-	const struct driver_counters *driver_counters;
-};
 
 struct chip_status {
 	msec_t seen_at;        /* 0 if not since start-up */

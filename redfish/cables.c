@@ -50,7 +50,7 @@ static const struct port *far_end(const struct reader *reader, const struct port
 /* By the last reading, however old: a cable does not leave the list because its switch is mute. */
 static bool had_module(const struct reader *reader, const struct port *port)
 {
-	const struct cable *module = port ? reader_port_status(reader, port)->cable : NULL;
+	const struct cable *module = port ? reader_port_status(reader, port)->slow->cable : NULL;
 
 	return module && module->state == CAGE_PLUGGED;
 }

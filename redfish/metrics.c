@@ -172,9 +172,9 @@ json_t *build_port_metrics(const struct target *target)
 		if (oem_counter_name(c))
 			oem_set(oem, oem_counter_name(c), counter_value(reader, port, c));
 	oem_set(oem, "SaturatedCounters", saturated_counters(reader, port));
-	oem_set(oem, "ReadingTime", value_time(status->counter_stamps[COUNTERS_MAIN].at));
-	oem_set(oem, "DetailReadingTime", value_time(status->counter_stamps[COUNTERS_DETAIL].at));
-	oem_set(oem, "DiscontinuityTime", value_time(status->discontinuity_at));
+	oem_set(oem, "ReadingTime", value_time(status->main_stamp.at));
+	oem_set(oem, "DetailReadingTime", value_time(status->slow->detail_stamp.at));
+	oem_set(oem, "DiscontinuityTime", value_time(status->slow->discontinuity_at));
 	oem_set(oem, "TXRate", rate_object(reader_rate(reader, port, DIRECTION_TX)));
 	oem_set(oem, "RXRate", rate_object(reader_rate(reader, port, DIRECTION_RX)));
 	oem_set(oem, "BitErrorRates", error_rates(reader_error_rates(reader, port)));

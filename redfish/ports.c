@@ -283,7 +283,7 @@ json_t *build_port(const struct target *target)
 	oem_set(oem, "Condition",
 		json_string(port_condition_names[reader_port_condition(reader, port)]));
 	oem_set(oem, "LastChangeTime",
-		value_time(reader_port_status(reader, port)->link_changed_at));
+		value_time(reader_port_status(reader, port)->slow->link_changed_at));
 	if (link_is_up(link))
 		oem_set(oem, "Degraded", json_boolean(reader_port_is_degraded(reader, port)));
 	oem_set(oem, "Internal", json_boolean(port->is_internal));

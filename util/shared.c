@@ -40,3 +40,11 @@ void shared_unref(const void *block)
 		header->release(header + 1);
 	free(header);
 }
+
+void *shared_if_sole(const void *block)
+{
+	struct header *header = (struct header *)block - 1;
+
+	return atomic_load_explicit(&header->references, memory_order_acquire) == 1 ? header + 1
+										    : NULL;
+}

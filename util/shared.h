@@ -12,4 +12,7 @@ NEVER_NULL void *shared_new(size_t size, void (*release)(void *block));
 const void *shared_ref(const void *block);
 void shared_unref(const void *block);
 
+/* The block, free to be changed, if the caller's reference is the only one; otherwise NULL. */
+void *shared_if_sole(const void *block);
+
 #endif

@@ -64,7 +64,7 @@ static void on_details(void *context, const struct reply *reply)
 		if (!port->details)
 			port->details = xcalloc(1, sizeof(*port->details));
 		port->details->at = reply->at;
-		counters_decode(reply->attribute, reply->data, COUNTER_BIT(COUNTER_COUNT) - 1,
+		counters_decode(reply->attribute, reply->data, ALL_COUNTERS,
 				&port->details->counters);
 		lane_counters_decode(reply->attribute, reply->data, &port->details->lanes);
 		at->answered |= bit;

@@ -174,8 +174,8 @@ TEST(counter_offsets_agree_with_libibmad)
 
 	for (size_t i = 0; i < sizeof(data); i++)
 		data[i] = rand_r(&seed);
-	counters_decode(PERF_PORT_COUNTERS, data, COUNTER_BIT(COUNTER_COUNT) - 1, &narrow);
-	counters_decode(PERF_PORT_COUNTERS_EXTENDED, data, COUNTER_BIT(COUNTER_COUNT) - 1, &wide);
+	counters_decode(PERF_PORT_COUNTERS, data, ALL_COUNTERS, &narrow);
+	counters_decode(PERF_PORT_COUNTERS_EXTENDED, data, ALL_COUNTERS, &wide);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		assert_int_equal(narrow.raw[fields[i].counter],
 				 mad_get_field(data, 0, fields[i].narrow));

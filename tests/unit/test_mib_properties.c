@@ -73,7 +73,7 @@ static void add_equipment(struct chip_record *chip, struct stamp stamp)
 static void add_readings(struct port_record *port, unsigned number, struct stamp stamp)
 {
 	struct link link = one_in(&dice, 4) ? fixture_link_down : fixture_link_up;
-	struct counter_sample sample = { .known = roll(&dice, COUNTER_BIT(COUNTER_COUNT)) };
+	struct counter_sample sample = { .known = roll(&dice, ALL_COUNTERS + 1ULL) };
 	struct lane_sample lanes = { .known = roll(&dice, 1 << LANE_COUNTER_COUNT) };
 
 	link.data_vls = roll(&dice, 3);

@@ -19,7 +19,6 @@
 #define FLEET(table, column, ...) OID(IBMOND_ROOT, 1, table, 1, column, __VA_ARGS__)
 
 #define IB0_INDEX 7
-#define ALL_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - 1)
 
 static struct fixture fixture;
 static struct walker walker;

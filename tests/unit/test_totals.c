@@ -189,7 +189,7 @@ TEST(a_sample_from_another_port_is_doubted)
 
 TEST(only_what_could_fill_is_cleared)
 {
-	struct counter_sample sample = { .known = COUNTER_BIT(COUNTER_COUNT) - 1 };
+	struct counter_sample sample = { .known = ALL_COUNTERS };
 	uint64_t ddr = link_data_rate(4, SPEED_DDR);
 
 	sample.raw[COUNTER_TX_OCTETS] = 1;

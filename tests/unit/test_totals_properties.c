@@ -156,15 +156,15 @@ static void check_port(const struct port_status *status, const struct counter_sa
 	for (unsigned c = 0; c < COUNTER_COUNT; c++) {
 		bool is_full = !world.gauges[c].reads_wide && sample->raw[c] == ceiling_of(c);
 
-		world.gauges[c].was_warned |= status->discontinuity_at == world.now;
+		world.gauges[c].was_warned |= status->slow->discontinuity_at == world.now;
 		CHECK(c, !((status->known ^ sample->known) & COUNTER_BIT(c)));
 		if (!(sample->known & COUNTER_BIT(c)))
 			continue;
 		CHECK(c, is_full == !!(status->saturated & COUNTER_BIT(c)));
 		seen.saturations += is_full;
-		check_total(c, totals_get(&status->totals, c), sample->raw[c]);
+		check_total(c, port_status_count(status, c).total, sample->raw[c]);
 	}
-	check_total(LANE_GAUGE, lanes_at(status->lanes, 0).totals[LANE_RX_OCTETS], 0);
+	check_total(LANE_GAUGE, lanes_at(status->slow->lanes, 0).totals[LANE_RX_OCTETS], 0);
 }
 
 static void clear_own(struct port_record *port, const struct counter_sample *sample)
