@@ -21,13 +21,10 @@ static const uint16_t attributes[] = {
 static void start_readers(struct subnet *subnet);
 static void on_details(void *context, const struct reply *reply);
 
-static void end_round(struct endport *endport)
+static void stop_reading(struct endport *endport)
 {
-	struct subnet *subnet = endport->node->subnet;
-
-	endport->details.port = NULL;
-	endport->details.due = clock_now() + subnet->settings->detail_interval;
-	subnet->chores.detail_readers--;
+	endport->details.is_reading = false;
+	endport->node->subnet->chores.detail_readers--;
 }
 
 /* Sends the first request that is worth sending from the reader's position on. */
@@ -50,7 +47,8 @@ static void go_on(struct endport *endport)
 		if (at->port->details)
 			at->port->details->complete = true;
 	}
-	end_round(endport);
+	at->port = NULL;
+	stop_reading(endport);
 }
 
 static void on_details(void *context, const struct reply *reply)
@@ -61,9 +59,10 @@ static void on_details(void *context, const struct reply *reply)
 	unsigned bit = 1U << at->attribute++;
 
 	if (reply->kind == REPLY_DATA) {
-		if (!port->details)
+		if (!port->details) {
 			port->details = xcalloc(1, sizeof(*port->details));
-		port->details->at = reply->at;
+			port->details->at = reply->at;
+		}
 		counters_decode(reply->attribute, reply->data, ALL_COUNTERS,
 				&port->details->counters);
 		lane_counters_decode(reply->attribute, reply->data, &port->details->lanes);
@@ -75,11 +74,35 @@ static void on_details(void *context, const struct reply *reply)
 		at->ignored |= bit;
 	}
 
+	/* A walk that is under way may not have come to it yet. It goes on after that sweep. */
 	if (counters_are_readable(endport) && !endport->counters_suspended)
 		go_on(endport);
 	else
-		end_round(endport);
+		stop_reading(endport);
 	start_readers(endport->node->subnet);
+}
+
+/* Goes on with its round, or begins one that is due. */
+static void start_reader(struct endport *endport, msec_t now)
+{
+	struct subnet *subnet = endport->node->subnet;
+	struct detail_progress *at = &endport->details;
+	size_t *allowance = &subnet->chores.ports_to_detail;
+
+	if (!endport->answered || at->is_reading || (!at->port && at->due > now))
+		return;
+	if (!at->port) {
+		at->port = endport->first_port;
+		at->attribute = 0;
+		at->due = now + subnet->settings->detail_interval;
+	}
+
+	size_t ports = endport->last_port - at->port + 1;
+
+	*allowance -= ports < *allowance ? ports : *allowance;
+	at->is_reading = true;
+	subnet->chores.detail_readers++;
+	go_on(endport);
 }
 
 static void start_readers(struct subnet *subnet)
@@ -92,22 +115,8 @@ static void start_readers(struct subnet *subnet)
 	     chores->nodes_to_detail--) {
 		struct node *node = subnet->nodes[chores->next_details++ % subnet->node_count];
 
-		for (size_t e = 0; e < node->endport_count; e++) {
-			struct endport *endport = &node->endports[e];
-
-			if (!endport->answered || endport->details.port ||
-			    endport->details.due > now)
-				continue;
-
-			size_t ports = endport->last_port - endport->first_port + 1;
-
-			chores->ports_to_detail -=
-				ports < chores->ports_to_detail ? ports : chores->ports_to_detail;
-			endport->details.port = endport->first_port;
-			endport->details.attribute = 0;
-			chores->detail_readers++;
-			go_on(endport);
-		}
+		for (size_t e = 0; e < node->endport_count; e++)
+			start_reader(&node->endports[e], now);
 	}
 }
 
@@ -139,10 +148,11 @@ void details_enter(struct subnet *subnet, bool trusted)
 
 		for (unsigned number = 1; number <= node->identity.port_count; number++) {
 			struct node_port *port = &node->ports[number];
+			bool is_its_own = trusted && !port->endport->in_doubt;
 
-			if (!port->details || (trusted && !port->details->complete))
+			if (!port->details || (is_its_own && !port->details->complete))
 				continue;
-			if (trusted && !port->endport->in_doubt)
+			if (is_its_own)
 				enter_port(port);
 			else
 				port->endport->details.due = 0;

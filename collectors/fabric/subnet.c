@@ -80,7 +80,7 @@ static void free_node(struct node *node)
 	}
 	for (size_t i = 0; i < node->endport_count; i++) {
 		subnet->chores.probes -= node->endports[i].counters_backoff.trying;
-		subnet->chores.detail_readers -= node->endports[i].details.port != NULL;
+		subnet->chores.detail_readers -= node->endports[i].details.is_reading;
 	}
 	subnet->chores.inspectors -= node->inspector && inspector_is_busy(node->inspector);
 	inspector_free(node->inspector);

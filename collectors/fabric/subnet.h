@@ -38,11 +38,12 @@ struct endport {
 	sweep_t verified_at;     /* the walk that last read its LID */
 	struct detail_progress {
 		msec_t due;
-		struct node_port *port; /* being read; NULL when idle */
+		struct node_port *port; /* that the round has come to; NULL between rounds */
 		uint8_t attribute;      /* likewise, as a position in the list */
 		uint8_t refused;        /* a bit for each position */
 		uint8_t ignored;
 		uint8_t answered;
+		bool is_reading; /* it has a request outstanding */
 	} details;
 };
 
@@ -57,7 +58,7 @@ struct reading {
 struct detail_sample {
 	struct counter_sample counters;
 	struct lane_sample lanes;
-	msec_t at;
+	msec_t at; /* of its first reply */
 	bool complete;
 };
 

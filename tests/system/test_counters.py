@@ -6,6 +6,7 @@ import pytest
 
 from lab.fleet import COUNTERS, Fleet, from_perfquery
 from lab.recording import GET, PERF, SET
+from lab.topology import fat_tree
 from lab.wait import until
 
 MAIN = set(list(COUNTERS)[:21])
@@ -107,6 +108,17 @@ def test_details_are_slower_and_a_refusal_is_remembered(fabric, start_ibmond):
     assert asked.count(0x16) == 1
     assert asked.count(0x12) > asked.count(0x15) >= 3
     assert fleet.counter(fabric["leaf2"], 1, "TXInactiveDiscards") is None
+
+
+def test_a_round_of_details_goes_on_after_the_sweeps_that_interrupt_it(start_fabric, start_ibmond):
+    fabric = start_fabric(fat_tree(spines=1, leaves=2, hosts_per_leaf=3))
+    # Its replies come while the walk is still on its way to that switch.
+    fabric.set_latency("leaf2", 0.01, "perf")
+    fabric.set_latency("spine1", 0.02, "smp")
+    fabric.set_counter("leaf2", 36, "PortMalformedPktErrors", 7)
+    fleet = Fleet(start_ibmond(fabric, {"fabric": {
+        "interval": "100ms", "detail_interval": "1h", "timeout": "1s"}}))
+    fleet.wait_counter(fabric["leaf2"], 36, "RXMalformedPacketErrors", 7)
 
 
 def test_totals_go_on_through_a_foreign_clear_and_a_restart(fabric, start_ibmond):
