@@ -162,7 +162,7 @@ static struct reading *give_readings(struct subnet *subnet)
 	size_t count = 0;
 
 	for (size_t i = 0; i < subnet->node_count; i++)
-		if (!subnet->nodes[i]->ports[1].reading)
+		if (!subnet->nodes[i]->ports->reading)
 			count += subnet->nodes[i]->identity.port_count;
 
 	/* Not calloc(): a fresh page that is read before it is written faults twice. */
@@ -173,9 +173,9 @@ static struct reading *give_readings(struct subnet *subnet)
 	for (size_t i = 0; i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
 
-		for (unsigned number = 1; number <= node->identity.port_count; number++)
-			if (!node->ports[number].reading)
-				node->ports[number].reading = next++;
+		FOR_EACH_NODE_PORT(port, node)
+			if (!port->reading)
+				port->reading = next++;
 	}
 	return block;
 }
@@ -243,9 +243,9 @@ void counters_verify(struct subnet *subnet)
 	engine_run(subnet->engine);
 }
 
-static struct stamp stamp_of(const struct node_port *port, msec_t at)
+static msec_t period_of(const struct node_port *port)
 {
-	return (struct stamp){ at, port->period };
+	return port_period(port, port->node->subnet->settings->discovery_interval);
 }
 
 static void enter_endport(struct endport *endport)
@@ -260,7 +260,7 @@ static void enter_endport(struct endport *endport)
 		port->counters_due &= !has_sample(port);
 		if (has_sample(port))
 			ledger_port_counters(port->record, COUNTERS_MAIN, &port->reading->sample,
-					     stamp_of(port, port->reading->at));
+					     (struct stamp){ port->reading->at, period_of(port) });
 	}
 	if (endport->answered) {
 		endport->counters_backoff.failures = 0;
@@ -304,9 +304,10 @@ static counter_set about_to_fill(const struct node_port *port)
 	const struct link *link = &port->link;
 
 	/* Twice the interval, since the next sweep may be late. */
-	return counters_about_to_fill(
-		&port->reading->sample,
-		link_is_up(link) ? link_data_rate(link->lanes, link->speed) : 0, 2 * port->period);
+	return counters_about_to_fill(&port->reading->sample,
+				      link_is_up(link) ? link_data_rate(link->lanes, link->speed)
+						       : 0,
+				      2 * period_of(port));
 }
 
 static void on_cleared(void *context, const struct reply *reply)

@@ -146,8 +146,7 @@ void details_enter(struct subnet *subnet, bool trusted)
 	for (size_t i = 0; i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
 
-		for (unsigned number = 1; number <= node->identity.port_count; number++) {
-			struct node_port *port = &node->ports[number];
+		FOR_EACH_NODE_PORT(port, node) {
 			bool is_its_own = trusted && !port->endport->in_doubt;
 
 			if (!port->details || (is_its_own && !port->details->complete))

@@ -66,9 +66,9 @@ static void refresh_keys(struct subnet *subnet)
 	for (size_t i = 0; changed && i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
 
-		for (unsigned number = 1; number <= node->identity.port_count; number++) {
-			node->ports[number].neighbor_backoff.retry_at = 0;
-			node->ports[number].endport->counters_backoff.retry_at = 0;
+		FOR_EACH_NODE_PORT(port, node) {
+			port->neighbor_backoff.retry_at = 0;
+			port->endport->counters_backoff.retry_at = 0;
 		}
 	}
 }

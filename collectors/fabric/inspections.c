@@ -12,7 +12,7 @@ static struct endport *reachable_endport(struct node *node, unsigned port)
 	for (size_t e = 0; e < node->endport_count; e++) {
 		struct endport *endport = &node->endports[e];
 
-		if ((!port || endport == node->ports[port].endport) &&
+		if ((!port || endport == node_port(node, port)->endport) &&
 		    counters_are_readable(endport) && !endport->in_doubt &&
 		    !endport->counters_suspended)
 			return endport;

@@ -101,9 +101,7 @@ static bool probe_node(struct node *node)
 {
 	struct subnet *subnet = node->subnet;
 
-	for (unsigned number = 1; number <= node->identity.port_count; number++) {
-		struct node_port *port = &node->ports[number];
-
+	FOR_EACH_NODE_PORT(port, node) {
 		if (backoff_is_due(&port->neighbor_backoff, subnet) && !port->peer) {
 			begin_probe(subnet, &port->neighbor_backoff);
 			submit_probe(subnet, smp_through(port, ATTR_NODE_INFO), on_silent_neighbor,

@@ -13,19 +13,18 @@ struct node *subnet_add_node(struct subnet *subnet, const struct chip_identity *
 
 	node->subnet = subnet;
 	node->identity = *identity;
-	node->ports = xcalloc(count + 1, sizeof(*node->ports));
+	node->ports = xcalloc(count, sizeof(*node->ports));
 	node->endport_count = node_is_switch(node) ? 1 : count;
 	node->endports = xcalloc(node->endport_count, sizeof(*node->endports));
-	for (unsigned number = 0; number <= count; number++) {
-		struct node_port *port = &node->ports[number];
-		struct endport *endport =
-			&node->endports[node_is_switch(node) || !number ? 0 : number - 1];
+	for (unsigned number = 1; number <= count; number++) {
+		struct node_port *port = node_port(node, number);
+		struct endport *endport = &node->endports[node_is_switch(node) ? 0 : number - 1];
 
 		port->node = node;
 		port->number = number;
 		port->endport = endport;
 		endport->node = node;
-		if (number && !endport->first_port)
+		if (!endport->first_port)
 			endport->first_port = port;
 		endport->last_port = port;
 	}
@@ -60,9 +59,9 @@ static void free_far_end(struct node_port *port)
 
 static void free_idle_far_ends(struct node *node)
 {
-	for (unsigned number = 1; number <= node->identity.port_count; number++)
-		if (!node->ports[number].neighbor_backoff.trying)
-			free_far_end(&node->ports[number]);
+	FOR_EACH_NODE_PORT(port, node)
+		if (!port->neighbor_backoff.trying)
+			free_far_end(port);
 }
 
 static void free_node(struct node *node)
@@ -70,9 +69,7 @@ static void free_node(struct node *node)
 	struct subnet *subnet = node->subnet;
 
 	engine_cancel(subnet->engine, &node->target);
-	for (unsigned number = 0; number <= node->identity.port_count; number++) {
-		struct node_port *port = &node->ports[number];
-
+	FOR_EACH_NODE_PORT(port, node) {
 		subnet_part(port);
 		free_far_end(port);
 		subnet->chores.probes -= port->neighbor_backoff.trying;
@@ -105,6 +102,13 @@ void subnet_drop_nodes(struct subnet *subnet, bool all)
 		subnet->nodes[kept++] = node;
 	}
 	subnet->node_count = kept;
+}
+
+msec_t port_period(const struct node_port *port, msec_t if_uncabled)
+{
+	msec_t interval = port->node->subnet->settings->interval;
+
+	return port->is_cabled || if_uncabled < interval ? interval : if_uncabled;
 }
 
 size_t subnet_port_count(const struct subnet *subnet)

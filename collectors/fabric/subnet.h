@@ -80,7 +80,7 @@ struct node_port {
 	bool in_doubt;   /* the far end must be identified again */
 	bool condemned;  /* the far end has stopped answering altogether */
 	bool counters_due;
-	msec_t period;                   /* between readings of its counters */
+	bool is_cabled;                  /* now or ever */
 	struct backoff neighbor_backoff; /* failures: the link is up, but nothing answers there */
 	struct mad_target *far_end; /* only while a neighbour that is not known is being asked */
 	struct reading *reading;    /* until counters_end() */
@@ -94,7 +94,7 @@ struct node {
 	struct inspector *inspector; /* NULL unless it is Mellanox's */
 	struct mad_target target;
 	struct route route;      /* switches and the local node; others go by their peers' */
-	struct node_port *ports; /* by number, from 0 to port_count */
+	struct node_port *ports; /* from port 1 on */
 	struct endport *endports;
 	size_t endport_count;
 	sweep_t reached_at;    /* the walk that last found it */
@@ -172,6 +172,15 @@ void subnet_part(struct node_port *port);
  */
 void subnet_drop_nodes(struct subnet *subnet, bool all);
 
+static inline struct node_port *node_port(const struct node *node, unsigned number)
+{
+	return &node->ports[number - 1];
+}
+
+#define FOR_EACH_NODE_PORT(port, node)                                                             \
+	for (struct node_port * (port) = (node)->ports;                                            \
+	     (port) < (node)->ports + (node)->identity.port_count; (port)++)
+
 static inline bool node_is_switch(const struct node *node)
 {
 	return node->identity.kind == CHIP_SWITCH;
@@ -182,6 +191,9 @@ static inline bool port_leads_on(const struct node_port *port)
 {
 	return node_is_switch(port->node) || port->endport == port->node->subnet->local;
 }
+
+/* Between readings of a port that is read at every sweep only if it is cabled. */
+msec_t port_period(const struct node_port *port, msec_t if_uncabled);
 
 size_t subnet_port_count(const struct subnet *subnet);
 bool endport_is_reached(const struct endport *endport);

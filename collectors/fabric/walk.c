@@ -54,26 +54,19 @@ static void enter_identity(struct node_port *port)
 	ledger_port_identity(port->record, &identity);
 }
 
-static msec_t period_of(const struct fabric_settings *settings, bool cabled, msec_t if_uncabled)
-{
-	return cabled || if_uncabled < settings->interval ? settings->interval : if_uncabled;
-}
-
 static void enter_link(struct node_port *port, const struct link *link, msec_t at)
 {
 	const struct fabric_settings *settings = subnet_of(port)->settings;
 	bool changed = port->link.state != link->state;
-	bool cabled = link_is_up(link) || ledger_port_was_up(port->record);
 
+	port->is_cabled = link_is_up(link) || ledger_port_was_up(port->record);
 	/* A port that has never had a link counts nothing, so that is only checked as a routine. */
-	port->period = period_of(settings, cabled, settings->discovery_interval);
-	port->counters_due |= cabled || is_rereading(port->node);
+	port->counters_due |= port->is_cabled || is_rereading(port->node);
 	port->link = *link;
 	if (changed)
 		inspections_port_changed(port);
-	ledger_port_link(
-		port->record, link,
-		(struct stamp){ at, period_of(settings, cabled, settings->uncabled_interval) });
+	ledger_port_link(port->record, link,
+			 (struct stamp){ at, port_period(port, settings->uncabled_interval) });
 }
 
 static void take_endport_info(struct endport *endport, const uint8_t *port_info)
@@ -342,11 +335,13 @@ static struct node_port *admit(struct subnet *subnet, const struct node_info *in
 	    node->identity.port_count != info->identity.port_count)
 		return NULL;
 
-	struct endport *endport = node->ports[info->entry_port].endport;
+	/* The local port of a switch is its port 0, whose endport all the others share. */
+	struct node_port *entry = node_port(node, info->entry_port ? info->entry_port : 1);
+	struct endport *endport = entry->endport;
 
 	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
 		port->record = ledger_port(node->record, port->number);
-	return &node->ports[info->entry_port];
+	return entry;
 }
 
 static void miss_neighbor(struct node_port *port)
@@ -482,8 +477,8 @@ static bool try_other_routes(struct subnet *subnet)
 
 		if (is_reached(node) || !node_is_switch(node))
 			continue;
-		for (unsigned number = 1; number <= node->identity.port_count; number++) {
-			struct node_port *near = node->ports[number].peer;
+		FOR_EACH_NODE_PORT(port, node) {
+			struct node_port *near = port->peer;
 
 			if (near && is_reached(near->node) && port_leads_on(near)) {
 				near->strikes = STRIKES_TO_LOSE_PEER - 1;
@@ -502,9 +497,7 @@ static void on_route_check(void *context, const struct reply *reply)
 	if (reply->kind != REPLY_NONE)
 		return;
 	node->subnet->lost_switch_link = true;
-	for (unsigned number = 1; number <= node->identity.port_count; number++) {
-		struct node_port *port = &node->ports[number];
-
+	FOR_EACH_NODE_PORT(port, node) {
 		if (port->missed_at == node->subnet->walk) {
 			forget_silence(port);
 			port->in_doubt = true;
