@@ -56,6 +56,19 @@ static void end_request(struct subnet *subnet)
 	ask_more_nodes(subnet);
 }
 
+static struct counter_sample sample_of(const struct node_port *port)
+{
+	return sample_unpack(&port->reading->sample);
+}
+
+static void add_to_sample(struct node_port *port, const struct reply *reply, counter_set wanted)
+{
+	struct counter_sample sample = sample_of(port);
+
+	counters_decode(reply->attribute, reply->data, wanted, &sample);
+	sample_pack(&port->reading->sample, &sample);
+}
+
 static void on_counters(void *context, const struct reply *reply)
 {
 	struct node_port *port = context;
@@ -67,9 +80,7 @@ static void on_counters(void *context, const struct reply *reply)
 	else if (endport->silences < SILENCES_TO_GIVE_UP)
 		endport->silences++;
 	if (reply->kind == REPLY_DATA) {
-		counters_decode(reply->attribute, reply->data,
-				wide ? endport->plan.wide : endport->plan.narrow,
-				&port->reading->sample);
+		add_to_sample(port, reply, wide ? endport->plan.wide : endport->plan.narrow);
 		/* Rates are worked out from this, so it is the time of the traffic counters. */
 		if (wide || !port->reading->at)
 			port->reading->at = reply->at;
@@ -229,11 +240,17 @@ static bool has_sample(const struct node_port *port)
 	return port->reading->at && !port->reading->replies_missing;
 }
 
+static bool continues(const struct node_port *port)
+{
+	struct counter_sample sample = sample_of(port);
+
+	return ledger_port_continues(port->record, &sample, port->reading->at);
+}
+
 static void verify_endport(struct endport *endport)
 {
 	for (struct node_port *port = endport->first_port; port <= endport->last_port; port++)
-		if (has_sample(port) &&
-		    !ledger_port_continues(port->record, &port->reading->sample, port->reading->at))
+		if (has_sample(port) && !continues(port))
 			walk_verify(port);
 }
 
@@ -248,6 +265,14 @@ static msec_t period_of(const struct node_port *port)
 	return port_period(port, port->node->subnet->settings->discovery_interval);
 }
 
+static void enter_sample(const struct node_port *port)
+{
+	struct counter_sample sample = sample_of(port);
+
+	ledger_port_counters(port->record, COUNTERS_MAIN, &sample,
+			     (struct stamp){ port->reading->at, period_of(port) });
+}
+
 static void enter_endport(struct endport *endport)
 {
 	struct subnet *subnet = endport->node->subnet;
@@ -259,8 +284,7 @@ static void enter_endport(struct endport *endport)
 			port->reading->at = 0;
 		port->counters_due &= !has_sample(port);
 		if (has_sample(port))
-			ledger_port_counters(port->record, COUNTERS_MAIN, &port->reading->sample,
-					     (struct stamp){ port->reading->at, period_of(port) });
+			enter_sample(port);
 	}
 	if (endport->answered) {
 		endport->counters_backoff.failures = 0;
@@ -302,12 +326,12 @@ void counters_enter(struct subnet *subnet)
 static counter_set about_to_fill(const struct node_port *port)
 {
 	const struct link *link = &port->link;
+	struct counter_sample sample = sample_of(port);
 
 	/* Twice the interval, since the next sweep may be late. */
-	return counters_about_to_fill(&port->reading->sample,
-				      link_is_up(link) ? link_data_rate(link->lanes, link->speed)
-						       : 0,
-				      2 * period_of(port));
+	return counters_about_to_fill(
+		&sample, link_is_up(link) ? link_data_rate(link->lanes, link->speed) : 0,
+		2 * period_of(port));
 }
 
 static void on_cleared(void *context, const struct reply *reply)
@@ -330,9 +354,11 @@ static void on_last_reading(void *context, const struct reply *reply)
 
 	if (reply->kind != REPLY_DATA)
 		return;
-	counters_decode(reply->attribute, reply->data, port->endport->plan.narrow,
-			&port->reading->sample);
-	ledger_port_top_up(port->record, &port->reading->sample);
+	add_to_sample(port, reply, port->endport->plan.narrow);
+
+	struct counter_sample sample = sample_of(port);
+
+	ledger_port_top_up(port->record, &sample);
 	for (counter_set left = about_to_fill(port); left; left &= left - 1)
 		clear.query.clear_bits |= 1U << counter_descs[__builtin_ctzll(left)].clear_bit;
 	if (clear.query.clear_bits)
