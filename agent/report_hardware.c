@@ -107,7 +107,7 @@ json_t *report_chassis(const struct reader *reader, const struct chassis *chassi
 	PUT("name", json_string(chassis->name));
 	PUT("model", nonempty(chassis->model));
 	PUT("health", json_string(health_names[reader_chassis_health(reader, chassis)]));
-	put_nameplate(object, &hardware->product);
+	put_nameplate(object, hardware->product);
 	PUT("uptime_seconds",
 	    reader_chassis_uptime(reader, chassis, &uptime) ? count(uptime / 1000) : json_null());
 	PUT("front_ports", count(chassis->front_port_count));

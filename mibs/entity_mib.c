@@ -66,7 +66,7 @@ static void describe_chassis(const struct mib_scope *scope, const struct entity 
 
 	physical->class = CLASS_CHASSIS;
 	NAME(physical, "%s", chassis->name);
-	take_nameplate(physical, &reader_hardware(&scope->reader, chassis)->product);
+	take_nameplate(physical, reader_hardware(&scope->reader, chassis)->product);
 	fall_back(physical, PHYSICAL_MODEL_NAME, chassis->model);
 	if (chassis->kind != CHASSIS_HOST)
 		physical->texts[PHYSICAL_MFG_NAME] =

@@ -67,7 +67,7 @@ static struct mib_value chassis_cell(const struct mib_scope *scope, const struct
 {
 	const struct reader *reader = &scope->reader;
 	const struct chassis *chassis = row->item;
-	const struct nameplate *product = &reader_hardware(reader, chassis)->product;
+	const struct nameplate *product = reader_hardware(reader, chassis)->product;
 
 	switch (column) {
 	case COLUMN_CONTEXT:

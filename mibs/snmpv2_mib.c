@@ -40,7 +40,7 @@ static struct mib_value description(const struct reader *reader, const struct ch
 				   IBMOND_VERSION);
 
 	const struct chip_identity *chip = &chassis->modules[0].chips[0]->identity;
-	const struct nameplate *product = &reader_hardware(reader, chassis)->product;
+	const struct nameplate *product = reader_hardware(reader, chassis)->product;
 	const char *vendor = vendor_name(chip->vendor_id);
 	const char *model = mib_either(chassis->model, product->part_number);
 

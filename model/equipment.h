@@ -113,9 +113,9 @@ struct sensor {
 	float recovery; /* where the device takes a high warning back */
 
 	/* Settled. */
-	uint8_t health;               /* enum health */
-	uint32_t index;               /* computed from id */
-	char id[ITEM_NAME_SIZE + 16]; /* letters, digits and '_', for URIs */
+	uint8_t health; /* enum health */
+	uint16_t twin;  /* from 2 up, if that is needed to tell its id from another's; else 0 */
+	uint32_t index; /* computed from its id */
 	struct stamp stamp;
 	const struct part *part; /* or NULL */
 	const struct chip *chip; /* that reported it, or NULL */

@@ -1,7 +1,6 @@
 /* Merges what the chips and the management module of a chassis report into its hardware. */
 #include "model/record.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +19,7 @@ struct assembly {
 	struct hardware *hardware;
 	const struct chassis_record *record;
 	struct profile profile;
+	struct nameplate product;
 };
 
 static uint32_t part_index(struct part_ref ref)
@@ -123,9 +123,11 @@ static unsigned add_equipment(struct hardware *hardware, const struct equipment 
 	return kinds;
 }
 
-static void take_identity(struct hardware *hardware, const struct equipment *equipment)
+static void take_identity(struct assembly *assembly, const struct equipment *equipment)
 {
-	fill_nameplate(&hardware->product, &equipment->product);
+	struct hardware *hardware = assembly->hardware;
+
+	fill_nameplate(&assembly->product, &equipment->product);
 	if (!hardware->booted_at) {
 		hardware->booted_at = equipment->booted_at;
 		hardware->stamp = equipment->stamp;
@@ -149,7 +151,7 @@ static void add_module(struct assembly *assembly, const struct module *module, u
 		if (chip->status.equipment)
 			add_equipment(hardware, chip->status.equipment, chip->shape, skipped);
 		if (chip->status.equipment && !module->slot_kind && !chip->inventory)
-			take_identity(hardware, chip->status.equipment);
+			take_identity(assembly, chip->status.equipment);
 	}
 	if (!module->slot_kind)
 		return;
@@ -219,61 +221,6 @@ static int compare_parts(const void *a, const void *b)
 	return COMPARE(((const struct part *)a)->index, ((const struct part *)b)->index);
 }
 
-static int compare_sensor_ids(const void *a, const void *b)
-{
-	return strcmp(((const struct sensor *)a)->id, ((const struct sensor *)b)->id);
-}
-
-static int compare_sensor_indexes(const void *a, const void *b)
-{
-	return COMPARE(((const struct sensor *)a)->index, ((const struct sensor *)b)->index);
-}
-
-static void make_sensor_id(struct sensor *sensor)
-{
-	char *out = sensor->id;
-
-	text_format(sensor->id, sizeof(sensor->id), "%s %s", sensor_kind_names[sensor->kind],
-		    sensor->name);
-	for (const char *in = sensor->id; *in; in++) {
-		if (isalnum((unsigned char)*in))
-			*out++ = *in;
-		else if (out[-1] != '_')
-			*out++ = '_';
-	}
-	*out = '\0';
-}
-
-static void index_sensors(struct hardware *hardware)
-{
-	const uint32_t span = LAST_SENSOR_INDEX - FIRST_SENSOR_INDEX + 1;
-	struct map taken = { 0 };
-	struct map ids = { 0 };
-
-	for (size_t i = 0; i < hardware->sensor_count; i++)
-		make_sensor_id(&hardware->sensors[i]);
-	array_sort(hardware->sensors, hardware->sensor_count, sizeof(*hardware->sensors),
-		   compare_sensor_ids);
-	for (struct sensor *sensor = hardware->sensors;
-	     sensor < hardware->sensors + hardware->sensor_count; sensor++) {
-		char id[sizeof(sensor->id)];
-
-		memcpy(id, sensor->id, sizeof(id));
-		for (unsigned twin = 2; map_put(&ids, text_hash(sensor->id), sensor); twin++)
-			text_format(sensor->id, sizeof(sensor->id), "%.72s_%u", id, twin);
-
-		uint32_t place = text_hash(sensor->id) % span;
-
-		while (map_put(&taken, place, sensor))
-			place = (place + 1) % span;
-		sensor->index = FIRST_SENSOR_INDEX + place;
-	}
-	map_clear(&taken, NULL);
-	map_clear(&ids, NULL);
-	array_sort(hardware->sensors, hardware->sensor_count, sizeof(*hardware->sensors),
-		   compare_sensor_indexes);
-}
-
 static void apply_profile(struct sensor *sensor, const struct profile *profile)
 {
 	const struct {
@@ -301,7 +248,7 @@ static void judge_sensor(const struct assembly *assembly, struct sensor *sensor)
 	const struct hardware *before = assembly->before;
 	const struct sensor *old = before && before->sensor_count
 					   ? bsearch(sensor, before->sensors, before->sensor_count,
-						     sizeof(*sensor), compare_sensor_indexes)
+						     sizeof(*sensor), sensor_compare_indexes)
 					   : NULL;
 	enum health was = old ? old->health : HEALTH_UNKNOWN;
 	float margin = sensor->kind == SENSOR_TEMPERATURE ? TEMPERATURE_MARGIN
@@ -400,10 +347,31 @@ static void add_cables(const struct assembly *assembly)
 	map_clear(&cages, NULL);
 }
 
+/* Most chassis are one chip, whose nameplate need not be kept twice. */
+static void keep_product(const struct assembly *assembly)
+{
+	const struct chassis *chassis = assembly->chassis;
+	const struct equipment *own =
+		chassis->module_count
+			? ledger_chip_record(assembly->ledger, chassis->modules[0].chips[0])
+				  ->status.equipment
+			: NULL;
+	struct hardware *hardware = assembly->hardware;
+
+	if (own && !memcmp(&own->product, &assembly->product, sizeof(own->product))) {
+		hardware->product_block = shared_ref(own);
+		hardware->product = &own->product;
+	} else {
+		hardware->product_block = hardware->product =
+			shared_copy(&assembly->product, sizeof(assembly->product));
+	}
+}
+
 static void release_hardware(void *block)
 {
 	struct hardware *hardware = block;
 
+	shared_unref(hardware->product_block);
 	free(hardware->parts);
 	free(hardware->sensors);
 }
@@ -412,11 +380,15 @@ const struct hardware *hardware_assemble(struct ledger *ledger, const struct cha
 					 const struct chassis_record *record)
 {
 	struct hardware *hardware = shared_new(sizeof(*hardware), release_hardware);
-	struct assembly assembly = { ledger, chassis, record->hardware, hardware, record, { 0 } };
+	struct assembly assembly = { .ledger = ledger,
+				     .chassis = chassis,
+				     .before = record->hardware,
+				     .hardware = hardware,
+				     .record = record };
 	unsigned managed_kinds = 0;
 
 	if (record->equipment) {
-		take_identity(hardware, record->equipment);
+		take_identity(&assembly, record->equipment);
 		managed_kinds =
 			add_equipment(hardware, record->equipment, NULL, 0) & ~KIND_BIT(PART_NONE);
 	}
@@ -428,15 +400,16 @@ const struct hardware *hardware_assemble(struct ledger *ledger, const struct cha
 
 	for (size_t i = 0; i < chassis->module_count; i++)
 		add_module(&assembly, &chassis->modules[i], skipped);
+	keep_product(&assembly);
 	assembly.profile =
-		profile_for(&ledger->settings.profiles, chassis, hardware->product.part_number);
+		profile_for(&ledger->settings.profiles, chassis, hardware->product->part_number);
 	hardware->supply_watts = assembly.profile.supply_watts;
 	if (record->equipment)
 		add_empty_bays(&assembly, record->equipment, managed_kinds);
 	ARRAY_TRIM(hardware->parts, hardware->part_count);
 	ARRAY_TRIM(hardware->sensors, hardware->sensor_count);
 	array_sort(hardware->parts, hardware->part_count, sizeof(*hardware->parts), compare_parts);
-	index_sensors(hardware);
+	hardware_index_sensors(hardware);
 	judge(&assembly);
 	add_cables(&assembly);
 	return hardware;

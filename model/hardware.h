@@ -41,10 +41,11 @@ struct redundancy {
 };
 
 struct hardware {
-	struct nameplate product; /* of the chassis as a whole; each chip may have its own */
-	msec_t booted_at;         /* 0 if unknown */
-	struct stamp stamp;       /* of booted_at */
-	struct part *parts;       /* by index */
+	const struct nameplate *product; /* of the chassis as a whole; each chip may have its own */
+	const void *product_block;       /* the shared one that this is in */
+	msec_t booted_at;                /* 0 if unknown */
+	struct stamp stamp;              /* of booted_at */
+	struct part *parts;              /* by index */
 	size_t part_count;
 	struct sensor *sensors; /* by index */
 	size_t sensor_count;
@@ -59,6 +60,11 @@ struct hardware {
 };
 
 bool part_is_in_group(const struct part *part, enum redundancy_group group);
+
+#define SENSOR_ID_SIZE (ITEM_NAME_SIZE + 16)
+
+/* Letters, digits and '_', for URIs; unique in its chassis. Returns id. */
+const char *sensor_id(const struct sensor *sensor, char id[SENSOR_ID_SIZE]);
 
 /* A fan's speed, or any reading of a supply that is not running, is no fault of its own. */
 bool sensor_is_told_by_part(const struct sensor *sensor);

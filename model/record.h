@@ -181,12 +181,14 @@ void chip_record_label_ports(const struct chip_record *chip, const struct profil
 			     struct pool *names);
 const struct topology *ledger_build_topology(struct ledger *ledger);
 
-/* chassis.c, hardware.c, redundancy.c, cable.c: from equipment to judged hardware. */
+/* chassis.c, hardware.c, sensor_ids.c, redundancy.c, cable.c: from equipment to judged hardware. */
 bool chassis_record_had_part(const struct chassis_record *record, struct part_ref ref);
 void ledger_drop_unreported_equipment(struct ledger *ledger);
 void ledger_update_hardware(struct ledger *ledger);
 const struct hardware *hardware_assemble(struct ledger *ledger, const struct chassis *chassis,
 					 const struct chassis_record *record);
+void hardware_index_sensors(struct hardware *hardware); /* and sorts them by that */
+int sensor_compare_indexes(const void *a, const void *b);
 void hardware_judge_redundancy(struct hardware *hardware, const struct chassis *chassis,
 			       const struct profile *profile);
 void port_record_judge_cable(struct port_record *port, const struct profile *profile);

@@ -111,7 +111,7 @@ static json_t *whole_resource(const struct target *target)
 {
 	const struct housing *housing = &target->housing;
 	const struct chassis *chassis = housing->chassis;
-	const struct nameplate *product = &housing->hardware->product;
+	const struct nameplate *product = housing->hardware->product;
 	json_t *resource = resource_new(target, "%s", housing_name(housing));
 
 	put(resource, "ChassisType", json_string(chassis_types[chassis->kind]));
@@ -149,7 +149,7 @@ static void attach_oem(json_t *resource, const struct reader *reader, const stru
 	const struct chassis *chassis = housing->chassis;
 	const struct chip *adapter = housing_adapter(housing);
 	const struct nameplate *product =
-		housing->board ? &housing->board->product : &housing->hardware->product;
+		housing->board ? &housing->board->product : housing->hardware->product;
 	json_t *oem = oem_attach(resource, &oem_chassis);
 	msec_t uptime;
 

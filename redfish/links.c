@@ -59,8 +59,10 @@ json_t *link_part(const struct housing *housing, const struct part *part)
 json_t *link_sensor(const struct housing *housing, const struct sensor *sensor)
 {
 	char id[HOUSING_ID_SIZE];
+	char own[SENSOR_ID_SIZE];
 
-	return link_to("/redfish/v1/Chassis/%s/Sensors/%s", housing_id(housing, id), sensor->id);
+	return link_to("/redfish/v1/Chassis/%s/Sensors/%s", housing_id(housing, id),
+		       sensor_id(sensor, own));
 }
 
 /* A card goes by its chip's GUID, unless a director has that one too. */

@@ -218,8 +218,10 @@ static bool find_fan(const char *id, struct target *target)
 
 static bool find_sensor(const char *id, struct target *target)
 {
+	char own[SENSOR_ID_SIZE];
+
 	FOR_EACH_SENSOR(sensor, &target->housing)
-		if (!strcmp(sensor->id, id))
+		if (!strcmp(sensor_id(sensor, own), id))
 			target->sensor = sensor;
 	return target->sensor;
 }

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct header {
 	_Alignas(max_align_t) atomic_uint references;
@@ -15,6 +16,11 @@ void *shared_new(size_t size, void (*release)(void *block))
 	atomic_init(&header->references, 1);
 	header->release = release;
 	return header + 1;
+}
+
+void *shared_copy(const void *bytes, size_t size)
+{
+	return memcpy(shared_new(size, NULL), bytes, size);
 }
 
 const void *shared_ref(const void *block)

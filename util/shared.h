@@ -8,6 +8,9 @@
 /* A zeroed block with one reference. release, if not NULL, frees what the block points to. */
 NEVER_NULL void *shared_new(size_t size, void (*release)(void *block));
 
+/* Likewise, with a copy of these bytes. */
+NEVER_NULL void *shared_copy(const void *bytes, size_t size);
+
 /* Both accept NULL. */
 const void *shared_ref(const void *block);
 void shared_unref(const void *block);

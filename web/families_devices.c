@@ -22,7 +22,7 @@ static void write_device_info(const struct visit *visit)
 	label_text(visit->out, "kind", chassis_kind_word(chassis));
 	label_text(visit->out, "source", visit->reader->snapshot->views[chassis->source]->name);
 	label_text(visit->out, "model", chassis->model);
-	label_product(visit->out, &reader_hardware(visit->reader, chassis)->product);
+	label_product(visit->out, reader_hardware(visit->reader, chassis)->product);
 	sample_info(visit->out);
 }
 

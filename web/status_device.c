@@ -82,9 +82,9 @@ static void describe_hardware(json_t *object, const struct reader *reader,
 	json_t *groups = set_array(object, "redundancy");
 	msec_t uptime;
 
-	set_text(object, "partNumber", hardware->product.part_number);
-	set_text(object, "serial", hardware->product.serial);
-	set_text(object, "firmware", hardware->product.firmware);
+	set_text(object, "partNumber", hardware->product->part_number);
+	set_text(object, "serial", hardware->product->serial);
+	set_text(object, "firmware", hardware->product->firmware);
 	set_real(object, "watts", reader_chassis_watts(reader, chassis));
 	if (reader_chassis_uptime(reader, chassis, &uptime))
 		set_count(object, "uptime", uptime / SECONDS(1));

@@ -110,7 +110,7 @@ static bool matches(const struct reader *reader, const struct chassis *chassis,
 {
 	if (strcasestr(chassis->name, search->text) || strcasestr(chassis->model, search->text) ||
 	    !strcasecmp(chassis->context, search->digits) ||
-	    !strcasecmp(reader_hardware(reader, chassis)->product.serial, search->text))
+	    !strcasecmp(reader_hardware(reader, chassis)->product->serial, search->text))
 		return true;
 	for (size_t m = 0; m < chassis->module_count; m++)
 		for (size_t c = 0; c < chassis->modules[m].chip_count; c++)

@@ -138,7 +138,7 @@ static void check_outputs(struct model *model)
 
 static void check_hardware(const struct hardware *hardware)
 {
-	MUST(is_clean(hardware->product.name) && is_clean(hardware->product.serial));
+	MUST(is_clean(hardware->product->name) && is_clean(hardware->product->serial));
 	for (size_t i = 0; i < hardware->part_count; i++) {
 		MUST(is_clean(hardware->parts[i].name));
 		MUST(is_clean(hardware->parts[i].product.serial));
