@@ -39,7 +39,7 @@ static void grow(struct map *map)
 
 void *map_put(struct map *map, uint64_t key, void *value)
 {
-	if (2 * (map->count + 1) > map->capacity)
+	if (4 * (map->count + 1) > 3 * map->capacity)
 		grow(map);
 
 	struct map_slot *slot = find_slot(map, key);
