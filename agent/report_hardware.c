@@ -130,8 +130,9 @@ static json_t *monitors_json(const struct cable *cable, const struct cable_verdi
 
 		for (unsigned lane = 0; lane < CABLE_LANES; lane++)
 			if (lanes & 1U << lane)
-				json_array_append_new(
-					values, reading(cable->monitors->values[monitor][lane]));
+				json_array_append_new(values,
+						      reading(cable_monitor_value(cable->monitors,
+										  monitor, lane)));
 		PUT(monitor_names[monitor],
 		    json_pack("{so ss so ss}", "values", values, "unit", monitor_units[monitor],
 			      "limits", limits_json(cable->monitors->limits[monitor]), "health",

@@ -136,7 +136,8 @@ static void add_monitors(struct builder *builder, const struct port *port, uint3
 		unsigned lanes = monitor < MONITOR_RX_POWER ? holds_module : cable->lane_mask;
 
 		for (unsigned lane = 0; lane < CABLE_LANES; lane++) {
-			if (!(lanes & 1U << lane) || isnan(cable->monitors->values[monitor][lane]))
+			if (!(lanes & 1U << lane) ||
+			    isnan(cable_monitor_value(cable->monitors, monitor, lane)))
 				continue;
 
 			struct entity *entity =

@@ -104,7 +104,7 @@ static struct reading read_monitor(const struct mib_scope *scope, const struct e
 	enum health worst = verdict->monitor_healths[entity->monitor];
 
 	cable.lane_mask = 1U << entity->lane;
-	reading.value = cable.monitors->values[entity->monitor][entity->lane];
+	reading.value = cable_monitor_value(cable.monitors, entity->monitor, entity->lane);
 	reading.in_alarm = worst > HEALTH_OK &&
 			   cable_worst_lane(&cable, entity->monitor, worst, &lane) > HEALTH_OK;
 	return reading;

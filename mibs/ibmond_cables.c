@@ -15,7 +15,7 @@ static const struct cable_monitors *monitors_of(const struct mib_scope *scope,
 static struct mib_value monitor_value(const struct cable_monitors *monitors, enum monitor monitor,
 				      unsigned lane)
 {
-	return monitors ? mib_rounded_integer(monitors->values[monitor][lane] *
+	return monitors ? mib_rounded_integer(cable_monitor_value(monitors, monitor, lane) *
 					      monitor_factors[monitor])
 			: mib_absent();
 }

@@ -301,7 +301,7 @@ static void describe_monitors(const struct subject *subject, bool faulty, struct
 		return;
 	cable_worst_lane(status->slow->cable, monitor, health, &lane);
 
-	float value = status->slow->cable->monitors->values[monitor][lane];
+	float value = cable_monitor_value(status->slow->cable->monitors, monitor, lane);
 
 	text_copy(alarm->item_name, sizeof(alarm->item_name), monitor_names[monitor]);
 	SAY(alarm, "%s for %s", alarm->text, monitor_names[monitor]);

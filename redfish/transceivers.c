@@ -157,8 +157,9 @@ json_t *transceiver_oem(const struct reader *reader, const struct port *port)
 
 static json_t *monitor_value(const struct cable *module, enum monitor monitor, unsigned lane)
 {
-	return value_reading(module && module->monitors ? module->monitors->values[monitor][lane]
-							: NAN);
+	return value_reading(module && module->monitors
+				     ? cable_monitor_value(module->monitors, monitor, lane)
+				     : NAN);
 }
 
 static json_t *lane_metrics(const struct cable *module)

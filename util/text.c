@@ -213,11 +213,16 @@ size_t text_distance(const char *a, const char *b)
 	return distance;
 }
 
-uint64_t text_hash(const char *text)
+uint64_t bytes_hash(const void *bytes, size_t size)
 {
 	uint64_t hash = 0xcbf29ce484222325;
 
-	for (; *text; text++)
-		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
 	return hash;
+}
+
+uint64_t text_hash(const char *text)
+{
+	return bytes_hash(text, strlen(text));
 }

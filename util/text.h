@@ -38,6 +38,7 @@ bool text_to_guid(const char *text, uint64_t *guid);
 size_t text_distance(const char *a, const char *b);
 
 /* FNV-1a. Indexes and ids that users see are made from it, so it must never change. */
+uint64_t bytes_hash(const void *bytes, size_t size);
 uint64_t text_hash(const char *text);
 
 #endif

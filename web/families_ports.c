@@ -136,7 +136,7 @@ static void write_module_monitor(const struct visit *visit)
 	const struct cable *cable = cable_if_plugged(visit);
 
 	if (cable && cable->monitors)
-		sample_real(visit->out, cable->monitors->values[visit->which][0]);
+		sample_real(visit->out, cable_monitor_value(cable->monitors, visit->which, 0));
 }
 
 /* The model has these in milliwatts and milliamperes. */
@@ -150,7 +150,8 @@ static void write_lane_monitor(const struct visit *visit)
 			continue;
 		visit->out->labels.length = common;
 		label_number(visit->out, "lane", lane + 1);
-		sample_real(visit->out, cable->monitors->values[visit->which][lane] / 1000.0);
+		sample_real(visit->out,
+			    cable_monitor_value(cable->monitors, visit->which, lane) / 1000.0);
 	}
 }
 

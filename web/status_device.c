@@ -175,7 +175,7 @@ static void describe_monitors(json_t *list, const struct cable *cable,
 		set_text(row, "unit", monitor_units[monitor]);
 		set_text(row, "health", health_names[verdict->monitor_healths[monitor]]);
 		for (unsigned lane = 0; lane < CABLE_LANES; lane++) {
-			float value = cable->monitors->values[monitor][lane];
+			float value = cable_monitor_value(cable->monitors, monitor, lane);
 
 			if (lanes & 1U << lane)
 				json_array_append_new(values, isfinite(value) ? json_real(value)

@@ -195,18 +195,21 @@ TEST(a_failed_fan_is_nonoperational_with_or_without_a_tachometer)
 /* Into the cage of ports 1 and 2, with two lanes each. The second lane is dim. */
 static void plug_shared_module(float budget_watts)
 {
-	struct cable_monitors *monitors = shared_new(sizeof(*monitors), NULL);
+	struct monitor_table table;
 	struct cable cable = cable_unknown();
 
 	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++) {
 		for (unsigned lane = 0; lane < CABLE_LANES; lane++)
-			monitors->values[monitor][lane] = monitor == MONITOR_RX_POWER ? 0.8F : NAN;
+			table.values[monitor][lane] = monitor == MONITOR_RX_POWER ? 0.8F : NAN;
 		for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-			monitors->limits[monitor][limit] = NAN;
+			table.limits[monitor][limit] = NAN;
 	}
-	monitors->values[MONITOR_TEMPERATURE][0] = 41.5F;
-	monitors->values[MONITOR_RX_POWER][1] = 0.01F;
-	monitors->limits[MONITOR_RX_POWER][LIMIT_LOW_WARNING] = 0.1F;
+	table.values[MONITOR_TEMPERATURE][0] = 41.5F;
+	table.values[MONITOR_RX_POWER][1] = 0.01F;
+	table.limits[MONITOR_RX_POWER][LIMIT_LOW_WARNING] = 0.1F;
+
+	const struct cable_monitors *monitors = cable_monitors_new(&table);
+
 	fixture_sweep(&fixture, NULL);
 	cable.stamp = fixture_stamp(&fixture);
 	cable.state = CAGE_PLUGGED;

@@ -31,14 +31,17 @@ static uint64_t random_guid(void)
 static void add_cable(struct port_record *port, unsigned number, struct stamp stamp)
 {
 	struct cable cable = cable_unknown();
-	struct cable_monitors *monitors = shared_new(sizeof(*monitors), NULL);
+	struct monitor_table table;
 
 	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++) {
 		for (size_t lane = 0; lane < CABLE_LANES; lane++)
-			monitors->values[monitor][lane] = one_in(&dice, 3) ? NAN : 1;
+			table.values[monitor][lane] = one_in(&dice, 3) ? NAN : 1;
 		for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-			monitors->limits[monitor][limit] = one_in(&dice, 2) ? NAN : (float)limit;
+			table.limits[monitor][limit] = one_in(&dice, 2) ? NAN : (float)limit;
 	}
+
+	const struct cable_monitors *monitors = cable_monitors_new(&table);
+
 	cable.stamp = stamp;
 	cable.state = one_in(&dice, 4) ? CAGE_EMPTY : CAGE_PLUGGED;
 	cable.cage = one_in(&dice, 4) ? 1 : number;
