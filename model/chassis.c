@@ -31,8 +31,9 @@ void ledger_chip_equipment(struct chip_record *chip, const struct equipment *equ
 	    equipment->booted_at != chip->booted_at)
 		note_uptime(chip, equipment->booted_at, equipment->stamp.at);
 	shared_ref(equipment);
-	shared_unref(chip->status.equipment);
-	chip->status.equipment = equipment;
+	shared_unref(chip->equipment);
+	chip->equipment = equipment;
+	chip->status.product = equipment ? equipment->product : NULL;
 	chip->hardware_changed = true;
 }
 

@@ -92,7 +92,7 @@ static void release_view(void *block)
 		shared_unref(view->hardware[i]);
 	for (size_t i = 0; i < view->topology->chip_count; i++) {
 		shared_unref(view->chips[i].driver_counters);
-		shared_unref(view->chips[i].equipment);
+		shared_unref(view->chips[i].product);
 	}
 	for (size_t i = 0; i < view->topology->port_count; i++)
 		shared_unref(view->ports[i].slow);
@@ -123,7 +123,7 @@ static void copy_status(struct view *view, const struct ledger *ledger)
 		view->chips[i] = ledger->chips[i]->status;
 		view->unreachable_count += view->chips[i].lost_at != 0;
 		shared_ref(view->chips[i].driver_counters);
-		shared_ref(view->chips[i].equipment);
+		shared_ref(view->chips[i].product);
 		FOR_EACH_PORT(port, ledger->chips[i]) {
 			*status++ = port->status;
 			shared_ref(port->status.slow);

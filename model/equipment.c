@@ -1,6 +1,7 @@
 #include "model/equipment.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/shared.h"
 #include "util/text.h"
@@ -16,17 +17,26 @@ const char *const sensor_kind_names[SENSOR_KIND_COUNT] = {
 };
 const char *const sensor_units[SENSOR_KIND_COUNT] = { "C", "RPM", "W", "A", "V" };
 
+bool nameplate_is_same(const struct nameplate *a, const struct nameplate *b)
+{
+	return a && b && !memcmp(a, b, sizeof(*a));
+}
+
 static void release_equipment(void *block)
 {
 	struct equipment *equipment = block;
 
+	shared_unref(equipment->product);
 	free(equipment->parts);
 	free(equipment->sensors);
 }
 
 struct equipment *equipment_new(void)
 {
-	return shared_new(sizeof(struct equipment), release_equipment);
+	struct equipment *equipment = shared_new(sizeof(*equipment), release_equipment);
+
+	equipment->product = shared_new(sizeof(*equipment->product), NULL);
+	return equipment;
 }
 
 struct part *equipment_part(struct equipment *equipment, enum part_kind kind, unsigned number)
@@ -54,8 +64,12 @@ struct sensor *equipment_add_sensor(struct equipment *equipment, enum sensor_kin
 	return sensor;
 }
 
-void equipment_trim(struct equipment *equipment)
+void equipment_trim(struct equipment *equipment, const struct nameplate *earlier)
 {
+	if (nameplate_is_same(equipment->product, earlier)) {
+		shared_unref(equipment->product);
+		equipment->product = (struct nameplate *)shared_ref(earlier);
+	}
 	ARRAY_TRIM(equipment->parts, equipment->part_count);
 	ARRAY_TRIM(equipment->sensors, equipment->sensor_count);
 }

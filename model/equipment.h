@@ -124,8 +124,8 @@ struct sensor {
 /* Shared (util/shared.h) once it is filled in. Text may be entered as it came. */
 struct equipment {
 	struct stamp stamp;
-	struct nameplate product;
-	msec_t booted_at; /* 0 if unknown */
+	struct nameplate *product; /* a shared block of its own; never NULL */
+	msec_t booted_at;          /* 0 if unknown */
 	struct part *parts;
 	size_t part_count;
 	struct sensor *sensors;
@@ -137,6 +137,9 @@ extern const char *const part_state_names[PART_STATE_COUNT];
 extern const char *const sensor_kind_names[SENSOR_KIND_COUNT];
 extern const char *const sensor_units[SENSOR_KIND_COUNT];
 
+/* May miss an equality, if a text was once longer. */
+bool nameplate_is_same(const struct nameplate *a, const struct nameplate *b);
+
 struct equipment *equipment_new(void);
 
 /* Finds or adds a part. The pointer holds until the next is added. */
@@ -146,8 +149,9 @@ struct part *equipment_part(struct equipment *equipment, enum part_kind kind, un
 struct sensor *equipment_add_sensor(struct equipment *equipment, enum sensor_kind kind,
 				    const char *name);
 
-/* Gives back the room for growth, once nothing more is to be added. */
-void equipment_trim(struct equipment *equipment);
+/* Once nothing more is to be added: gives back the room for growth, and takes up the shared
+ * nameplate of an earlier reading, which may be NULL, if that is the same. */
+void equipment_trim(struct equipment *equipment, const struct nameplate *earlier);
 
 /* Copies a fixed-width field that is padded with NULs or spaces, as clean text. */
 #define PRODUCT_TEXT(member, bytes, length) product_text(member, sizeof(member), bytes, length)

@@ -127,7 +127,7 @@ static void take_identity(struct assembly *assembly, const struct equipment *equ
 {
 	struct hardware *hardware = assembly->hardware;
 
-	fill_nameplate(&assembly->product, &equipment->product);
+	fill_nameplate(&assembly->product, equipment->product);
 	if (!hardware->booted_at) {
 		hardware->booted_at = equipment->booted_at;
 		hardware->stamp = equipment->stamp;
@@ -148,10 +148,10 @@ static void add_module(struct assembly *assembly, const struct module *module, u
 		seen += !chip->status.lost_at;
 		hardware->mixed_generations |=
 			chip->placement.board_speed != first->placement.board_speed;
-		if (chip->status.equipment)
-			add_equipment(hardware, chip->status.equipment, chip->shape, skipped);
-		if (chip->status.equipment && !module->slot_kind && !chip->inventory)
-			take_identity(assembly, chip->status.equipment);
+		if (chip->equipment)
+			add_equipment(hardware, chip->equipment, chip->shape, skipped);
+		if (chip->equipment && !module->slot_kind && !chip->inventory)
+			take_identity(assembly, chip->equipment);
 	}
 	if (!module->slot_kind)
 		return;
@@ -160,12 +160,12 @@ static void add_module(struct assembly *assembly, const struct module *module, u
 	struct part board = { .ref = part_of_module(module),
 			      .state = seen ? PART_WORKING : PART_UNKNOWN };
 	const struct equipment *own =
-		ledger_chip_record(assembly->ledger, module->chips[0])->status.equipment;
+		ledger_chip_record(assembly->ledger, module->chips[0])->equipment;
 	struct part *part = add_part(hardware, &board, (struct stamp){ 0 });
 
 	part->module = module;
 	if (own)
-		fill_nameplate(&part->product, &own->product);
+		fill_nameplate(&part->product, own->product);
 }
 
 static bool has_sensor_on(const struct hardware *hardware, struct part_ref ref)
@@ -348,30 +348,25 @@ static void add_cables(const struct assembly *assembly)
 }
 
 /* Most chassis are one chip, whose nameplate need not be kept twice. */
-static void keep_product(const struct assembly *assembly)
+static const struct nameplate *keep_product(const struct assembly *assembly)
 {
 	const struct chassis *chassis = assembly->chassis;
-	const struct equipment *own =
+	const struct nameplate *own =
 		chassis->module_count
 			? ledger_chip_record(assembly->ledger, chassis->modules[0].chips[0])
-				  ->status.equipment
+				  ->status.product
 			: NULL;
-	struct hardware *hardware = assembly->hardware;
 
-	if (own && !memcmp(&own->product, &assembly->product, sizeof(own->product))) {
-		hardware->product_block = shared_ref(own);
-		hardware->product = &own->product;
-	} else {
-		hardware->product_block = hardware->product =
-			shared_copy(&assembly->product, sizeof(assembly->product));
-	}
+	return nameplate_is_same(own, &assembly->product)
+		       ? shared_ref(own)
+		       : shared_copy(&assembly->product, sizeof(assembly->product));
 }
 
 static void release_hardware(void *block)
 {
 	struct hardware *hardware = block;
 
-	shared_unref(hardware->product_block);
+	shared_unref(hardware->product);
 	free(hardware->parts);
 	free(hardware->sensors);
 }
@@ -400,7 +395,7 @@ const struct hardware *hardware_assemble(struct ledger *ledger, const struct cha
 
 	for (size_t i = 0; i < chassis->module_count; i++)
 		add_module(&assembly, &chassis->modules[i], skipped);
-	keep_product(&assembly);
+	hardware->product = keep_product(&assembly);
 	assembly.profile =
 		profile_for(&ledger->settings.profiles, chassis, hardware->product->part_number);
 	hardware->supply_watts = assembly.profile.supply_watts;

@@ -42,7 +42,6 @@ struct redundancy {
 
 struct hardware {
 	const struct nameplate *product; /* of the chassis as a whole; each chip may have its own */
-	const void *product_block;       /* the shared one that this is in */
 	msec_t booted_at;                /* 0 if unknown */
 	struct stamp stamp;              /* of booted_at */
 	struct part *parts;              /* by index */

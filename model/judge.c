@@ -251,12 +251,11 @@ static void judge_models(struct subject subject)
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < ledger->chip_count; i++) {
 			const struct chip_record *chip = ledger->chips[i];
-			const struct equipment *equipment = chip->status.equipment;
+			const struct nameplate *product = chip->status.product;
 
-			if (!equipment || !equipment->product.firmware[0] || chip->status.lost_at)
+			if (!product || !product->firmware[0] || chip->status.lost_at)
 				continue;
-			subject.key =
-				mix(text_hash(equipment->product.psid), chip->identity.device_id);
+			subject.key = mix(text_hash(product->psid), chip->identity.device_id);
 
 			struct chip_model *model = map_get(&models, subject.key);
 
@@ -271,8 +270,7 @@ static void judge_models(struct subject subject)
 			if (pass)
 				continue;
 			model->count++;
-			if (strcmp(equipment->product.firmware,
-				   model->first->status.equipment->product.firmware) != 0)
+			if (strcmp(product->firmware, model->first->status.product->firmware) != 0)
 				model->odd = chip;
 			else
 				model->like_first++;

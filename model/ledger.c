@@ -40,7 +40,7 @@ void chip_record_free(struct chip_record *chip)
 		free(port);
 	}
 	shared_unref(chip->status.driver_counters);
-	shared_unref(chip->status.equipment);
+	shared_unref(chip->equipment);
 	free(chip->ports);
 	free(chip->inventory);
 	free(chip);

@@ -278,9 +278,9 @@ bool reader_port_is_degraded(const struct reader *reader, const struct port *por
 const struct nameplate *reader_chip_product(const struct reader *reader, const struct chip *chip)
 {
 	static const struct nameplate blank;
-	const struct equipment *equipment = reader_chip_status(reader, chip)->equipment;
+	const struct nameplate *product = reader_chip_status(reader, chip)->product;
 
-	return equipment ? &equipment->product : &blank;
+	return product ? product : &blank;
 }
 
 const char *reader_chip_firmware(const struct reader *reader, const struct chip *chip)

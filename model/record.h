@@ -77,7 +77,8 @@ struct chip_record {
 	struct placement placement;
 	uint64_t remembered_chassis; /* where that has no GUID of its own; saved */
 	struct chip_status status;
-	struct port_record **ports; /* by number; NULL for those never seen */
+	const struct equipment *equipment; /* whose nameplate is in the status; or NULL */
+	struct port_record **ports;        /* by number; NULL for those never seen */
 	size_t port_slots;
 	msec_t booted_at, uptime_read_at; /* by its last reading of a switch's uptime */
 	msec_t restarted_at;              /* when that showed a restart */

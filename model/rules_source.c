@@ -169,7 +169,7 @@ static enum verdict judge_firmware(const struct subject *subject, enum alarm_kin
 static void describe_firmware(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
 	const struct chip_model *model = subject->model;
-	const struct nameplate *first = &model->first->status.equipment->product;
+	const struct nameplate *first = model->first->status.product;
 
 	alarm->value = (double)model->like_first;
 	alarm->limit = (double)model->count;
@@ -180,7 +180,7 @@ static void describe_firmware(const struct subject *subject, bool faulty, struct
 	    model->first->shape->name);
 	if (faulty && model->odd)
 		SAY(alarm, "%s, but %s runs %s", alarm->text, model->odd->shape->name,
-		    model->odd->status.equipment->product.firmware);
+		    model->odd->status.product->firmware);
 }
 
 const struct rule model_rules[] = {

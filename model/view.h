@@ -15,7 +15,7 @@ struct chip_status {
 	uint8_t health;        /* enum health, from its own alarms */
 	uint8_t health_rollup; /* and from those of its ports */
 	const struct driver_counters *driver_counters;
-	const struct equipment *equipment;
+	const struct nameplate *product; /* shared; NULL if it has not been read */
 };
 
 /* InfiniBand's own numbers. */

@@ -89,7 +89,7 @@ static void take_module(const struct readout *readout, const struct cell *name,
 	} else if (place.is_fan_unit) {
 		place_describe_fan_unit(equipment, &place, &product, state);
 	} else if (strcasecmp(place.path, "CHASSIS") == 0) {
-		equipment->product = product;
+		*equipment->product = product;
 	}
 }
 
@@ -121,5 +121,5 @@ void decode_efm(const struct readout *readout, struct equipment *equipment)
 		for (size_t j = 0; j < names->count; j++)
 			tables[i].take(readout, &names->cells[j], equipment);
 	}
-	take_description(readout_text(readout, SYS_DESCR, 0), &equipment->product);
+	take_description(readout_text(readout, SYS_DESCR, 0), equipment->product);
 }

@@ -137,10 +137,10 @@ static void take_part(const struct readout *readout, const struct cell *entity,
 	} else if (place.is_fan_unit) {
 		place_describe_fan_unit(equipment, &place, &product,
 					state_of(readout, entity->row));
-	} else if (!equipment->product.name[0] &&
+	} else if (!equipment->product->name[0] &&
 		   (class == CLASS_CHASSIS || (isnan(class) && entity->row == CHASSIS_ROW))) {
-		equipment->product = product;
-		text_copy(equipment->product.name, sizeof(product.name), entity->text);
+		*equipment->product = product;
+		text_copy(equipment->product->name, sizeof(product.name), entity->text);
 	}
 }
 
@@ -206,5 +206,5 @@ void decode_mlnxos(const struct readout *readout, struct equipment *equipment)
 	for (size_t i = 0; i < equipment->part_count; i++)
 		if (equipment->parts[i].ref.kind == PART_SUPPLY)
 			judge_supply(equipment, &equipment->parts[i]);
-	take_description(readout_text(readout, SYS_DESCR, 0), &equipment->product);
+	take_description(readout_text(readout, SYS_DESCR, 0), equipment->product);
 }

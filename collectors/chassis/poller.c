@@ -149,8 +149,8 @@ static bool has_data(const struct equipment *equipment)
 
 static bool says_nothing(const struct equipment *equipment)
 {
-	return !equipment->part_count && !equipment->sensor_count && !equipment->product.name[0] &&
-	       !equipment->product.firmware[0];
+	return !equipment->part_count && !equipment->sensor_count && !equipment->product->name[0] &&
+	       !equipment->product->firmware[0];
 }
 
 /* Returns a reading with data, or NULL. */

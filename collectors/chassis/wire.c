@@ -30,6 +30,7 @@ struct news_header {
 	size_t has_equipment;
 	struct error failure;
 	struct equipment equipment;
+	struct nameplate product;
 };
 
 static char **text_member(struct management_settings *settings, size_t which)
@@ -148,6 +149,7 @@ int wire_send_news(struct wire *wire, size_t index, const struct management_news
 	if (news->equipment) {
 		header.has_equipment = true;
 		header.equipment = *news->equipment;
+		header.product = *news->equipment->product;
 	}
 	if (put(wire, &header, sizeof(header)) &&
 	    put(wire, equipment->parts, equipment->part_count * sizeof(struct part)) &&
@@ -233,7 +235,7 @@ int wire_receive_news(struct wire *wire, size_t *index, struct management_news *
 	struct equipment *equipment = equipment_new();
 
 	equipment->stamp = sent->stamp;
-	equipment->product = sent->product;
+	*equipment->product = header.product;
 	equipment->booted_at = sent->booted_at;
 	if (!get_items(wire, sent, equipment)) {
 		shared_unref(equipment);

@@ -45,7 +45,7 @@ static void take_general_info(struct inspector *inspector, unsigned number UNUSE
 
 	if (!data)
 		return;
-	general_info_decode(data, &inventory->chip, &inspector->equipment->product);
+	general_info_decode(data, &inventory->chip, inspector->equipment->product);
 	inventory->has_general_info = true;
 	take_uptime(inspector, before);
 }
@@ -81,7 +81,7 @@ static void take_mgir(struct inspector *inspector, unsigned number UNUSED, const
 
 	if (!data)
 		return;
-	mgir_decode(data, &inspector->inventory.chip, &inspector->equipment->product);
+	mgir_decode(data, &inspector->inventory.chip, inspector->equipment->product);
 	take_uptime(inspector, before);
 }
 
@@ -95,7 +95,7 @@ static void take_msgi(struct inspector *inspector, unsigned number UNUSED, const
 {
 	inspector->inventory.has_nameplate = data;
 	if (data)
-		msgi_decode(data, &inspector->equipment->product);
+		msgi_decode(data, inspector->equipment->product);
 }
 
 static bool next_mtcap(struct inspector *inspector, struct register_index *index UNUSED,
@@ -226,12 +226,9 @@ static void take_fan(struct inspector *inspector, unsigned number, const uint8_t
 
 static void begin(struct inspector *inspector)
 {
-	const struct equipment *before = inspector->equipment;
-
 	inspector->equipment = equipment_new();
-	if (before)
-		inspector->equipment->product = before->product;
-	shared_unref(before);
+	if (inspector->product)
+		*inspector->equipment->product = *inspector->product;
 }
 
 static void end(struct inspector *inspector, bool complete)
@@ -244,10 +241,14 @@ static void end(struct inspector *inspector, bool complete)
 			equipment_part(equipment, PART_FAN, number)->state = PART_ABSENT;
 		}
 	}
-	equipment_trim(equipment);
+	equipment_trim(equipment, inspector->product);
 	equipment->stamp = inspector_stamp(inspector, inspector->wiring.settings->health_interval);
 	if (complete && inspector->inventory.has_general_info)
 		ledger_chip_equipment(inspector->wiring.chip, equipment);
+	shared_unref(inspector->product);
+	inspector->product = shared_ref(equipment->product);
+	shared_unref(equipment);
+	inspector->equipment = NULL;
 }
 
 static const struct stage stages[] = {

@@ -105,7 +105,8 @@ struct inspector {
 	size_t thermometer_count;
 	uint16_t fans, fans_ever, fans_out_of_range;
 	bool had_supplies;
-	struct equipment *equipment; /* of the latest round, which hands its nameplate on */
+	struct equipment *equipment;     /* of health_round, or NULL */
+	const struct nameplate *product; /* shared; each round hands it on to the next */
 
 	struct inspected_port *ports; /* by number */
 	struct cage *cages;

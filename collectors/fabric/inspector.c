@@ -11,7 +11,7 @@
 #define LONGEST_BACKOFF_SHIFT 6
 /* A refusal is remembered for this long, in case it was the device's passing mood. */
 #define REFUSAL_MEMORY HOURS(1)
-#define SWEEPS_TO_SPREAD_OVER 8
+#define SWEEPS_TO_SPREAD_OVER 32
 #define EVERY_INDEX 0xffff
 #define STATUS_CODE(status) ((status)&0x1c)
 #define STATUS_BAD_PARAMETER 0x1c
@@ -49,6 +49,7 @@ void inspector_free(struct inspector *inspector)
 		free(cage);
 	}
 	shared_unref(inspector->equipment);
+	shared_unref(inspector->product);
 	free(inspector->reading);
 	free(inspector->inventory.fan_limits);
 	free(inspector->refusals);
@@ -102,8 +103,8 @@ static void start_afresh(struct inspector *inspector)
 	inspector->distrusted = false;
 	free(inspector->inventory.fan_limits);
 	inspector->inventory = (struct inventory){ 0 };
-	shared_unref(inspector->equipment);
-	inspector->equipment = NULL;
+	shared_unref(inspector->product);
+	inspector->product = NULL;
 	inspector->refusal_count = 0;
 	inspector->failed_rounds = 0;
 	inspector->health_due = 0;

@@ -95,9 +95,9 @@ TEST(early_indexes_are_read_by_path)
 	reading(4, "MGMT/SX", CELSIUS, 475, OK);
 	reading(5, "IB1/9 Port Module Sensor, Tx Power, Channel 1", WATTS, 6, OK);
 	decode();
-	assert_string_equal(equipment->product.name, "SX6036");
-	assert_string_equal(equipment->product.firmware, "SX_3.3.5200");
-	assert_string_equal(equipment->product.serial, "MT1");
+	assert_string_equal(equipment->product->name, "SX6036");
+	assert_string_equal(equipment->product->firmware, "SX_3.3.5200");
+	assert_string_equal(equipment->product->serial, "MT1");
 	assert_int_equal(equipment->booted_at, NOW - SECONDS(5));
 	assert_int_equal(equipment->sensor_count, 2);
 	assert_int_equal(part(PART_SUPPLY, 1)->state, PART_WORKING);
@@ -251,7 +251,7 @@ TEST(efm_states_are_sentences)
 	text(EFM_MODULE_NAME, 3, "FAN2");
 	text(EFM_MODULE_SERIAL, 3, "F2");
 	decode();
-	assert_string_equal(equipment->product.firmware, "EFM_1.1.3000");
+	assert_string_equal(equipment->product->firmware, "EFM_1.1.3000");
 	assert_int_equal(part(PART_FAN, 2)->state, PART_WORKING);
 	assert_string_equal(part(PART_FAN, 2)->product.serial, "F2");
 	assert_int_equal(part(PART_FAN, 3)->state, PART_DEGRADED);
