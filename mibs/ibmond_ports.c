@@ -113,7 +113,7 @@ static struct mib_value rate_cell(const struct reader *reader, const struct port
 	case PORT_TX_PACKET_RATE:
 		return mib_rounded_gauge(rate->packets_per_second);
 	default:
-		return mib_rounded_gauge(rate->utilization * 100.0);
+		return mib_rounded_gauge(reader_utilization(reader, port, direction) * 100.0);
 	}
 }
 

@@ -164,6 +164,7 @@ struct port_record *ledger_port(struct chip_record *chip, unsigned number)
 
 		port->chip = chip;
 		port->number = number;
+		port->wait_share = NAN;
 		port->status.slow = slow_status_new();
 		chip->ports[number] = port;
 		port_changed(port);

@@ -24,11 +24,12 @@ enum direction {
 	DIRECTION_COUNT
 };
 
+#define UNKNOWN_RATE (-1.0F)
+
 /* Averages between the last two readings. Negative means unknown. */
 struct traffic_rate {
 	float bits_per_second;
 	float packets_per_second;
-	float utilization; /* percent of the link's data rate */
 };
 
 /* Shared (util/shared.h), and so is each block that it points to. Those may be NULL. */

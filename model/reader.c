@@ -225,6 +225,19 @@ const struct traffic_rate *reader_rate(const struct reader *reader, const struct
 	return port_is_fresh(reader, port, status->main_stamp) ? &status->rates[direction] : NULL;
 }
 
+float reader_utilization(const struct reader *reader, const struct port *port,
+			 enum direction direction)
+{
+	const struct traffic_rate *rate = reader_rate(reader, port, direction);
+	const struct link *link = &reader_port_status(reader, port)->link;
+	uint64_t capacity = link_data_rate(link->lanes, link->speed);
+
+	if (!rate || rate->bits_per_second < 0 || !capacity)
+		return UNKNOWN_RATE;
+	/* The time of a reading is only known to within a round trip. */
+	return (float)fmin(100, 100.0 * rate->bits_per_second / (double)capacity);
+}
+
 const struct lane_totals *reader_lanes(const struct reader *reader, const struct port *port)
 {
 	port = as_on_subnet(reader, port);

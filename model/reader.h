@@ -76,6 +76,10 @@ counter_set reader_saturated(const struct reader *reader, const struct port *por
 const struct traffic_rate *reader_rate(const struct reader *reader, const struct port *port,
 				       enum direction direction);
 
+/* Percent of the link's data rate; negative if unknown. */
+float reader_utilization(const struct reader *reader, const struct port *port,
+			 enum direction direction);
+
 const struct lane_totals *reader_lanes(const struct reader *reader, const struct port *port);
 const struct driver_counters *reader_port_driver_counters(const struct reader *reader,
 							  const struct port *port);

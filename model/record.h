@@ -47,7 +47,9 @@ struct port_record {
 	struct port *shape; /* in the ledger's topology, while it has one */
 	struct port_identity identity;
 	struct ipoib_interface *interfaces;
-	size_t interface_count;
+	unsigned interface_count;
+	float wait_share; /* percent of the time in which it had data that it could not send; or NAN
+			   */
 	struct port_status status;
 	counter_set ever_read;
 	counter_set wide;
@@ -57,8 +59,6 @@ struct port_record {
 	msec_t down_since;   /* 0 unless it was up and is not */
 	struct tally *tallies;
 	struct link_end usual_peer;
-	float wait_share; /* percent of the time in which it had data that it could not send */
-	bool has_wait_share;
 	const char *neighbor_excess; /* the limit that the far end is beyond; or NULL */
 	uint64_t duplicate_guid; /* that the far end gives, though another device has it; or 0 */
 	uint8_t best_lanes, best_speed; /* that this link has ever run at */

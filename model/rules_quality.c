@@ -196,7 +196,7 @@ static double bit_error_rate(const struct port_record *port)
 
 static double wait_share(const struct port_record *port)
 {
-	return port->has_wait_share ? port->wait_share : NAN;
+	return port->wait_share;
 }
 
 static struct finding find_level(const struct subject *subject, enum alarm_kind kind)

@@ -7,7 +7,6 @@
 #include "util/shared.h"
 #include "util/text.h"
 
-#define UNKNOWN_RATE (-1.0F)
 /* Fewer ticks of waiting than this are no congestion, however little is being sent. */
 #define NOTABLE_WAITS_PER_MSEC 1000
 
@@ -93,29 +92,20 @@ static void set_rates(struct port_status *status, const uint64_t *before, counte
 {
 	static const enum counter octets[] = { COUNTER_TX_OCTETS, COUNTER_RX_OCTETS };
 	static const enum counter packets[] = { COUNTER_TX_PACKETS, COUNTER_RX_PACKETS };
-	uint64_t capacity = link_data_rate(status->link.lanes, status->link.speed);
 	double seconds = (double)elapsed / 1000;
 
 	for (enum direction d = 0; d < DIRECTION_COUNT; d++) {
 		struct traffic_rate *rate = &status->rates[d];
 
-		*rate = (struct traffic_rate){ UNKNOWN_RATE, UNKNOWN_RATE, UNKNOWN_RATE };
+		*rate = (struct traffic_rate){ UNKNOWN_RATE, UNKNOWN_RATE };
 		if (elapsed <= 0)
 			continue;
 		if (exact & COUNTER_BIT(packets[d]))
 			rate->packets_per_second =
 				(float)(growth_of(status, before, packets[d]) / seconds);
-		if (!(exact & COUNTER_BIT(octets[d])))
-			continue;
-
-		double bits = 8 * growth_of(status, before, octets[d]) / seconds;
-
-		rate->bits_per_second = (float)bits;
-		/* The time of a reading is only known to within a round trip. */
-		if (capacity)
-			rate->utilization = bits < (double)capacity
-						    ? (float)(100 * bits / (double)capacity)
-						    : 100;
+		if (exact & COUNTER_BIT(octets[d]))
+			rate->bits_per_second =
+				(float)(8 * growth_of(status, before, octets[d]) / seconds);
 	}
 }
 
@@ -142,11 +132,13 @@ static void set_wait_share(struct port_record *port, const uint64_t *before, cou
 	double waits = growth_of(&port->status, before, COUNTER_TX_WAIT);
 	double words = growth_of(&port->status, before, COUNTER_TX_OCTETS) / 4;
 
-	port->has_wait_share = elapsed > 0 && (exact & COUNTER_BIT(COUNTER_TX_WAIT)) &&
-			       (exact & COUNTER_BIT(COUNTER_TX_OCTETS));
-	port->wait_share = waits > NOTABLE_WAITS_PER_MSEC * (double)elapsed
-				   ? (float)(100 * waits / (waits + words))
-				   : 0;
+	if (elapsed <= 0 || !(exact & COUNTER_BIT(COUNTER_TX_WAIT)) ||
+	    !(exact & COUNTER_BIT(COUNTER_TX_OCTETS)))
+		port->wait_share = NAN;
+	else if (waits > NOTABLE_WAITS_PER_MSEC * (double)elapsed)
+		port->wait_share = (float)(100 * waits / (waits + words));
+	else
+		port->wait_share = 0;
 }
 
 void ledger_port_counters(struct port_record *port, enum counter_group group,

@@ -70,14 +70,17 @@ static const struct oem_property adapter_properties[] = {
 
 const struct oem_type oem_adapter_metrics = { OEM_TYPE("AdapterMetrics", adapter_properties) };
 
-static json_t *rate_object(const struct traffic_rate *rate)
+static json_t *rate_object(const struct reader *reader, const struct port *port,
+			   enum direction direction)
 {
+	const struct traffic_rate *rate = reader_rate(reader, port, direction);
 	json_t *object = oem_object(&oem_rate);
 
 	if (rate) {
 		oem_set(object, "BitsPerSecond", value_decimal(rate->bits_per_second));
 		oem_set(object, "FramesPerSecond", value_decimal(rate->packets_per_second));
-		oem_set(object, "UtilizationPercent", value_decimal(rate->utilization));
+		oem_set(object, "UtilizationPercent",
+			value_decimal(reader_utilization(reader, port, direction)));
 	}
 	return object;
 }
@@ -175,8 +178,8 @@ json_t *build_port_metrics(const struct target *target)
 	oem_set(oem, "ReadingTime", value_time(status->main_stamp.at));
 	oem_set(oem, "DetailReadingTime", value_time(status->slow->detail_stamp.at));
 	oem_set(oem, "DiscontinuityTime", value_time(status->slow->discontinuity_at));
-	oem_set(oem, "TXRate", rate_object(reader_rate(reader, port, DIRECTION_TX)));
-	oem_set(oem, "RXRate", rate_object(reader_rate(reader, port, DIRECTION_RX)));
+	oem_set(oem, "TXRate", rate_object(reader, port, DIRECTION_TX));
+	oem_set(oem, "RXRate", rate_object(reader, port, DIRECTION_RX));
 	oem_set(oem, "BitErrorRates", error_rates(reader_error_rates(reader, port)));
 	oem_set(oem, "VirtualLanes", lane_list(reader_lanes(reader, port)));
 	oem_set(oem, "HardwareCounters",

@@ -13,8 +13,8 @@ static double known_or_nan(float rate)
 /* What a faceplate needs. */
 static void sketch_port(json_t *object, const struct reader *reader, const struct port *port)
 {
-	const struct traffic_rate *sent = reader_rate(reader, port, DIRECTION_TX);
-	const struct traffic_rate *received = reader_rate(reader, port, DIRECTION_RX);
+	float sent = reader_utilization(reader, port, DIRECTION_TX);
+	float received = reader_utilization(reader, port, DIRECTION_RX);
 	const struct port *peer = reader_peer(reader, port);
 
 	set_text(object, "guid", port->chip->id);
@@ -26,10 +26,7 @@ static void sketch_port(json_t *object, const struct reader *reader, const struc
 	set_text(object, "health", health_names[reader_port_health(reader, port)]);
 	set_flag(object, "isDegraded", reader_port_is_degraded(reader, port));
 	set_text(object, "peerName", peer ? peer->chip->name : "");
-	if (sent && received)
-		set_real(
-			object, "load",
-			fmax(known_or_nan(sent->utilization), known_or_nan(received->utilization)));
+	set_real(object, "load", fmax(known_or_nan(sent), known_or_nan(received)));
 }
 
 static void append_port(const struct reader *reader, const struct port *port, void *list)
@@ -147,7 +144,8 @@ static void describe_link(json_t *object, const struct reader *reader, const str
 
 		if (rate) {
 			set_real(traffic, "bitsPerSecond", known_or_nan(rate->bits_per_second));
-			set_real(traffic, "load", known_or_nan(rate->utilization));
+			set_real(traffic, "load",
+				 known_or_nan(reader_utilization(reader, port, direction)));
 		}
 	}
 }

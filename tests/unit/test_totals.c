@@ -49,7 +49,9 @@ TEST(data_is_multiplied_by_four_once)
 	/* 25 Gb/s for 10 s, on a link of 100 Gb/s. */
 	enter(&fixture, COUNTER_TX_OCTETS, 100 + 7812500000, true);
 	assert_float_equal(tx_rate(&fixture)->bits_per_second, 25e9, 1e4);
-	assert_float_equal(tx_rate(&fixture)->utilization, 25, 1e-4);
+	assert_float_equal(reader_utilization(&fixture.reader, fixture_port(&fixture, LEAF_GUID, 1),
+					      DIRECTION_TX),
+			   25, 1e-4);
 	assert_true(tx_rate(&fixture)->packets_per_second < 0);
 	fixture_stop(&fixture);
 }
