@@ -265,7 +265,7 @@ static void restore_lanes(struct port_record *port, const uint8_t *entry, size_t
 		all[entry[ENTRY_FLAGS]].totals[c] = get_be(entry + ENTRY_TOTAL, 8);
 		all[entry[ENTRY_FLAGS]].raw[c] = get_be(entry + ENTRY_RAW, 8);
 	}
-	port_status_edit(&port->status)->lanes = lanes_new(all, 0, 0, (struct stamp){ 0 });
+	port_status_edit(&port->status)->lanes = lanes_new(all, 0, 0);
 }
 
 static struct port_record *port_at(struct ledger *ledger, sqlite3_stmt *row, int guid_column)

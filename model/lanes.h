@@ -1,11 +1,11 @@
-/* Totals for a port's virtual lanes. Immutable and shared (util/shared.h). */
+/* Totals for a port's virtual lanes. Immutable and shared (util/shared.h). They are read
+ * with the detail counters, and have their stamp. */
 #ifndef IBMOND_MODEL_LANES_H
 #define IBMOND_MODEL_LANES_H
 
 #include <stddef.h>
 
 #include "model/counter.h"
-#include "model/stamp.h"
 
 struct lane_total {
 	uint8_t lane;
@@ -17,7 +17,6 @@ struct lane_total {
 
 /* Most lanes never carry anything, so only those that have counted take room. */
 struct lane_totals {
-	struct stamp stamp;
 	uint16_t listed; /* bit n: lane n is in operation, or has been */
 	uint16_t stored; /* bit n: it is in the array */
 	uint8_t known;
@@ -26,7 +25,7 @@ struct lane_totals {
 
 /* From all lanes, by number. known says which counters the last reading had. */
 const struct lane_totals *lanes_new(const struct lane_total all[LANE_COUNT], unsigned listed,
-				    unsigned known, struct stamp stamp);
+				    unsigned known);
 
 /* The lanes that are listed, in order. NULL has none. */
 size_t lanes_count(const struct lane_totals *lanes);

@@ -106,8 +106,8 @@ struct lane_sample {
 	uint32_t raw[LANE_COUNTER_COUNT][LANE_COUNT];
 };
 
-void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample,
-		       struct stamp stamp);
+/* Together with the port's detail counters. */
+void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample);
 
 /* Adds what has been counted since the sample just entered, but leaves the rates as they are. */
 void ledger_port_top_up(struct port_record *port, const struct counter_sample *sample);

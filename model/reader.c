@@ -242,9 +242,9 @@ const struct lane_totals *reader_lanes(const struct reader *reader, const struct
 {
 	port = as_on_subnet(reader, port);
 
-	const struct lane_totals *lanes = reader_port_status(reader, port)->slow->lanes;
+	const struct slow_status *slow = reader_port_status(reader, port)->slow;
 
-	return lanes && port_is_fresh(reader, port, lanes->stamp) ? lanes : NULL;
+	return port_is_fresh(reader, port, slow->detail_stamp) ? slow->lanes : NULL;
 }
 
 static const struct port *cable_reader(const struct reader *reader, const struct port *port)

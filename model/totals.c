@@ -245,8 +245,7 @@ static void enter_lane(struct port_record *port, struct lane_total *lane,
 	}
 }
 
-void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample,
-		       struct stamp stamp)
+void ledger_port_lanes(struct port_record *port, const struct lane_sample *sample)
 {
 	const struct lane_totals *old = port->status.slow->lanes;
 	unsigned data_lanes = port->status.link.data_vls ? port->status.link.data_vls : 1;
@@ -262,7 +261,7 @@ void ledger_port_lanes(struct port_record *port, const struct lane_sample *sampl
 		if (listed & 1U << number)
 			enter_lane(port, &all[number], sample);
 	}
-	port_status_edit(&port->status)->lanes = lanes_new(all, listed, sample->known, stamp);
+	port_status_edit(&port->status)->lanes = lanes_new(all, listed, sample->known);
 	shared_unref(old);
 }
 

@@ -138,7 +138,7 @@ static void enter_port(struct node_port *port)
 	struct stamp stamp = { port->details->at, settings->detail_interval + settings->interval };
 
 	ledger_port_counters(port->record, COUNTERS_DETAIL, &port->details->counters, stamp);
-	ledger_port_lanes(port->record, &port->details->lanes, stamp);
+	ledger_port_lanes(port->record, &port->details->lanes);
 }
 
 void details_enter(struct subnet *subnet, bool trusted)

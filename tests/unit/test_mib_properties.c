@@ -82,7 +82,7 @@ static void add_readings(struct port_record *port, unsigned number, struct stamp
 	link.data_vls = roll(&dice, 3);
 	ledger_port_link(port, &link, stamp);
 	ledger_port_counters(port, roll(&dice, COUNTER_GROUP_COUNT), &sample, stamp);
-	ledger_port_lanes(port, &lanes, stamp);
+	ledger_port_lanes(port, &lanes);
 	if (one_in(&dice, 2))
 		add_cable(port, number, stamp);
 }

@@ -81,7 +81,7 @@ static int set_up(void **state UNUSED)
 	lanes.raw[LANE_TX_WAIT][1] = UINT16_MAX;
 	fixture_start(&fixture);
 	enter_counters(ALL_COUNTERS, 1ULL << 32);
-	ledger_port_lanes(ledger_port(fixture.leaf, 1), &lanes, fixture_stamp(&fixture));
+	ledger_port_lanes(ledger_port(fixture.leaf, 1), &lanes);
 	publish_host();
 	fixture_commit(&fixture);
 	return 0;

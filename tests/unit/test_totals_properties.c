@@ -200,7 +200,7 @@ static void sweep(void)
 	ledger_port_link(port, &fixture_link_up, stamp);
 	for (enum counter_group group = 0; group < COUNTER_GROUP_COUNT; group++)
 		ledger_port_counters(port, group, &sample, stamp);
-	ledger_port_lanes(port, &lanes, stamp);
+	ledger_port_lanes(port, &lanes);
 	if (one_in(&world.dice, 6))
 		clear_own(port, &sample);
 
