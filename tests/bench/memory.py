@@ -3,15 +3,18 @@
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from bench import meter, score
-from bench.rig import Rig
+from bench.rig import PATIENCE, Daemon, Rig
 from lab import paths, sysfs
 from lab.daemon import Ibmond
-from lab.eeprom import PASSIVE_COPPER, sff8636
+from lab.eeprom import PASSIVE_COPPER, Eeprom, sff8636
+from lab.fleet import COUNTERS, OBJECTS, Fleet
 from lab.ports import accepts, free_port
 from lab.process import Process, run
 from lab.services import Snmpd
+from lab.topology import Node
 
 BASE_MEBIBYTES = 16
 COUNTER_FILES = """VL15_dropped excessive_buffer_overrun_errors link_downed link_error_recovery
@@ -21,43 +24,72 @@ COUNTER_FILES = """VL15_dropped excessive_buffer_overrun_errors link_downed link
     port_xmit_data port_xmit_discards port_xmit_packets port_xmit_wait symbol_error
     unicast_rcv_packets unicast_xmit_packets""".split()
 DRIVER_COUNTERS = 25  # as mlx5 has
+CABLE_STATE, PLUGGED = f"{OBJECTS}.12.1.1", 3
+CABLE_TEMPERATURE, PER_DEGREE = f"{OBJECTS}.12.1.19", 10
+A_DETAIL_COUNTER = f"{OBJECTS}.5.1.{list(COUNTERS).index('RXLoopingErrors') + 1}"
 
 
-def use(rig: Rig, plain: bool) -> tuple[float, float]:
-    """MiB between sweeps and at the peak, once it has read all and served SNMP and HTTPS."""
+def _served(rig: Rig, daemon: Daemon) -> tuple[float, float]:
+    """MiB between sweeps and at the peak, once it has served SNMP and HTTPS."""
     switch = rig.fabric.topology.switches[-1]
-    # So that the slow work has the same share of the time on a subnet of any size. Sensors and
-    # cables are read more than once, since old and new readings then take room side by side.
-    seconds = max(2, rig.ports // 10000)
-    with rig.daemon(plain=plain, interval=f"{seconds}s", detail_interval=f"{30 * seconds}s",
-                    health_interval=f"{3 * seconds}s",
-                    cable_interval=f"{10 * seconds}s") as daemon:
-        daemon.wait_sweeps(14 if plain else 24)
-        assert daemon.snmp.walk("1.3.6.1.2.1.31", switch.context)
-        daemon.redfish.get(f"/redfish/v1/Fabrics/IB/Switches/{switch.context}/Ports/1")
-        daemon.wait_sweeps(16 if plain else 26)
-        return meter.mebibytes(daemon.process, "VmRSS"), meter.mebibytes(daemon.process, "VmHWM")
+    assert daemon.snmp.walk("1.3.6.1.2.1.31", switch.context)
+    daemon.redfish.get(f"/redfish/v1/Fabrics/IB/Switches/{switch.context}/Ports/1")
+    daemon.wait_sweeps(Fleet(daemon).source("sweeps") + 2)
+    return meter.mebibytes(daemon.process, "VmRSS"), meter.mebibytes(daemon.process, "VmHWM")
 
 
-def _fit_out(rig: Rig) -> None:
+def _intervals(seconds: int) -> dict[str, Any]:
+    """The defaults, all shortened alike."""
+    return {"interval": f"{seconds}s", "detail_interval": f"{30 * seconds}s",
+            "health_interval": f"{3 * seconds}s", "cable_interval": f"{30 * seconds}s"}
+
+
+def counters_only(rig: Rig) -> tuple[float, float]:
+    # So that the slow work has the same share of the time on a subnet of any size.
+    with rig.daemon(plain=True, **_intervals(max(2, rig.ports // 10000))) as daemon:
+        daemon.wait_sweeps(14)
+        return _served(rig, daemon)
+
+
+def _await_values(daemon: Daemon, column: str, count: int, value: int) -> None:
+    def has_them() -> bool:
+        time.sleep(5)  # seldom, since each walk takes the lab's time
+        return sum(found == value for found in daemon.snmp.walk(column).values()) == count
+    daemon.process.until(has_them, f"{count} times {value} in {column}", PATIENCE)
+
+
+def _plug(rig: Rig, ends: list[tuple[Node, int]], eeprom: Eeprom) -> None:
+    for node, port in ends:
+        rig.fabric.hardware(node).plug(port, eeprom)
+
+
+def fully_equipped(rig: Rig) -> tuple[float, float]:
     """Sensors in every device, traffic on every link, and optical cables between switches."""
-    fabric = rig.fabric
-    copper, optical = sff8636(technology=PASSIVE_COPPER), sff8636()
-    for link in fabric.topology.links:
-        for node, port in ((link.a, link.a_port), (link.b, link.b_port)):
-            fabric.hardware(node).plug(
-                port, optical if link.a.is_switch and link.b.is_switch else copper)
-            fabric.set_traffic(node, port, 1e9)
-            fabric.set_counter(node, port, "LinkDownedCounter", 1)
+    copper: list[tuple[Node, int]] = []
+    optical: list[tuple[Node, int]] = []
+    for link in rig.fabric.topology.links:
+        kind = optical if link.a.is_switch and link.b.is_switch else copper
+        kind += [(link.a, link.a_port), (link.b, link.b_port)]
+    for node, port in copper + optical:
+        rig.fabric.set_traffic(node, port, 1e9)
+        rig.fabric.set_counter(node, port, "LinkDownedCounter", 1)
+    _plug(rig, copper, sff8636(technology=PASSIVE_COPPER))
+    _plug(rig, optical, sff8636(temperature=41))
+    with rig.daemon(plain=False, **_intervals(5)) as daemon:
+        _await_values(daemon, CABLE_STATE, rig.ports, PLUGGED)
+        _await_values(daemon, A_DETAIL_COUNTER, rig.ports, 0)
+        # At the second reading, old and new ones take room side by side.
+        _plug(rig, optical, sff8636(temperature=42))
+        _await_values(daemon, CABLE_TEMPERATURE, len(optical), 42 * PER_DEGREE)
+        return _served(rig, daemon)
 
 
 def fabric(rig: Rig) -> None:
     """Resident memory, shared libraries included"""
     budget = BASE_MEBIBYTES + 2 * rig.ports / 1024
-    for what, plain in (("counters only", True), ("with sensors and cables", False)):
-        if not plain:
-            _fit_out(rig)
-        between, peak = use(rig, plain)
+    for what, measure in (("counters only", counters_only),
+                          ("with sensors and cables", fully_equipped)):
+        between, peak = measure(rig)
         score.at_most(f"{what}: MiB between sweeps", [between], budget)
         score.at_most(f"{what}: MiB at the peak", [peak], budget)
 

@@ -84,7 +84,7 @@ def large(small: Rig) -> None:
                        for rig in rigs]
             _compare("walk of all ports", rigs, lambda n: _walk_seconds(rigs[n], daemons[n]))
             _compare("/metrics", rigs, lambda n: _scrape_seconds(rigs[n], daemons[n]))
-        peaks = [memory.use(rig, plain=True)[1] for rig in rigs]
+        peaks = [memory.counters_only(rig)[1] for rig in rigs]
         each = [(peak - memory.BASE_MEBIBYTES) * 1024 / rig.ports for peak, rig in zip(peaks, rigs)]
         score.figure(f"memory at the peak: {rigs[1].ports:,} ports", peaks[1:], "MiB")
         score.at_most("memory beyond 16 MiB for each port, large / small", [each[1] / each[0]], 1.3)
