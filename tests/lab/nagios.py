@@ -53,10 +53,10 @@ def _own_user_and_group() -> tuple[str, str]:
     return pwd.getpwuid(os.getuid()).pw_name, grp.getgrgid(os.getgid()).gr_name
 
 
-def _copy_shipped(name: str, scratch: Path, credentials: Path) -> Path:
+def _copy_shipped(name: str, scratch: Path, credentials: Path, options: str = "") -> Path:
     text = (SHIPPED / name).read_text()
     assert CREDENTIALS in text
-    (scratch / name).write_text(text.replace(CREDENTIALS, str(credentials)))
+    (scratch / name).write_text(text.replace(CREDENTIALS, f"{credentials}{options}"))
     return scratch / name
 
 
@@ -84,8 +84,11 @@ class Nagios:
                  "object_cache_file": "objects.cache", "temp_file": "temp", "temp_path": ".",
                  "check_result_path": "results", "query_socket": "query", "log_archive_path": ".",
                  "resource_file": "resource.cfg", "cfg_file": "objects.cfg"}
+        # The delay of a notification counts from the start of the check. With minutes this short,
+        # the plugin's 10 s would use up nearly all of it.
+        commands = _copy_shipped("ibmond-commands.cfg", scratch, credentials, " -t 3")
         (scratch / "nagios.cfg").write_text("\n".join([
-            f"cfg_file={_copy_shipped('ibmond-commands.cfg', scratch, credentials)}",
+            f"cfg_file={commands}",
             *(f"{key}={scratch / name}" for key, name in files.items()),
             f"nagios_user={user}", f"nagios_group={group}", "check_for_updates=0", "use_syslog=0",
             "check_external_commands=0", "retain_state_information=0", "interval_length=3",
