@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import memory, scale, score, serving, sweeps
+from bench import disk, memory, outage, scale, score, serving, sweeps
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -24,19 +24,30 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
     "memory": memory.fabric,  # last, since the cables that it plugs in stay
 }
 
+# These run at three sizes, or at those in BENCH_PORTS.
+OUTAGES: dict[str, outage.Row] = {
+    "event": disk.one_event,
+}
+
 
 def main(names: list[str]) -> int:
-    if unknown := set(names) - BENCHMARKS.keys():
-        print(f"There is no benchmark {', '.join(unknown)}. Choose from: {' '.join(BENCHMARKS)}",
+    known = [*BENCHMARKS, *OUTAGES]
+    if unknown := set(names) - set(known):
+        print(f"There is no benchmark {', '.join(unknown)}. Choose from: {' '.join(known)}",
               file=sys.stderr)
         return 2
-    with tempfile.TemporaryDirectory(prefix="ibbench") as scratch, ExitStack() as cleanup:
-        rig = Rig(two_levels(), Path(scratch), cleanup)
-        print(f"A simulated fat tree of {rig.ports:,} ports. Each figure is a median.")
-        for name in names or BENCHMARKS:
-            print(f"\n{name}: {BENCHMARKS[name].__doc__}", flush=True)
-            BENCHMARKS[name](rig)
-    print(f"\nMissed: {'; '.join(score.missed)}" if score.missed else "\nEvery target was met.")
+    names = names or known
+    print("The fabrics are simulated fat trees, of 8,192 ports unless stated. "
+          "Each figure is a median.")
+    with tempfile.TemporaryDirectory(prefix="ibbench") as scratch:
+        with ExitStack() as cleanup:
+            rig = None
+            for name in filter(BENCHMARKS.__contains__, names):
+                with score.benchmark(name, BENCHMARKS[name].__doc__):
+                    rig = rig or Rig(two_levels(), Path(scratch), cleanup)
+                    BENCHMARKS[name](rig)
+        outage.run({name: OUTAGES[name] for name in names if name in OUTAGES}, Path(scratch))
+    print("\n  ".join(["\nMissed:", *score.missed]) if score.missed else "\nEvery target was met.")
     return 1 if score.missed else 0
 
 

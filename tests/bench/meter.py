@@ -29,3 +29,11 @@ def mebibytes(process: Process, field: str) -> float:
     assert total
     lab = re.findall(r"/fabric/state\S*\n(?:.*\n)*?Rss:\s*(\d+)", (proc / "smaps").read_text())
     return (int(total[1]) - sum(map(int, lab))) / 1024
+
+
+def bytes_written(process: Process) -> int:
+    """What a process has given to the block layer."""
+    found = re.search(r"^write_bytes: (\d+)", Path(f"/proc/{process.popen.pid}/io").read_text(),
+                      re.MULTILINE)
+    assert found
+    return int(found[1])

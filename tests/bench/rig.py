@@ -62,10 +62,14 @@ class Daemon(Ibmond):
     def wait_log(self, pattern: str, timeout: float = PATIENCE, *, count: int = 1) -> str:
         return super().wait_log(pattern, timeout, count=count)
 
+    def sweeps(self) -> int:
+        count: int = Fleet(self).source("sweeps")
+        return count
+
     def wait_sweeps(self, count: int) -> None:
         """Waits until the daemon has made this many sweeps since it started."""
         # Poll seldom, since each poll starts a program.
-        while Fleet(self).source("sweeps") < count:
+        while self.sweeps() < count:
             time.sleep(1)
 
 

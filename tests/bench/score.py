@@ -1,9 +1,26 @@
 """Prints figures, and judges ratios against their targets."""
 
-from collections.abc import Sequence
+import time
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from statistics import median
 
 missed: list[str] = []
+
+
+@contextmanager
+def benchmark(name: str, description: str | None) -> Iterator[None]:
+    """Prints the heading. A benchmark that fails counts as missed, and the others still run."""
+    print(f"\n{name}: {description}", flush=True)
+    start, earlier = time.monotonic(), len(missed)
+    try:
+        yield
+    except Exception:
+        traceback.print_exc()
+        missed.append("did not finish")
+    missed[earlier:] = [f"{name}: {what}" for what in missed[earlier:]]
+    print(f"  ({time.monotonic() - start:.0f} s)", flush=True)
 
 
 def figure(what: str, samples: Sequence[float], unit: str) -> None:
