@@ -1,5 +1,6 @@
 #include "agent/once.h"
 
+#include "model/snapshot/findings.h"
 #include "model/snapshot/lists_json.h"
 #include "util/json.h"
 #include "util/version.h"
@@ -162,6 +163,8 @@ static json_t *view_json(const struct snapshot *snapshot, const struct view *vie
 	if (view->kind == SOURCE_FABRIC && !reader_manager(&reader, view))
 		PUT("subnet_manager", json_null());
 	PUT("alarms", alarms_json(view));
+	if (view->kind == SOURCE_FABRIC)
+		PUT("findings", findings_json(&reader, view));
 	for (size_t i = 0; i < view->topology->chip_count; i++)
 		json_array_append_new(devices, chip_json(&reader, &view->topology->chips[i]));
 	for (size_t i = 0; i < view->topology->chassis_count; i++)

@@ -67,6 +67,8 @@ static const struct route routes[] = {
 	  "FabricCollection", .list = list_fabrics },
 	{ "/redfish/v1/Fabrics/{fabric}",
 	  "Fabric.v1_4_0", .build = build_fabric, .concerns = concerns_fabric },
+	{ "/redfish/v1/Fabrics/{fabric}/Oem/Ibmond/Findings.json",
+	  NULL, .build = build_findings },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches",
 	  "SwitchCollection", .list = list_switches },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}",

@@ -70,4 +70,6 @@ command_fn run_status, run_switches, run_ports, run_show, run_sensors, run_cable
 	run_events, run_silence, run_unsilence, run_forget, run_accept, run_check, run_topology,
 	run_snmpd_config, run_nagios_config, run_dump, run_user, run_doctor;
 
+command_fn run_findings;
+
 #endif

@@ -77,6 +77,8 @@ static const struct command {
 	  FORMATS },
 	{ "cables", "[DEVICE...]", "cables and their power", run_cables, 0, ANY, FORMATS },
 	{ "alarms", "[DEVICE...]", "active alarms, worst first", run_alarms, 0, ANY, FORMATS },
+	{ "findings", "", "error totals, slow links, heat, firmware", run_findings, 0, 0,
+	  FORMATS | TAKES(LIMIT) },
 	{ "events", "", "the last 50 raises and clears", run_events, 0, 0,
 	  FORMATS | TAKES(LIMIT) | TAKES(FOLLOW) },
 	{ "silence", "[DEVICES DURATION]", "keep alarms quiet for a time, or list silences",

@@ -335,6 +335,8 @@ const char *ledger_port_counters(struct port_record *port, enum counter_group gr
 		set_waiting(port, sample, before, exact, last_at ? stamp.at - last_at : 0);
 	}
 	port->found_saturated &= port_record_alarmingly_full(port);
+	if (status->slow->impossible != port->doubted)
+		port_status_edit(status)->impossible = port->doubted;
 	if (!port->doubted || port->doubt_was_reported)
 		return NULL;
 	port->doubt_was_reported = true;

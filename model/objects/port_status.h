@@ -36,6 +36,7 @@ struct slow_status {
 	msec_t link_changed_at;  /* 0 if not since start-up */
 	msec_t discontinuity_at; /* when a total may have gone back; 0 if not since start-up */
 	struct stamp detail_stamp;
+	counter_set impossible; /* their last value could not be true */
 	const struct lane_totals *lanes;
 	const struct driver_counters *driver_counters;
 	const struct cable *cable;

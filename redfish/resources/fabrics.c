@@ -1,3 +1,4 @@
+#include "model/snapshot/findings.h"
 #include "redfish/common/links.h"
 #include "redfish/resources/resources.h"
 #include "redfish/common/status.h"
@@ -14,6 +15,7 @@ static const struct oem_property fabric_properties[] = {
 	{ OEM(OBJECT, "SubnetManager", "The subnet manager that the local port obeys."),
 	  .type = &oem_manager },
 	{ OEM(OBJECT, "Collector", "The work of ibmond on this subnet."), .type = &oem_collector },
+	{ OEM(TEXT, "FindingsURI", "The summary of findings, a JSON document.") },
 };
 
 const struct oem_type oem_fabric = { OEM_TYPE("Fabric", fabric_properties),
@@ -42,7 +44,13 @@ json_t *build_fabric(const struct target *target)
 
 	oem_read(oem, &oem_fabric, target->reader, view);
 	oem_set(oem, "Collector", oem_readings(&oem_collector, target->reader, view));
+	oem_set(oem, "FindingsURI", json_sprintf("%s/" OEM_PATH "Findings.json", target->uri));
 	if (reader_manager(target->reader, view))
 		oem_set(oem, "SubnetManager", oem_readings(&oem_manager, target->reader, view));
 	return fabric;
+}
+
+json_t *build_findings(const struct target *target)
+{
+	return findings_json(target->reader, target->view);
 }

@@ -28,7 +28,7 @@ builder_fn build_event_log, build_event_entry, build_alarm_log, build_alarm_entr
 lister_fn list_logs, list_event_entries, list_alarm_entries;
 
 /* fabrics.c */
-builder_fn build_fabric;
+builder_fn build_fabric, build_findings;
 lister_fn list_fabrics;
 extern const struct oem_type oem_fabric;
 
