@@ -17,7 +17,7 @@ JOBS ?= $(shell nproc)
 # One more than the cores, since many tests wait for a timeout.
 TEST_JOBS ?= $(shell expr $(JOBS) + 1)
 
-FOLDERS := util model collectors mibs http redfish web agent
+FOLDERS := util model collectors history mibs http redfish web agent
 LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson sqlite3 libcrypt libcurl
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
