@@ -8,6 +8,7 @@
 #include "redfish/expand.h"
 #include "redfish/protocol/filter.h"
 #include "redfish/protocol/reply.h"
+#include "redfish/protocol/select.h"
 #include "util/buffer.h"
 #include "util/text.h"
 
@@ -16,17 +17,19 @@ enum option {
 	OPTION_TOP,
 	OPTION_FILTER,
 	OPTION_EXPAND,
+	OPTION_SELECT,
 	OPTION_ONLY,
 	OPTION_COUNT
 };
 
 static const char *const option_names[OPTION_COUNT] = {
-	[OPTION_SKIP] = "$skip",     [OPTION_TOP] = "$top",  [OPTION_FILTER] = "$filter",
-	[OPTION_EXPAND] = "$expand", [OPTION_ONLY] = "only",
+	[OPTION_SKIP] = "$skip",     [OPTION_TOP] = "$top",       [OPTION_FILTER] = "$filter",
+	[OPTION_EXPAND] = "$expand", [OPTION_SELECT] = "$select", [OPTION_ONLY] = "only",
 };
 
 #define ALL_OPTIONS ((1U << OPTION_COUNT) - 1)
 #define WINDOW_OPTIONS (1U << OPTION_SKIP | 1U << OPTION_TOP)
+#define RESOURCE_OPTIONS (1U << OPTION_EXPAND | 1U << OPTION_SELECT)
 
 struct query {
 	const char *values[OPTION_COUNT]; /* NULL for those not given */
@@ -34,6 +37,7 @@ struct query {
 	struct window window;
 	struct expansion expansion;
 	struct filter *filter;
+	json_t *selection;
 };
 
 static int refuse_value(const struct query *query, enum option option, const char *advice,
@@ -53,18 +57,19 @@ static int collect_options(const struct http_request *request, unsigned allowed,
 
 		while (option < OPTION_COUNT && strcmp(name, option_names[option]) != 0)
 			option++;
-		/* Refuse unknown $ options: ignoring $select would look like an answer to it. Other
-		 * names may be ignored. */
+		/* Refuse unknown $ options: ignoring $orderby would look like an answer to it.
+		 * Other names may be ignored. */
 		if (option == OPTION_COUNT && name[0] != '$')
 			continue;
 		if (option == OPTION_COUNT)
-			return reply_explained(
-				reply, REFUSE_PARAMETER, REFUSAL_ARGUMENTS(name),
-				"The query options are $expand, $filter, $skip, $top and only.");
+			return reply_explained(reply, REFUSE_PARAMETER, REFUSAL_ARGUMENTS(name),
+					       "The query options are $expand, $filter, $select, "
+					       "$skip, $top and only.");
 		if (!(allowed & 1U << option))
 			return reply_explained(reply, REFUSE_QUERY_HERE, REFUSAL_ARGUMENTS(NULL),
 					       "%s applies only to reading a %s.", name,
-					       option == OPTION_EXPAND ? "resource" : "collection");
+					       RESOURCE_OPTIONS & 1U << option ? "resource"
+									       : "collection");
 		if (query->values[option])
 			return refuse_value(query, option, "An option may be given only once.",
 					    reply);
@@ -82,7 +87,7 @@ static int parse_number(const struct query *query, enum option option, uint64_t 
 	return refuse_value(query, option, "$skip and $top take a whole number, 0 or more.", reply);
 }
 
-/* On 0 the caller frees query->filter. */
+/* The caller frees query->filter and query->selection, if it allows those options. */
 static int parse(const struct http_request *request, unsigned allowed, struct query *query,
 		 struct http_reply *reply)
 {
@@ -106,6 +111,9 @@ static int parse(const struct http_request *request, unsigned allowed, struct qu
 	/* $expand needs a login: the root is public, but the resources that it links to are not. */
 	if (values[OPTION_EXPAND] && request->role == ROLE_NONE)
 		return reply_refusal(reply, REFUSE_LOGIN, NULL, NULL);
+	if (values[OPTION_SELECT] &&
+	    !(query->selection = selection_parse(values[OPTION_SELECT], &error)))
+		return refuse_value(query, OPTION_SELECT, error.text, reply);
 	if (!values[OPTION_FILTER])
 		return 0;
 	query->filter = filter_parse(values[OPTION_FILTER], &error);
@@ -127,13 +135,13 @@ json_t *query_features(void)
 	return json_pack("{s:{s:b, s:b, s:b, s:b, s:i}, s:b, s:b, s:b, s:b, s:b}", "ExpandQuery",
 			 "ExpandAll", true, "Links", true, "NoLinks", true, "Levels", true,
 			 "MaxLevels", MAX_EXPAND_LEVELS, "FilterQuery", true, "OnlyMemberQuery",
-			 true, "TopSkipQuery", true, "SelectQuery", false, "ExcerptQuery", false);
+			 true, "TopSkipQuery", true, "SelectQuery", true, "ExcerptQuery", false);
 }
 
 static void write_option(FILE *out, const struct query *query, enum option option)
 {
 	static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-				    "0123456789-._~*$()'/";
+				    "0123456789-._~*$()'/,";
 	const char *value = query->values[option];
 
 	if (!value)
@@ -156,6 +164,7 @@ static char *lasting_options(const struct query *query)
 
 	write_option(out, query, OPTION_FILTER);
 	write_option(out, query, OPTION_EXPAND);
+	write_option(out, query, OPTION_SELECT);
 	return buffer_close(&buffer);
 }
 
@@ -232,15 +241,20 @@ static json_t *read_single(const struct route *route, const struct target *targe
 
 json_t *query_read(const struct route *route, const struct target *target, struct http_reply *reply)
 {
-	unsigned allowed = route->list ? ALL_OPTIONS : route->type ? 1U << OPTION_EXPAND : 0;
+	unsigned allowed = route->list ? ALL_OPTIONS : route->type ? RESOURCE_OPTIONS : 0;
 	struct query query;
+	json_t *body = NULL;
 
-	if (parse(target->request, allowed, &query, reply))
-		return NULL;
-
-	json_t *body = route->list ? read_collection(route, target, &query, reply)
+	if (!parse(target->request, allowed, &query, reply))
+		body = route->list ? read_collection(route, target, &query, reply)
 				   : read_single(route, target, &query, reply);
+	if (body && query.selection) {
+		json_t *whole = body;
 
+		body = selection_apply(query.selection, whole);
+		json_decref(whole);
+	}
+	json_decref(query.selection);
 	filter_free(query.filter);
 	return body;
 }

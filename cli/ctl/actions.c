@@ -1,12 +1,11 @@
 /* silence, unsilence, forget and accept. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/ctl/devices.h"
 #include "cli/ctl/table.h"
-#include "util/clock.h"
+#include "util/moment.h"
 #include "util/text.h"
 
 static const struct column silence_columns[] = {
@@ -36,24 +35,6 @@ static int print_silences(struct call *call, const char *id)
 	json_decref(rows);
 	json_decref(manager);
 	return manager ? 0 : -1;
-}
-
-/* Parses "90m" or "1d12h". Returns 0 for anything else. */
-static msec_t parse_duration(const char *text)
-{
-	static const char units[] = "smhd";
-	static const msec_t lengths[] = { SECONDS(1), MINUTES(1), HOURS(1), DAYS(1) };
-	msec_t total = 0;
-
-	for (char *end; *text; text = end + 1) {
-		unsigned long number = strtoul(text, &end, 10);
-		const char *unit = *end ? strchr(units, *end) : NULL;
-
-		if (!isdigit((unsigned char)*text) || !unit || number > UINT32_MAX ||
-		    __builtin_add_overflow(total, (msec_t)number * lengths[unit - units], &total))
-			return 0;
-	}
-	return total;
 }
 
 /* Runs an action, with --port added to its parameters. Takes ownership of parameters. */
@@ -96,11 +77,11 @@ int run_silence(struct call *call)
 		return call_misuse(call,
 				   "silence takes DEVICES and a DURATION, as in: cn[01-16] 2h");
 
-	msec_t duration = parse_duration(call->words[1]);
+	msec_t duration;
 	char id[sizeof("0002c90300a00020")] = "";
 	char iso[32];
 
-	if (!duration)
+	if (!duration_parse(call->words[1], &duration) || duration < SECONDS(1))
 		return call_misuse(call, "\"%s\" is not a duration such as 30m, 2h or 1d12h",
 				   call->words[1]);
 	if (!word_is_name(call->words[0]) && find_silenced(call, id))

@@ -141,7 +141,7 @@ def test_silences(fabric, make_ibmond):
     ctl("unsilence", made["id"])
     assert len(ctl.json("silence")) == 1
     assert "No silence" in ctl("unsilence", made["id"], status=1).stderr
-    for duration in "2", "h", "1w", "0s", "99999999999999999999d":
+    for duration in "2", "h", "1y", "0s", "99999999999999999999d":
         assert "not a duration" in ctl("silence", "cn01", duration, status=2).stderr
     assert "within a year" in ctl("silence", "cn01", "400d", status=1).stderr
 

@@ -276,7 +276,7 @@ def test_refusals_are_those_of_the_base_registry(start_ibmond, bundle, test_data
         (405, redfish.request("BREW", ROOT)),
         (406, redfish.request("GET", ROOT, headers={"Accept": "text/html"})),
         (412, redfish.request("GET", ROOT, headers={"OData-Version": "4.1"})),
-        (501, redfish.request("GET", f"{CHASSIS}?$select=Name")),
+        (501, redfish.request("GET", f"{CHASSIS}?$orderby=Name")),
         (400, redfish.request("GET", f"{CHASSIS}?$skip=-1")),
         (400, redfish.request("GET", f"{ROOT}?$top=1")),
     ]

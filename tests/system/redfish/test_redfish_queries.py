@@ -261,3 +261,24 @@ def test_odata_documents_describe_what_is_served(fabric, start_ibmond, test_data
            for each in xml_at(redfish, files["Ibmond.v1_0_0"]).iter(f"{EDM}ComplexType")}
     assert own == {"Counts": [], **{name: definition["required"] for name, definition
                                     in oem_schema(redfish)["definitions"].items()}}
+
+
+def test_select_keeps_the_named_properties(fabric, start_ibmond):
+    redfish = start_ibmond(fabric).redfish
+    uri = device_uri(fabric["leaf1"])
+    whole = redfish.get(uri)
+    identity = {name: whole[name] for name in ("@odata.id", "@odata.type")}
+    assert redfish.get(ROOT)["ProtocolFeaturesSupported"]["SelectQuery"]
+    assert redfish.get(f"{uri}?$select=Name,Status/State,NoSuchProperty") == {
+        **identity, "Name": "leaf1", "Status": {"State": "Enabled"}}
+    for overlapping in ("Links,Links/Chassis", "Links/Chassis,Links", "Links/*"):
+        assert redfish.get(f"{uri}?$select={overlapping}") == {**identity, "Links": whole["Links"]}
+
+    page = redfish.get(f"{ENDPOINTS}?$expand=.&$top=3&$select=Members/Oem/Ibmond/HostName")
+    assert page["Members@odata.count"] == 4 and "Name" not in page
+    assert [set(each) for each in page["Members"]] == [{"@odata.id", "@odata.type", "Oem"}] * 3
+    assert [oem(each)["HostName"] for each in page["Members"]] == ["cn01", "cn02", "cn03"]
+
+    for wrong in ("", "Name,", "Status//State", "Name(x)", "/".join("a" * 17)):
+        refusal = redfish.request("GET", f"{uri}?$select={wrong}")
+        assert refusal.status == 400, wrong
