@@ -40,7 +40,7 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Managers",
 	  "ManagerCollection", .list = list_managers },
 	{ MANAGER_URI,
-	  "Manager.v1_24_0", .build = build_manager, .concerns = concerns_manager },
+	  "Manager.v1_24_0", .build = build_manager, .concerns = &concerns_manager },
 	{ ACTIONS_URI "/{action}",
 	  .type = NULL },
 	{ MANAGER_URI "/LogServices",
@@ -61,22 +61,22 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Systems",
 	  "ComputerSystemCollection", .list = list_systems },
 	{ SYSTEM_URI,
-	  "ComputerSystem.v1_27_0", .build = build_system, .concerns = concerns_system },
+	  "ComputerSystem.v1_27_0", .build = build_system, .concerns = &concerns_system },
 
 	{ "/redfish/v1/Fabrics",
 	  "FabricCollection", .list = list_fabrics },
 	{ "/redfish/v1/Fabrics/{fabric}",
-	  "Fabric.v1_4_0", .build = build_fabric, .concerns = concerns_fabric },
+	  "Fabric.v1_4_0", .build = build_fabric, .concerns = &concerns_fabric },
 	{ "/redfish/v1/Fabrics/{fabric}/Oem/Ibmond/Findings.json",
 	  NULL, .build = build_findings },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches",
 	  "SwitchCollection", .list = list_switches },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}",
-	  "Switch.v1_11_0", .build = build_switch, .concerns = concerns_device },
+	  "Switch.v1_11_0", .build = build_switch, .concerns = &concerns_device },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports",
 	  "PortCollection", .list = list_switch_ports },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}",
-	  "Port.v1_18_0", .build = build_port, .concerns = concerns_port },
+	  "Port.v1_18_0", .build = build_port, .concerns = &concerns_port },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/Metrics",
 	  "PortMetrics.v1_8_1", .build = build_port_metrics },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}/Ports/{port}/EnvironmentMetrics",
@@ -84,48 +84,48 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Fabrics/{fabric}/Endpoints",
 	  "EndpointCollection", .list = list_endpoints },
 	{ "/redfish/v1/Fabrics/{fabric}/Endpoints/{endpoint}",
-	  "Endpoint.v1_8_2", .build = build_endpoint, .concerns = concerns_endpoint },
+	  "Endpoint.v1_8_2", .build = build_endpoint, .concerns = &concerns_endpoint },
 
 	{ "/redfish/v1/Chassis",
 	  "ChassisCollection", .list = list_chassis },
 	{ "/redfish/v1/Chassis/{chassis}",
-	  "Chassis.v1_28_0", .build = build_chassis, .concerns = concerns_chassis },
+	  "Chassis.v1_28_0", .build = build_chassis, .concerns = &concerns_chassis },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters",
 	  "NetworkAdapterCollection", .list = list_adapters },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}",
-	  "NetworkAdapter.v1_14_0", .build = build_adapter, .concerns = concerns_device },
+	  "NetworkAdapter.v1_14_0", .build = build_adapter, .concerns = &concerns_device },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Metrics",
 	  "NetworkAdapterMetrics.v1_1_0", .build = build_adapter_metrics },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports",
 	  "PortCollection", .list = list_adapter_ports },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}",
-	  "Port.v1_18_0", .build = build_port, .concerns = concerns_port },
+	  "Port.v1_18_0", .build = build_port, .concerns = &concerns_port },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/Metrics",
 	  "PortMetrics.v1_8_1", .build = build_port_metrics },
 	{ "/redfish/v1/Chassis/{card}/NetworkAdapters/{adapter}/Ports/{port}/EnvironmentMetrics",
 	  "EnvironmentMetrics.v1_5_0", .build = build_port_environment },
 
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem",
-	  "PowerSubsystem.v1_1_3", .build = build_power_subsystem, .concerns = concerns_power },
+	  "PowerSubsystem.v1_1_3", .build = build_power_subsystem, .concerns = &concerns_power },
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies",
 	  "PowerSupplyCollection", .list = list_supplies },
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies/{supply}",
-	  "PowerSupply.v1_6_0", .build = build_supply, .concerns = concerns_part },
+	  "PowerSupply.v1_6_0", .build = build_supply, .concerns = &concerns_part },
 	{ "/redfish/v1/Chassis/{powered}/PowerSubsystem/PowerSupplies/{supply}/Metrics",
 	  "PowerSupplyMetrics.v1_2_0", .build = build_supply_metrics },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem",
 	  "ThermalSubsystem.v1_5_0", .build = build_thermal_subsystem,
-	  .concerns = concerns_cooling },
+	  .concerns = &concerns_cooling },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/Fans",
 	  "FanCollection", .list = list_fans },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/Fans/{fan}",
-	  "Fan.v1_6_0", .build = build_fan, .concerns = concerns_part },
+	  "Fan.v1_6_0", .build = build_fan, .concerns = &concerns_part },
 	{ "/redfish/v1/Chassis/{chassis}/ThermalSubsystem/ThermalMetrics",
 	  "ThermalMetrics.v1_3_2", .build = build_thermal_metrics },
 	{ "/redfish/v1/Chassis/{chassis}/Sensors",
 	  "SensorCollection", .list = list_sensors },
 	{ "/redfish/v1/Chassis/{chassis}/Sensors/{sensor}",
-	  "Sensor.v1_12_0", .build = build_sensor, .concerns = concerns_sensor },
+	  "Sensor.v1_12_0", .build = build_sensor, .concerns = &concerns_sensor },
 	{ "/redfish/v1/Chassis/{chassis}/EnvironmentMetrics",
 	  "EnvironmentMetrics.v1_5_0", .build = build_chassis_environment },
 	{ "/redfish/v1/Chassis/{chassis}/Power",
@@ -136,7 +136,7 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Cables",
 	  "CableCollection", .list = list_cables },
 	{ "/redfish/v1/Cables/{cable}",
-	  "Cable.v1_2_4", .build = build_cable, .concerns = concerns_cable },
+	  "Cable.v1_2_4", .build = build_cable, .concerns = &concerns_cable },
 	{ 0 },
 };
 /* clang-format on */
@@ -281,12 +281,8 @@ static bool find_event(const char *id, struct target *target)
 
 static bool find_alarm(const char *id, struct target *target)
 {
-	const struct snapshot *snapshot = target->reader->snapshot;
-	uint64_t wanted = parse_guid(id); /* an alarm id has the format of a GUID */
-
-	for (size_t i = 0; i < snapshot->alarm_count && !target->alarm; i++)
-		if (snapshot->alarms[i]->id == wanted)
-			target->alarm = snapshot->alarms[i];
+	/* An alarm id has the format of a GUID. */
+	target->alarm = snapshot_alarm(target->reader->snapshot, parse_guid(id));
 	return target->alarm;
 }
 

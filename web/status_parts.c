@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
+#include "model/snapshot/alarm_index.h"
 #include "util/text.h"
 #include "web/families.h"
 
@@ -139,6 +139,19 @@ static bool is_in(const struct reader *reader, const struct alarm_place *place,
 			      : chassis_at(reader, place) == chassis;
 }
 
+struct selection {
+	const struct reader *reader;
+	const struct chassis *chassis; /* NULL for all */
+};
+
+static bool is_selected(const void *context, const struct alarm *alarm)
+{
+	const struct selection *of = context;
+
+	return !of->chassis || is_in(of->reader, &alarm->at, of->chassis) ||
+	       is_in(of->reader, &alarm->peer, of->chassis);
+}
+
 static int compare_urgency(const void *left, const void *right)
 {
 	const struct alarm *a = *(const struct alarm *const *)left;
@@ -176,22 +189,19 @@ static void describe_alarm(json_t *object, const struct reader *reader, const st
 void describe_alarms(json_t *object, const struct reader *reader, const struct chassis *chassis)
 {
 	const struct snapshot *snapshot = reader->snapshot;
-	const struct alarm **chosen = NULL;
-	size_t count = 0;
+	struct alarm_list chosen = { 0 };
 
-	for (size_t i = 0; i < snapshot->alarm_count; i++) {
-		const struct alarm *alarm = snapshot->alarms[i];
-
-		if (!chassis || is_in(reader, &alarm->at, chassis) ||
-		    is_in(reader, &alarm->peer, chassis))
-			*ARRAY_APPEND(chosen, count) = alarm;
-	}
-	array_sort(chosen, count, sizeof(*chosen), compare_urgency);
-	set_count(object, "alarmCount", count);
+	if (chassis)
+		alarm_list_add_in(&chosen, snapshot, chassis, ANY_PORT);
+	for (unsigned source = 0; !chassis && source <= AGENT_SOURCE; source++)
+		alarm_list_add_view(&chosen, snapshot->views[source]);
+	alarm_list_keep(&chosen, is_selected, &(struct selection){ reader, chassis },
+			compare_urgency);
+	set_count(object, "alarmCount", chosen.count);
 
 	json_t *list = set_array(object, "alarms");
 
-	for (size_t i = 0; i < count && i < MAX_LISTED_ALARMS; i++)
-		describe_alarm(append_object(list), reader, chosen[i]);
-	free(chosen);
+	for (size_t i = 0; i < chosen.count && i < MAX_LISTED_ALARMS; i++)
+		describe_alarm(append_object(list), reader, chosen.items[i]);
+	free(chosen.items);
 }

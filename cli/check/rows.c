@@ -5,17 +5,20 @@
 
 struct row *rows_at(struct rows *rows, const oid *index, size_t length)
 {
-	size_t place = rows->count;
+	size_t place = 0;
 
-	/* A walk returns rows in order, so search from the end. */
-	for (; place > 0; place--) {
-		struct row *before = rows->items[place - 1];
-		int order = snmp_oid_compare(before->index, before->index_length, index, length);
+	/* In a walk, a column with gaps runs far ahead of the others, so any row may be wanted. */
+	for (size_t end = rows->count; place < end;) {
+		size_t middle = place + (end - place) / 2;
+		struct row *tried = rows->items[middle];
+		int order = snmp_oid_compare(tried->index, tried->index_length, index, length);
 
 		if (order == 0)
-			return before;
+			return tried;
 		if (order < 0)
-			break;
+			place = middle + 1;
+		else
+			end = middle;
 	}
 
 	struct row *row = xcalloc(1, sizeof(*row));

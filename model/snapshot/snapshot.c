@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/snapshot/alarm_index.h"
 #include "util/shared.h"
 
 const struct port *snapshot_fabric_port(const struct snapshot *snapshot, uint64_t guid,
@@ -22,8 +23,10 @@ static void release_snapshot(void *block)
 	struct snapshot *snapshot = block;
 
 	shared_unref(snapshot->fleet);
-	for (unsigned source = 0; source <= AGENT_SOURCE; source++)
+	for (unsigned source = 0; source <= AGENT_SOURCE; source++) {
+		shared_unref(snapshot->alarm_indexes[source]);
 		shared_unref(snapshot->views[source]);
+	}
 	free(snapshot->alarms);
 }
 
@@ -31,6 +34,17 @@ static int compare_alarm_ids(const void *a, const void *b)
 {
 	return COMPARE((*(const struct alarm *const *)a)->id,
 		       (*(const struct alarm *const *)b)->id);
+}
+
+const struct alarm *snapshot_alarm(const struct snapshot *snapshot, uint64_t id)
+{
+	const struct alarm *wanted = &(const struct alarm){ .id = id };
+	const struct alarm *const *found =
+		snapshot->alarm_count ? bsearch(&wanted, snapshot->alarms, snapshot->alarm_count,
+						sizeof(*snapshot->alarms), compare_alarm_ids)
+				      : NULL;
+
+	return found ? *found : NULL;
 }
 
 static void add_view(struct snapshot *snapshot, const struct view *view)
@@ -63,8 +77,11 @@ const struct snapshot *snapshot_with_view(const struct snapshot *old, unsigned s
 	for (unsigned i = 0; i <= AGENT_SOURCE; i++) {
 		const struct view *newest = i == source ? view : old->views[i];
 
-		if (newest)
-			add_view(snapshot, newest);
+		if (!newest)
+			continue;
+		add_view(snapshot, newest);
+		snapshot->alarm_indexes[i] =
+			i == source ? alarm_index_build(view) : shared_ref(old->alarm_indexes[i]);
 	}
 	array_sort(snapshot->alarms, snapshot->alarm_count, sizeof(*snapshot->alarms),
 		   compare_alarm_ids);

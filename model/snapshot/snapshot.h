@@ -12,12 +12,16 @@ struct snapshot {
 	size_t fabric_count;
 	const struct alarm **alarms; /* of all views, by id */
 	size_t alarm_count;
+	const struct alarm_index *alarm_indexes[AGENT_SOURCE + 1]; /* parallel to views */
 	uint8_t health; /* enum health: the worst of all views */
 };
 
 /* This port as the first subnet that has it sees it, or NULL. */
 const struct port *snapshot_fabric_port(const struct snapshot *snapshot, uint64_t guid,
 					unsigned number);
+
+/* NULL if no active alarm has this id. */
+const struct alarm *snapshot_alarm(const struct snapshot *snapshot, uint64_t id);
 
 /* Both return a new snapshot, which the caller must shared_unref(). The second is a copy of old
  * with that source's view replaced, or removed if view is NULL. */

@@ -7,13 +7,14 @@
 /* The limit for a whole source. Other resources are bounded by their number of ports and parts. */
 #define MAX_SOURCE_CONDITIONS 100
 
-typedef bool concern_fn(const struct target *target, const struct alarm *alarm);
+/* Which alarms are the conditions of a kind of resource. */
+struct concern;
 
-concern_fn concerns_manager, concerns_fabric, concerns_device, concerns_port, concerns_endpoint,
-	concerns_cable, concerns_chassis, concerns_power, concerns_cooling, concerns_part,
-	concerns_sensor, concerns_system;
+extern const struct concern concerns_manager, concerns_fabric, concerns_device, concerns_port,
+	concerns_endpoint, concerns_cable, concerns_chassis, concerns_power, concerns_cooling,
+	concerns_part, concerns_sensor, concerns_system;
 
 /* The worst come first, and silenced ones last. */
-void put_conditions(json_t *resource, const struct target *target, concern_fn *concerns);
+void put_conditions(json_t *resource, const struct target *target, const struct concern *concern);
 
 #endif

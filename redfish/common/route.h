@@ -13,14 +13,14 @@ typedef int handler_fn(const struct target *target, const struct http_request *r
 		       struct http_reply *reply);
 
 struct route {
-	const char *pattern;  /* a {word} stands for one segment */
-	const char *type;     /* DMTF's schema; NULL for a document that is not a resource */
-	builder_fn *build;    /* set for a single resource */
-	lister_fn *list;      /* set for a collection; an action has neither */
-	concern_fn *concerns; /* which alarms are its Conditions; NULL if it has none */
-	handler_fn *handle;   /* handles the methods in allow that build or list does not */
-	const char *allow;    /* with handle: "GET, HEAD, POST" */
-	bool is_public;       /* needs no login */
+	const char *pattern; /* a {word} stands for one segment */
+	const char *type;    /* DMTF's schema; NULL for a document that is not a resource */
+	builder_fn *build;   /* set for a single resource */
+	lister_fn *list;     /* set for a collection; an action has neither */
+	const struct concern *concerns; /* which alarms are its Conditions; NULL if it has none */
+	handler_fn *handle; /* handles the methods in allow that build or list does not */
+	const char *allow;  /* with handle: "GET, HEAD, POST" */
+	bool is_public;     /* needs no login */
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "model/control/control.h"
 #include "model/snapshot/journal.h"
@@ -15,6 +16,7 @@
 #include "util/log.h"
 #include "util/shared.h"
 #include "util/text.h"
+#include "web/status.h"
 
 #define FABRIC "/redfish/v1/Fabrics/IB"
 #define LEAF FABRIC "/Switches/0002c90300000200"
@@ -189,6 +191,21 @@ static void activate(struct alarm *alarms, size_t count)
 	shared_unref(view);
 }
 
+/* Publishes the daemon's own view, with this alarm or with none. */
+static void activate_own(struct alarm *alarm)
+{
+	static const struct topology nothing;
+	struct view *view = shared_new(sizeof(*view), release_nothing);
+
+	*view = (struct view){ .kind = SOURCE_AGENT,
+			       .source = AGENT_SOURCE,
+			       .topology = &nothing,
+			       .alarms = alarm,
+			       .alarm_count = !!alarm };
+	model_publish(fixture.model, view);
+	shared_unref(view);
+}
+
 /* test_redfish_alarms.py validates the file against the registries and the schemas. */
 TEST(every_event_of_every_kind_has_an_entry)
 {
@@ -305,7 +322,8 @@ TEST(an_alarm_is_a_condition_of_what_it_concerns_and_nothing_else)
 
 	for (enum site site = 0; site < SITE_COUNT; site++) {
 		alarm = alarm_at(site, ALARM_CONGESTION);
-		activate(&alarm, 1);
+		activate(&alarm, site != DAEMON);
+		activate_own(site == DAEMON ? &alarm : NULL);
 		for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
 			size_t wanted = !!(resources[i].concerned_by & AT(site));
 			char entry[URI_SIZE];
@@ -325,6 +343,41 @@ TEST(an_alarm_is_a_condition_of_what_it_concerns_and_nothing_else)
 					 alarm.id);
 		}
 	}
+}
+
+/* The alarms of other devices are made unreadable, so that a pass over them is a fault. */
+TEST(describing_a_device_reads_no_alarm_of_another)
+{
+	static const char *const uris[] = { LEAF,    LEAF "/Ports/1", CABLE,
+					    ADAPTER, ENDPOINT,        CARD,
+					    BOX,     POWER,           COOLING "/Fans/1",
+					    INLET,   MANAGER_URI };
+	const size_t count = 4096, size = count * sizeof(struct alarm);
+	struct alarm *alarms =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	assert_ptr_not_equal(alarms, MAP_FAILED);
+	for (size_t i = 0; i < count; i++) {
+		alarms[i] = alarm_at(SWITCH_LINK, ALARM_LINK_DEGRADED);
+		alarms[i].id = 1 + i;
+		alarms[i].peer = place(0x1000 + i, CHIP_SWITCH, 1);
+	}
+	activate(alarms, count);
+	assert_int_equal(mprotect(alarms, size, PROT_NONE), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(uris); i++) {
+		assert_int_equal(get(uris[i]), 200);
+		assert_true(json_is_array(member("Status/Conditions")));
+	}
+
+	struct reader reader = reader_open(fixture.model);
+	const struct http_field leaf = { "id", "0002c90300000200" };
+	json_t *page =
+		status_device(&reader, &(struct http_request){ .query = &leaf, .query_count = 1 });
+
+	assert_true(json_is_array(json_object_get(page, "alarms")));
+	json_decref(page);
+	reader_close(&reader);
+	munmap(alarms, size);
 }
 
 TEST(a_fabric_lists_only_its_worst_conditions)
@@ -398,6 +451,7 @@ int main(void)
 		WITH_SERVICE(an_entry_outlives_its_subject),
 		WITH_SERVICE(the_log_is_paged_and_wraps),
 		WITH_SERVICE(an_alarm_is_a_condition_of_what_it_concerns_and_nothing_else),
+		WITH_SERVICE(describing_a_device_reads_no_alarm_of_another),
 		WITH_SERVICE(a_fabric_lists_only_its_worst_conditions),
 		WITH_SERVICE(a_request_reaches_the_source),
 		WITH_SERVICE(silences_are_bounded),
