@@ -9,8 +9,8 @@ void log_alerts(struct source_services *services)
 		alerts_send_to_stderr(services->alerts);
 }
 
-void deliver(struct source_services *services, struct ledger *ledger, const struct view *view,
-	     enum save_depth depth)
+void deliver(struct source_services *services, struct ledger *ledger, struct view *view,
+	     enum save_depth depth, msec_t began_at)
 {
 	struct journal *journal = model_journal(services->model);
 	size_t count;
@@ -24,6 +24,8 @@ void deliver(struct source_services *services, struct ledger *ledger, const stru
 	 * alarm. */
 	if (services->store)
 		store_save(services->store, ledger, depth);
+	if (began_at)
+		view->stats.sweep_duration = clock_now() - began_at;
 	model_publish(services->model, view);
 	for (size_t i = 0; i < count; i++)
 		journal_add(journal, &events[i]);

@@ -24,9 +24,10 @@ struct source_services {
 		.managed = MANAGED_INITIALIZER, .journal_lock = PTHREAD_MUTEX_INITIALIZER          \
 	}
 
-/* Call it on the ledger's thread. */
-void deliver(struct source_services *services, struct ledger *ledger, const struct view *view,
-	     enum save_depth depth);
+/* Call it on the ledger's thread. Unless began_at is 0, the view's sweep counts as lasting from
+ * then until it has been saved. */
+void deliver(struct source_services *services, struct ledger *ledger, struct view *view,
+	     enum save_depth depth, msec_t began_at);
 
 /* Sends the journal's new events to the log. Any thread. */
 void log_alerts(struct source_services *services);

@@ -28,11 +28,11 @@ msec_t self_check_run(struct ledger *ledger, struct source_services *services,
 	ledger_configure(ledger, &settings);
 	ledger_set_save_failure(ledger, store_failure(services->store));
 
-	const struct view *view = ledger_commit(ledger, others, clock_now());
+	struct view *view = ledger_commit(ledger, others, clock_now());
 
 	ledger_events(ledger, &event_count);
 	if (event_count || view->alarm_count || (last && last->alarm_count))
-		deliver(services, ledger, view, SAVE_URGENT);
+		deliver(services, ledger, view, SAVE_URGENT, 0);
 	for (unsigned source = 0; source < MAX_SOURCES; source++)
 		if (others->views[source] && others->views[source]->interval < pause)
 			pause = others->views[source]->interval;

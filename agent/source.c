@@ -11,7 +11,7 @@
 #include "util/text.h"
 #include "util/wait.h"
 
-#define TRAFFIC_SAVE_INTERVAL MINUTES(1)
+#define TRAFFIC_SAVE_INTERVAL MINUTES(30)
 #define STATISTICS_INTERVAL HOURS(1)
 #define STOP_PATIENCE SECONDS(5)
 
@@ -147,17 +147,18 @@ static void sweep(struct source *source, bool thorough)
 	msec_t now = clock_now();
 	const struct snapshot *others = model_acquire(source->services->model);
 
+	/* For the rules. deliver() adds the time that judging and saving take. */
 	ledger_stats(source->ledger)->sweep_duration = now - start;
 	managed_enter(&source->services->managed, source->ledger);
 
-	const struct view *view = ledger_commit(source->ledger, others, now);
+	struct view *view = ledger_commit(source->ledger, others, now);
 	bool traffic_is_due = now - source->traffic_saved_at >= TRAFFIC_SAVE_INTERVAL;
 
 	shared_unref(others);
 	pthread_mutex_lock(&source->delivery_lock);
 	if (!source->is_left_behind)
 		deliver(source->services, source->ledger, view,
-			traffic_is_due ? SAVE_TRAFFIC : SAVE_URGENT);
+			traffic_is_due ? SAVE_TRAFFIC : SAVE_URGENT, start);
 	pthread_mutex_unlock(&source->delivery_lock);
 	if (traffic_is_due)
 		source->traffic_saved_at = now;
@@ -266,9 +267,9 @@ static void retire(struct source *source)
 {
 	ledger_withdraw_alarms(source->ledger, clock_now());
 
-	const struct view *view = ledger_view(source->ledger, 0);
+	struct view *view = ledger_view(source->ledger, 0);
 
-	deliver(source->services, source->ledger, view, SAVE_FINAL);
+	deliver(source->services, source->ledger, view, SAVE_FINAL, 0);
 	shared_unref(view);
 }
 

@@ -216,7 +216,7 @@ static void copy_alarms(struct view *view, const struct ledger *ledger)
 	array_sort(view->alarms, view->alarm_count, sizeof(*view->alarms), compare_alarms);
 }
 
-const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
+struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 {
 	struct view *view = shared_new(sizeof(*view), release_view);
 
@@ -236,7 +236,7 @@ const struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	return view;
 }
 
-const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now)
+struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now)
 {
 	ledger->event_count = 0;
 	ledger->stats.sweeps++;

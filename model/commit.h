@@ -10,12 +10,13 @@
 bool ledger_chassis_equipment(struct ledger *ledger, uint64_t guid,
 			      const struct equipment *equipment, const char *failure);
 
-/* Applies the rules and returns a new view, which the caller must shared_unref(). others has the
- * other sources' views, so that a fault that two sources see is reported once. */
-const struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now);
+/* Applies the rules and returns a new view, which the caller must shared_unref(), and may change
+ * until it is published. others has the other sources' views, so that a fault that two sources see
+ * is reported once. */
+struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now);
 
 /* A new view of the ledger as it is, dated swept_at, without applying the rules. */
-const struct view *ledger_view(struct ledger *ledger, msec_t swept_at);
+struct view *ledger_view(struct ledger *ledger, msec_t swept_at);
 
 /* Ends all alarms of a source that is being removed. Call it instead of ledger_commit(). */
 void ledger_withdraw_alarms(struct ledger *ledger, msec_t now);

@@ -89,22 +89,61 @@ static bool alarm_at(sqlite3_stmt *row, int column, struct alarm *alarm)
 	return alarm->kind != ALARM_KIND_COUNT && alarm->severity;
 }
 
-void rows_save_alarms(struct batch *batch, const struct ledger *ledger)
+/* What must be right after a crash. An alarm's text and figures may be out of date then. */
+struct saved_alarm {
+	uint64_t id, rolled_into;
+	msec_t raised_at;
+	enum health severity;
+};
+
+static bool is_saved_as(const struct condition *condition, const struct saved_alarm *saved)
 {
+	return saved && saved->rolled_into == condition->rolled_into &&
+	       saved->raised_at == condition->alarm.raised_at &&
+	       saved->severity == condition->alarm.severity;
+}
+
+static struct saved_alarm *save_alarm(struct batch *batch, const char *source,
+				      const struct condition *condition)
+{
+	const struct alarm *alarm = &condition->alarm;
+	struct saved_alarm *saved = xcalloc(1, sizeof(*saved));
+	char *text = alarm_to_text(alarm);
+
+	BATCH_ADD(batch, "REPLACE INTO alarms VALUES (?, ?, ?, ?)", SQL_TEXT(source),
+		  SQL_NUMBER(condition->rolled_into), SQL_TEXT(text), SQL_NUMBER(alarm->id));
+	free(text);
+	*saved = (struct saved_alarm){ alarm->id, condition->rolled_into, alarm->raised_at,
+				       alarm->severity };
+	return saved;
+}
+
+void rows_save_alarms(struct batch *batch, const struct ledger *ledger, struct map *saved)
+{
+	struct map before = *saved;
 	size_t cursor = 0;
 
-	BATCH_ADD(batch, "DELETE FROM alarms WHERE source = ?", SQL_TEXT(ledger->name));
+	*saved = (struct map){ 0 };
+	if (!before.count)
+		BATCH_ADD(batch, "DELETE FROM alarms WHERE source = ?", SQL_TEXT(ledger->name));
 	for (const struct condition *condition;
 	     (condition = map_next(&ledger->conditions, &cursor));) {
 		if (!condition->announced && !condition->rolled_into)
 			continue;
 
-		char *alarm = alarm_to_text(&condition->alarm);
+		struct saved_alarm *row = map_remove(&before, condition->alarm.id);
 
-		BATCH_ADD(batch, "INSERT INTO alarms VALUES (?, ?, ?)", SQL_TEXT(ledger->name),
-			  SQL_NUMBER(condition->rolled_into), SQL_TEXT(alarm));
-		free(alarm);
+		if (!is_saved_as(condition, row)) {
+			free(row);
+			row = save_alarm(batch, ledger->name, condition);
+		}
+		map_put(saved, row->id, row);
 	}
+	cursor = 0;
+	for (const struct saved_alarm *ended; (ended = map_next(&before, &cursor));)
+		BATCH_ADD(batch, "DELETE FROM alarms WHERE source = ? AND id = ?",
+			  SQL_TEXT(ledger->name), SQL_NUMBER(ended->id));
+	map_clear(&before, free);
 }
 
 void rows_save_event(struct batch *batch, const struct event *event)
@@ -157,12 +196,9 @@ static void restore_event(void *journal, sqlite3_stmt *row)
 {
 	struct event event = { .sequence = number_at(row, 0),
 			       .at = time_at(row, 1),
-			       .kind = number_at(row, 2) % (EVENT_WITHDRAWN + 1) };
+			       .kind = number_at(row, 2) % (EVENT_WITHDRAWN + 1),
+			       .followers = number_at(row, 4) };
 
-	/* Format 1 lacks the column. It is read unmigrated if the disk is too full to migrate
-	 * it. */
-	if (sqlite3_column_count(row) > 4)
-		event.followers = number_at(row, 4);
 	if (alarm_at(row, 3, &event.alarm))
 		journal_add(journal, &event);
 }

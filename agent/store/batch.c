@@ -27,7 +27,7 @@ void batch_add(struct batch *batch, const char *sql, const struct sql_value *val
 
 		strbuf_add(buf, &(char){ (char)value->type }, 1);
 		strbuf_add(buf, (const char *)&value->number_or_size, sizeof(uint64_t));
-		if (value->type != SQLITE_INTEGER)
+		if (value->type != SQLITE_INTEGER && value->number_or_size)
 			strbuf_add(buf, value->bytes, value->number_or_size);
 	}
 }

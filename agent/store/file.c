@@ -65,7 +65,9 @@ static int end_transaction(const struct state_file *file, int rc, struct error *
 
 static int make_ready(struct state_file *file, struct error *error)
 {
-	int rc = run(file, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE");
+	/* Some distributions' SQLite would by default write every freed page again, as zeroes. */
+	int rc = run(file, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+			   " PRAGMA secure_delete = FAST; BEGIN EXCLUSIVE");
 
 	rc = end_transaction(file, rc ? rc : format_migrate(file->db, file->format), error);
 	if (!rc) {

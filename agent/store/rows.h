@@ -10,20 +10,42 @@
 #include "model/snapshot/journal.h"
 #include "model/ledger/record.h"
 
+struct blob {
+	const uint8_t *bytes;
+	size_t size;
+};
+
 /* records.c */
 
-int rows_restore(sqlite3 *db, struct ledger *ledger);
+int rows_restore(sqlite3 *db, int format, struct ledger *ledger);
 
-/* Deletes forgotten chips. Saves changed chips and bays, and ports whose unsaved is at least
- * level. */
-void rows_save(struct batch *batch, const struct ledger *ledger, enum unsaved level);
+/* Deletes forgotten chips. Saves changed chips and bays, the rows of ports whose unsaved is at
+ * least level, and the other ports' unsaved counters. Returns how many rows that adds to
+ * port_changes. */
+size_t rows_save(struct batch *batch, struct ledger *ledger, enum unsaved level);
 
 /* complete marks a clean stop: every total that the ledger has published is on disk. */
 void rows_save_source(struct batch *batch, const struct ledger *ledger, bool complete);
 
+/* ports.c */
+
+void rows_save_port(struct batch *batch, struct port_record *port);
+void rows_save_port_change(struct batch *batch, struct port_record *port);
+void rows_delete_port_changes(struct batch *batch, const struct ledger *ledger);
+void rows_restore_port(void *ledger, sqlite3_stmt *row);
+void rows_restore_port_change(void *ledger, sqlite3_stmt *row);
+
+/* windows.c */
+
+/* The caller frees the blob's bytes. */
+struct strbuf windows_to_blob(struct window_count *list, bool only_unsaved);
+void windows_from_blob(struct window_count **list, struct blob blob);
+
 /* alarms.c */
 
-void rows_save_alarms(struct batch *batch, const struct ledger *ledger);
+/* Saves the alarms that differ from saved, which has an entry to be freed for each alarm in the
+ * file, and updates saved. If saved is empty, all the source's rows are replaced. */
+void rows_save_alarms(struct batch *batch, const struct ledger *ledger, struct map *saved);
 void rows_restore_alarm(void *ledger, sqlite3_stmt *row);
 void rows_save_event(struct batch *batch, const struct event *event);
 
@@ -50,7 +72,12 @@ int for_each_row(sqlite3 *db, const char *source, const char *sql,
 /* The caller frees the text. */
 char *json_to_text(const json_t *value);
 
+/* A file of an older format is read unmigrated if the disk is too full to migrate it. For these
+ * three, a column that it lacks has no value, is 0, and is empty. */
+bool has_value_at(sqlite3_stmt *row, int column);
 uint64_t number_at(sqlite3_stmt *row, int column);
+struct blob blob_at(sqlite3_stmt *row, int column);
+
 const char *text_at(sqlite3_stmt *row, int column);
 
 /* Convert between a past time on the daemon's clock and milliseconds since 1970. 0 is "never" in

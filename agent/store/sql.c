@@ -25,9 +25,22 @@ char *json_to_text(const json_t *value)
 	return text ? text : xstrdup("");
 }
 
+bool has_value_at(sqlite3_stmt *row, int column)
+{
+	return column < sqlite3_column_count(row) &&
+	       sqlite3_column_type(row, column) != SQLITE_NULL;
+}
+
 uint64_t number_at(sqlite3_stmt *row, int column)
 {
-	return (uint64_t)sqlite3_column_int64(row, column);
+	return has_value_at(row, column) ? (uint64_t)sqlite3_column_int64(row, column) : 0;
+}
+
+struct blob blob_at(sqlite3_stmt *row, int column)
+{
+	const uint8_t *bytes = has_value_at(row, column) ? sqlite3_column_blob(row, column) : NULL;
+
+	return (struct blob){ bytes, bytes ? sqlite3_column_bytes(row, column) : 0 };
 }
 
 const char *text_at(sqlite3_stmt *row, int column)

@@ -1,4 +1,4 @@
-/* Decides what is saved, and when. records.c and alarms.c make the rows; writer.c writes them. */
+/* Decides what is saved, and when. rows.h makes the rows; writer.c writes them. */
 #include "agent/store/store.h"
 
 #include <stdatomic.h>
@@ -9,6 +9,8 @@
 #include "util/alloc.h"
 
 #define LEAST_DATE_STEP SECONDS(2)
+/* Bounds the table port_changes, and so the time that a start after a crash takes. */
+#define MOST_CHANGES_PER_PORT 16
 
 struct store {
 	struct state_file file; /* only the writer uses it, once that has started */
@@ -22,6 +24,8 @@ struct store {
 		uint64_t ticket;       /* of its last batch */
 		int64_t date_setting;  /* clock_to_wall(0) when its times were saved */
 		atomic_bool is_behind; /* it has changes that wait for that batch */
+		size_t changes;        /* its rows in port_changes */
+		struct map alarms;     /* see rows_save_alarms() */
 	} sources[AGENT_SOURCE + 1];
 };
 
@@ -90,6 +94,8 @@ bool store_close(struct store *store)
 	control_set_saver(model_control(store->model), NULL, NULL);
 	if (!writer_stop(store->writer))
 		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(store->sources); i++)
+		map_clear(&store->sources[i].alarms, free);
 	json_decref(store->subscriptions);
 	free(store);
 	return true;
@@ -106,27 +112,10 @@ static bool has_unsaved(const struct ledger *ledger, enum unsaved level)
 		if (ledger->chips[i]->unsaved)
 			return true;
 		FOR_EACH_PORT(port, ledger->chips[i])
-			if (port->unsaved >= level)
+			if (port->unsaved >= level || port_record_has_unsaved_counters(port))
 				return true;
 	}
 	return ledger->forgotten_count || ledger->alarms_unsaved;
-}
-
-static void mark_saved(struct ledger *ledger, enum unsaved level)
-{
-	size_t cursor = 0;
-
-	for (struct chassis_record *chassis;
-	     (chassis = map_next(&ledger->chassis_by_guid, &cursor));)
-		chassis->bays_unsaved = false;
-	for (size_t i = 0; i < ledger->chip_count; i++) {
-		ledger->chips[i]->unsaved = false;
-		FOR_EACH_PORT(port, ledger->chips[i])
-			if (port->unsaved >= level)
-				port->unsaved = UNSAVED_NOTHING;
-	}
-	ledger->forgotten_count = 0;
-	ledger->alarms_unsaved = false;
 }
 
 int store_restore(struct store *store, struct ledger *ledger, struct error *error)
@@ -136,13 +125,15 @@ int store_restore(struct store *store, struct ledger *ledger, struct error *erro
 
 	if (writer_pause(store->writer, error) < 0)
 		return error_set(error, "cannot restore %s from %s", ledger->name, error->text);
-	if (store->file.format && rows_restore(store->file.db, ledger))
+	if (store->file.format && rows_restore(store->file.db, store->file.format, ledger))
 		rc = restoring_failed(store, error);
 	writer_resume(store->writer);
 
 	source->date_setting = clock_to_wall(0);
 	source->is_behind = false;
-	mark_saved(ledger, UNSAVED_TRAFFIC);
+	map_clear(&source->alarms, free);
+	/* Have the first save take in the changes that a crash left. */
+	source->changes = SIZE_MAX;
 	/* Force a save, to clear sources.complete. Otherwise a crash would look like a clean
 	 * stop. */
 	ledger->alarms_unsaved = true;
@@ -162,27 +153,32 @@ static void follow_date(struct store *store, struct ledger *ledger)
 	source->date_setting = setting;
 	control_save_silences(model_control(store->model));
 	ledger->alarms_unsaved = true;
+	map_clear(&source->alarms, free);
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		ledger->chips[i]->unsaved = true;
 		FOR_EACH_PORT(port, ledger->chips[i])
-			if (port->down_since)
+			if (port->down_since || port->window_counts)
 				port->unsaved = UNSAVED_URGENT;
 	}
 }
 
-static struct batch *take_changes(struct ledger *ledger, enum unsaved level, bool is_final)
+static struct batch *take_changes(struct saved_source *source, struct ledger *ledger,
+				  enum unsaved level, bool is_final)
 {
 	struct batch *batch = batch_new();
+	size_t changes = rows_save(batch, ledger, level);
 
-	rows_save(batch, ledger, level);
+	source->changes = level == UNSAVED_TOTALS ? 0 : source->changes + changes;
 	/* An alarm's figures change without marking it unsaved. A stop saves the last ones. */
+	if (is_final)
+		map_clear(&source->alarms, free);
 	if (ledger->alarms_unsaved || is_final)
-		rows_save_alarms(batch, ledger);
+		rows_save_alarms(batch, ledger, &source->alarms);
 	for (size_t i = 0; ledger->alarms_unsaved && i < ledger->event_count; i++)
 		rows_save_event(batch, &ledger->events[i]);
 	if (ledger->alarms_unsaved || is_final)
 		rows_save_source(batch, ledger, is_final);
-	mark_saved(ledger, level);
+	ledger->alarms_unsaved = false;
 	return batch;
 }
 
@@ -190,8 +186,9 @@ void store_save(struct store *store, struct ledger *ledger, enum save_depth dept
 {
 	struct saved_source *source = &store->sources[ledger->source];
 	bool is_final = depth == SAVE_FINAL;
-	enum unsaved level =
-		depth == SAVE_URGENT && !source->is_behind ? UNSAVED_URGENT : UNSAVED_TRAFFIC;
+	bool takes_totals = depth != SAVE_URGENT || source->is_behind ||
+			    source->changes > MOST_CHANGES_PER_PORT * ledger->topology->port_count;
+	enum unsaved level = takes_totals ? UNSAVED_TOTALS : UNSAVED_URGENT;
 
 	follow_date(store, ledger);
 	if (is_final || has_unsaved(ledger, level)) {
@@ -202,7 +199,7 @@ void store_save(struct store *store, struct ledger *ledger, enum save_depth dept
 			return;
 		}
 		source->ticket =
-			writer_submit(store->writer, take_changes(ledger, level, is_final));
+			writer_submit(store->writer, take_changes(source, ledger, level, is_final));
 		writer_await(store->writer, source->ticket);
 	}
 	source->is_behind = false;

@@ -30,8 +30,10 @@ void ledger_chip_pcie(struct chip_record *chip, const struct pcie_path *path, ms
 		const struct pcie_errors *before = &old->errors[e];
 		const struct pcie_errors *after = &path->errors[e];
 
-		if (before->ends == after->ends && after->count > before->count)
+		if (before->ends == after->ends && after->count > before->count) {
 			window_count_add(&chip->pcie_errors, e, now, after->count - before->count);
+			chip->unsaved = true;
+		}
 	}
 	shared_unref(chip->status.pcie);
 	chip->status.pcie = copy;
@@ -62,8 +64,10 @@ void port_record_count_transport_errors(struct port_record *port,
 		const struct driver_counter *before = find_counter(old->items, old->count, name);
 		const struct driver_counter *after = find_counter(counters, count, name);
 
-		if (before && after && after->value > before->value)
+		if (before && after && after->value > before->value) {
 			window_count_add(&port->window_counts, WINDOW_TRANSPORT + i, now,
 					 after->value - before->value);
+			port->unsaved = UNSAVED_URGENT;
+		}
 	}
 }

@@ -7,11 +7,11 @@
 #include "model/ledger/narrow_errors.h"
 #include "model/ledger/window_count.h"
 
-/* How a record differs from its saved copy. */
+/* How a port's record differs from its saved row. */
 enum unsaved {
 	UNSAVED_NOTHING,
-	UNSAVED_TRAFFIC, /* only traffic totals, which can be read again after a crash */
-	UNSAVED_URGENT,  /* something that must be saved before it is published */
+	UNSAVED_TOTALS, /* only in totals; the urgent ones are in unsaved_counters too */
+	UNSAVED_URGENT, /* in something else, which must be saved before it is published */
 };
 
 /* Where a chip sits, as assemble/directors.c finds. A chip outside any director has its own GUID as
@@ -50,7 +50,8 @@ struct port_record {
 	/* Restored after a crash and not read since, so the total may be below one already
 	 * published. */
 	counter_set may_lag;
-	msec_t down_since; /* when its link went down; 0 if up or never up */
+	counter_set unsaved_counters; /* must be saved before they are published */
+	msec_t down_since;            /* when its link went down; 0 if up or never up */
 	msec_t cable_awaited_until;
 	struct window_count *window_counts;
 	struct link_end usual_peer;     /* a different peer raises peer_changed */
@@ -64,6 +65,8 @@ struct port_record {
 	uint8_t number;
 	uint8_t plane;
 	uint8_t unsaved; /* enum unsaved */
+	bool lanes_unsaved;
+	bool has_untimed_counts; /* its windows lack errors or flaps from before the last start */
 	bool neighbor_unresponsive;
 	bool has_wait_share; /* its last two readings gave wait_share */
 	bool doubt_was_reported;
@@ -181,6 +184,11 @@ void port_record_waited(struct port_record *port, double ticks, double bytes_sen
 static inline counter_set port_record_alarmingly_full(const struct port_record *port)
 {
 	return port->status.saturated & ~COUNTER_BIT(COUNTER_TX_WAIT);
+}
+
+static inline bool port_record_has_unsaved_counters(const struct port_record *port)
+{
+	return port->unsaved_counters || port->lanes_unsaved;
 }
 
 /* Adds the growth of transport_counters to the port's windows. Call it before the port's driver

@@ -47,10 +47,12 @@ static uint64_t advance(uint64_t total, uint64_t growth, enum counter_class clas
 	return total;
 }
 
-static void mark_unsaved(struct port_record *port, enum unsaved level)
+/* Traffic can be read again after a crash, so it need not be saved before it is published. */
+static void mark_unsaved(struct port_record *port, counter_set urgent)
 {
-	if (port->unsaved < level)
-		port->unsaved = level;
+	if (port->unsaved == UNSAVED_NOTHING)
+		port->unsaved = UNSAVED_TOTALS;
+	port->unsaved_counters |= urgent;
 }
 
 static void add_to_window(struct port_record *port, enum counter c, uint64_t growth,
@@ -59,6 +61,8 @@ static void add_to_window(struct port_record *port, enum counter c, uint64_t gro
 	if (growth &&
 	    (c == COUNTER_LINK_DOWNED || (counter_descs[c].threshold && !interval->relinked)))
 		window_count_add(&port->window_counts, c, interval->end, growth);
+	if (growth && c == COUNTER_LINK_DOWNED)
+		window_count_add(&port->window_counts, WINDOW_DOWNED_IN_DAY, interval->end, growth);
 }
 
 static void doubt(struct port_record *port, counter_set counters)
@@ -84,13 +88,13 @@ static void take_raw(struct port_record *port, enum counter c, const struct coun
 	 * whenever the top bit moves up, which keeps the saved value above half of the last
 	 * reading. */
 	if (first || other_register || fell || (raw ^ last) > last)
-		mark_unsaved(port, UNSAVED_URGENT);
+		mark_unsaved(port, bit);
 	else if (raw != last)
-		mark_unsaved(port, desc->class == COUNTS_ERRORS ? UNSAVED_URGENT : UNSAVED_TRAFFIC);
+		mark_unsaved(port, desc->class == COUNTS_ERRORS ? bit : 0);
 	if ((port->may_lag & bit) && (fell || other_register))
 		port_status_edit(status)->discontinuity_at = at;
 	if (port->may_lag & bit)
-		mark_unsaved(port, UNSAVED_TRAFFIC);
+		mark_unsaved(port, 0);
 	port->may_lag &= ~bit;
 	port->raw[c] = raw;
 	port->ever_read |= bit;
@@ -124,7 +128,7 @@ static bool enter_counter(struct port_record *port, enum counter c,
 	take_raw(port, c, sample, other_register, interval->end);
 	if (((status->known | port->doubted) & bit) &&
 	    (double)growth * fewest_bits_per_count[desc->class] > interval->most_bits) {
-		mark_unsaved(port, UNSAVED_URGENT);
+		mark_unsaved(port, bit);
 		doubt(port, bit);
 		return false;
 	}
@@ -133,6 +137,8 @@ static bool enter_counter(struct port_record *port, enum counter c,
 						  interval->end > port->narrow->stamp.at);
 	if (continuous)
 		add_to_window(port, c, growth, interval);
+	else if (growth && (desc->threshold || c == COUNTER_LINK_DOWNED))
+		port->has_untimed_counts = true;
 	status->totals[c] = advance(status->totals[c], growth, desc->class);
 	port->doubted &= ~bit;
 	status->known |= bit;
@@ -237,7 +243,7 @@ void ledger_port_narrow_errors(struct port_record *port, const struct counter_sa
 		narrow->raw[c] = sample->raw[c];
 		totals[c] = advance(totals[c], growth, COUNTS_ERRORS);
 		if (growth)
-			mark_unsaved(port, UNSAVED_URGENT);
+			mark_unsaved(port, COUNTER_BIT(c));
 		if (!first)
 			add_to_window(port, c, growth, &interval);
 	}
@@ -297,7 +303,7 @@ static void note_unseen_link(struct port_record *port, const uint64_t *before, m
 	     status->totals[COUNTER_RX_PACKETS])) {
 		status->was_up = true;
 		port->down_since = at;
-		mark_unsaved(port, UNSAVED_URGENT);
+		port->unsaved = UNSAVED_URGENT;
 	}
 }
 
@@ -390,7 +396,7 @@ void ledger_port_cleared(struct port_record *port, counter_set counters)
 		else
 			port->raw[c] = 0;
 		port->chip->ledger->stats.counters_cleared++;
-		mark_unsaved(port, UNSAVED_URGENT);
+		mark_unsaved(port, COUNTER_BIT(c));
 	}
 }
 
@@ -406,8 +412,10 @@ static void enter_lane(struct port_record *port, struct lane_total *lane,
 			continue;
 		if (raw == all_ones(desc->first.bits))
 			lane->saturated |= 1U << c;
-		if (raw != lane->raw[c])
-			mark_unsaved(port, UNSAVED_URGENT);
+		if (raw != lane->raw[c]) {
+			mark_unsaved(port, 0);
+			port->lanes_unsaved = true;
+		}
 		lane->totals[c] =
 			advance(lane->totals[c], growth_since(lane->raw[c], raw), desc->class);
 		lane->raw[c] = raw;

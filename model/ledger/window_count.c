@@ -13,7 +13,8 @@ struct window_count {
 	size_t count;
 	struct entry {
 		msec_t at;
-		uint64_t count;
+		uint32_t count;
+		bool is_saved;
 	} entries[ENTRIES]; /* oldest first */
 };
 
@@ -38,6 +39,11 @@ static void remove_entries(struct window_count *counts, size_t first, size_t cou
 		(counts->count - first) * sizeof(struct entry));
 }
 
+static uint32_t capped(uint64_t count)
+{
+	return count < UINT32_MAX ? count : UINT32_MAX;
+}
+
 /* Merges the two entries that are closest in time. The result has the earlier time, so a window's
  * count can be too low but never too high. */
 static void merge_closest(struct window_count *counts)
@@ -48,11 +54,11 @@ static void merge_closest(struct window_count *counts)
 	for (size_t i = 1; i + 1 < counts->count; i++)
 		if (entries[i + 1].at - entries[i].at < entries[best + 1].at - entries[best].at)
 			best = i;
-	entries[best].count += entries[best + 1].count;
+	entries[best].count = capped((uint64_t)entries[best].count + entries[best + 1].count);
 	remove_entries(counts, best + 1, 1);
 }
 
-void window_count_add(struct window_count **list, unsigned what, msec_t at, uint64_t count)
+static void append(struct window_count **list, unsigned what, struct entry entry)
 {
 	struct window_count **link = find(list, what);
 
@@ -62,8 +68,30 @@ void window_count_add(struct window_count **list, unsigned what, msec_t at, uint
 	}
 	if ((*link)->count == ENTRIES)
 		merge_closest(*link);
-	(*link)->entries[(*link)->count++] =
-		(struct entry){ at, count < UINT32_MAX ? count : UINT32_MAX };
+	(*link)->entries[(*link)->count++] = entry;
+}
+
+void window_count_add(struct window_count **list, unsigned what, msec_t at, uint64_t count)
+{
+	append(list, what, (struct entry){ at, capped(count), false });
+}
+
+void window_count_restore(struct window_count **list, unsigned what, msec_t at, uint32_t count)
+{
+	append(list, what, (struct entry){ at, count, true });
+}
+
+void window_count_save(struct window_count *list, bool only_unsaved, window_saver_fn *save,
+		       void *context)
+{
+	for (; list; list = list->next) {
+		for (struct entry *entry = list->entries; entry < list->entries + list->count;
+		     entry++) {
+			if (!only_unsaved || !entry->is_saved)
+				save(context, list->what, entry->at, entry->count);
+			entry->is_saved = true;
+		}
+	}
 }
 
 uint64_t window_count_since(struct window_count **list, unsigned what, msec_t since)

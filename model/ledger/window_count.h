@@ -6,10 +6,10 @@
 #include "model/objects/counter.h"
 #include "util/clock.h"
 
-/* "what" is an enum counter, or this: the times that a sweep has found the link down. */
-#define WINDOW_SEEN_DOWN COUNTER_COUNT
-/* Or this, plus an index into transport_counters. */
-#define WINDOW_TRANSPORT (WINDOW_SEEN_DOWN + 1)
+/* "what" is an enum counter, or one of these. They are saved, so their values never change. */
+#define WINDOW_SEEN_DOWN 64     /* the times that a sweep has found the link down */
+#define WINDOW_DOWNED_IN_DAY 65 /* LinkDowned again, kept for a day */
+#define WINDOW_TRANSPORT 128    /* plus an index into transport_counters */
 
 struct window_count;
 
@@ -17,6 +17,15 @@ void window_count_add(struct window_count **list, unsigned what, msec_t at, uint
 
 /* Returns the count after since, and discards the earlier entries. */
 uint64_t window_count_since(struct window_count **list, unsigned what, msec_t since);
+
+typedef void window_saver_fn(void *context, unsigned what, msec_t at, uint32_t count);
+
+/* Passes each entry to save, or only those that no earlier call has. */
+void window_count_save(struct window_count *list, bool only_unsaved, window_saver_fn *save,
+		       void *context);
+
+/* Adds an entry that is already saved. */
+void window_count_restore(struct window_count **list, unsigned what, msec_t at, uint32_t count);
 
 bool window_count_has(const struct window_count *list, unsigned what);
 void window_count_clear(struct window_count **list);

@@ -66,7 +66,7 @@ const struct reading_desc source_readings[] = {
 	  OEM_PROPERTY("Collector/LastReadTime") },
 	{ READING(TIME, "last_sweep", "When the last sweep ended."), FIELD(itself, view, swept_at),
 	  OEM_PROPERTY("Collector/LastSweepTime") },
-	{ READING(COUNT, "sweep_milliseconds", "How long the last sweep took."), .unit = "ms",
+	{ READING(COUNT, "sweep_milliseconds", "How long the last sweep took, with judging and saving."), .unit = "ms",
 	  FIELD(if_swept, view, stats.sweep_duration),
 	  METRIC(AGENT, "ibmond_source_sweep_duration_seconds"), .metric_scale = 1e-3, MIB(2, 9),
 	  OEM_PROPERTY("Collector/LastSweepSeconds"), .redfish_scale = 1e-3 },

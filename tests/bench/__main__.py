@@ -27,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
 # These run at three sizes, or at those in BENCH_PORTS.
 OUTAGES: dict[str, outage.Row] = {
     "event": disk.one_event,
+    "writes": disk.steady,
 }
 
 

@@ -108,7 +108,7 @@ static void stop_daemon(bool crashes)
 static void run_hardware(void)
 {
 	bool restarts = strikes(FOREIGN_CLEARS, 12);
-	/* Anything but a little traffic has the whole port saved at once. */
+	/* A little traffic is not saved at once. */
 	bool is_quiet = !restarts && !one_in(&world.dice, 4);
 
 	for (unsigned c = 0; c <= LANE_GAUGE; c++) {

@@ -94,6 +94,16 @@ def test_the_file_opens_whole_and_totals_go_on(upgrade):
     until(lambda: state.served_totals(fabric, ibmond.redfish) == totals, f"the totals {totals}")
 
 
+def test_the_file_opens_whole_on_a_disk_too_full_to_migrate_it(upgrade):
+    ibmond = upgrade.ibmond
+    ibmond.launcher = ["prlimit", "--fsize=8192"]
+    upgrade.start()
+    upgrade.fleet.wait_event("state_unsaved")
+    until(lambda: state.served_totals(upgrade.fabric, ibmond.redfish) == upgrade.record["totals"],
+          f"the totals {upgrade.record['totals']}")
+    assert upgrade.fleet.event_names() == ["state_unsaved"]
+
+
 def test_receivers_get_new_events_and_no_old_ones(upgrade, new_dir, cleanup):
     fabric, ibmond, record = upgrade.fabric, upgrade.ibmond, upgrade.record
     trapd = cleanup.enter_context(Snmptrapd(new_dir("trapd")))

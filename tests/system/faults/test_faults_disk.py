@@ -106,6 +106,16 @@ def test_monitoring_goes_on_while_the_disk_is_stalled(fabric, make_ibmond, clean
     assert [name for _, name in event_log(ibmond)].count("link_down") == 2
 
 
+def test_the_reported_sweep_time_includes_saving(fabric, make_ibmond, cleanup):
+    """A sweep waits 1.5 s for a stalled disk, and reads this fabric in a few milliseconds."""
+    ibmond, disk, _ = start_with_disk(fabric, make_ibmond, cleanup)
+    ibmond.configure({"agent": {"log_level": "debug"}})
+    ibmond.start()
+    disk.stall()
+    fabric.unlink("cn02")
+    ibmond.wait_log(r" sweep_ms=\d{4,} ")
+
+
 @pytest.mark.full
 def test_a_stalled_disk_holds_up_neither_a_reload_nor_a_stop(fabric, make_ibmond, cleanup):
     ibmond, disk, fleet = start_with_disk(fabric, make_ibmond, cleanup)

@@ -240,7 +240,7 @@ def test_compute_node_has_no_port_and_writes_only_to_memory(fabric, make_ibmond,
     for words in range(1, 11):
         traffic_is_seen(adapter, (1 << 20) + words, octets)
     assert writes() == settled
-    # A counter that doubles is saved at once. Other traffic is saved each minute.
+    # A counter that doubles is saved at once. Other traffic is saved each half hour.
     traffic_is_seen(adapter, 1 << 24, octets)
     assert writes() != settled
     assert [line for line in writes() if str(ibmond.state_dir) not in line] == []
