@@ -18,7 +18,7 @@ JOBS ?= $(shell nproc)
 TEST_JOBS ?= $(shell expr $(JOBS) + 1)
 
 FOLDERS := util model collectors history mibs http redfish web agent
-LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson sqlite3 libcrypt libcurl
+LIBRARIES := libibumad libibmad libmicrohttpd gnutls jansson sqlite3 libcrypt libcurl zlib
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 # These stay when CFLAGS is set. Fortifying does not: it needs -O, and distributions pick its level.

@@ -16,11 +16,14 @@
 
 static const char usage[] =
 	"Usage: ibmond [--config FILE] [--check-config | --once]\n"
+	"       ibmond --ibdiagnet PATH --once\n"
 	"Monitors InfiniBand hardware and serves it over SNMP, Redfish and syslog.\n"
 	"\n"
 	"  -c, --config FILE   read FILE instead of " DEFAULT_CONFIG_PATH "\n"
 	"      --check-config  check the configuration and the files that it names, and exit\n"
 	"      --once          collect once, print JSON, and exit\n"
+	"      --ibdiagnet PATH\n"
+	"                      with --once: read ibdiagnet's folder or db_csv, and nothing else\n"
 	"  -h, --help          print this text\n"
 	"  -V, --version       print the version\n"
 	"\n"
@@ -43,7 +46,7 @@ static bool warn_if_state_is_unusable(const struct config *config)
 	return true;
 }
 
-static int run(enum mode mode, const char *path)
+static int run(enum mode mode, const char *path, const char *dump)
 {
 	struct error error;
 
@@ -61,7 +64,8 @@ static int run(enum mode mode, const char *path)
 	 * running. */
 	setenv("LC_ALL", "C", 1);
 
-	const struct config *config = config_load(path, &error);
+	const struct config *config =
+		dump ? config_for_dump(dump, &error) : config_load(path, &error);
 	int status = EXIT_SUCCESS;
 
 	if (!config) {
@@ -73,7 +77,8 @@ static int run(enum mode mode, const char *path)
 	} else if (mode == MODE_ONCE) {
 		/* --once needs no saved state, but people use it to test their setup, so warn
 		 * here. */
-		warn_if_state_is_unusable(config);
+		if (!dump)
+			warn_if_state_is_unusable(config);
 		status = daemon_collect_once(config);
 	} else if (warn_if_state_is_unusable(config)) {
 		status = EXIT_FAILURE;
@@ -91,12 +96,14 @@ int main(int argc, char **argv)
 		{ "config", required_argument, NULL, 'c' },
 		{ "check-config", no_argument, NULL, MODE_CHECK },
 		{ "once", no_argument, NULL, MODE_ONCE },
+		{ "ibdiagnet", required_argument, NULL, 'i' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{ 0 },
 	};
 	enum mode mode = MODE_SERVE;
 	const char *path = NULL;
+	const char *dump = NULL;
 	int worker_status = management_worker_main(argc, argv);
 
 	if (worker_status >= 0)
@@ -108,6 +115,8 @@ int main(int argc, char **argv)
 		}
 		if (option == 'c') {
 			path = optarg;
+		} else if (option == 'i') {
+			dump = optarg;
 		} else if (option != '?' && mode == MODE_SERVE) {
 			mode = option;
 		} else {
@@ -121,5 +130,10 @@ int main(int argc, char **argv)
 			  argv[optind]);
 		return EXIT_BAD_INPUT;
 	}
-	return run(mode, path);
+	if (dump && (!*dump || path || mode != MODE_ONCE)) {
+		log_error("agent", "--ibdiagnet needs a path and --once, and takes no --config; to "
+				   "serve a dump, set ibdiagnet in [fabric]");
+		return EXIT_BAD_INPUT;
+	}
+	return run(mode, path, dump);
 }

@@ -53,7 +53,13 @@ static void adopt_config(struct source *source, const struct config *config)
 	if (fabric) {
 		source->fabric = fabric->settings;
 		source->collector =
-			fabric_collector_new(&source->fabric, source->ledger, &source->interrupted);
+			fabric->ibdiagnet.path
+				? ibdiagnet_collector_new(&fabric->ibdiagnet, source->ledger,
+							  &source->interrupted)
+				: fabric_collector_new(&source->fabric, source->ledger,
+						       &source->interrupted);
+		settings.dump_path = fabric->ibdiagnet.path;
+		settings.dump_max_age = fabric->ibdiagnet.max_age;
 		settings.interval = fabric->settings.interval;
 		settings.names = &fabric->names;
 		settings.cabling_plan = fabric->expected_topology ? &fabric->cabling_plan : NULL;
@@ -106,7 +112,8 @@ const char *source_name(const struct source *source)
 
 static void announce(struct source *source, const struct view *view)
 {
-	if (source->announced || view->kind != SOURCE_FABRIC || source->ledger->blocked[0])
+	if (source->announced || view->kind != SOURCE_FABRIC || view_is_dump(view) ||
+	    source->ledger->blocked[0])
 		return;
 	source->announced = true;
 	log_info("fabric",

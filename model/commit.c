@@ -8,6 +8,7 @@
 #include "model/rules/condition.h"
 #include "model/rules/evaluate.h"
 #include "util/shared.h"
+#include "util/text.h"
 
 bool ledger_chassis_equipment(struct ledger *ledger, uint64_t guid,
 			      const struct equipment *equipment, const char *failure)
@@ -227,6 +228,11 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	view->interval = ledger->settings.interval;
 	view->swept_at = swept_at;
 	view->read_at = ledger->read_at;
+	if (ledger->settings.dump_path) {
+		text_copy(view->dump.path, sizeof(view->dump.path), ledger->settings.dump_path);
+		view->dump.written_at = ledger->dump_at;
+		view->dump.max_age = ledger->settings.dump_max_age;
+	}
 	view->stats = ledger->stats;
 	view->manager = ledger->manager;
 	view->topology = shared_ref(ledger->topology);
@@ -238,13 +244,20 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 
 struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now)
 {
+	/* The time of the readings: windows and hold times advance from one dump to the next. */
+	msec_t read_at = ledger->dump_at && !ledger->blocked[0] ? ledger->dump_at : now;
+
 	ledger->event_count = 0;
-	ledger->stats.sweeps++;
-	if (!ledger->blocked[0])
+	if (ledger->dump_at) {
+		ledger_repeat_dump(ledger);
+	} else if (!ledger->blocked[0]) {
 		ledger->read_at = now;
+		ledger->last_date = clock_to_wall(now) / SECONDS(1);
+	}
+	ledger->stats.sweeps++;
 	ledger_apply_requests(ledger, now);
 	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
-		settle_presence(ledger->chips[i], now);
+		settle_presence(ledger->chips[i], read_at);
 	/* Building the topology may find that a lost chip was replaced, and so must be dropped
 	 * below. */
 	ledger_topology(ledger);
@@ -260,8 +273,11 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	drop_forgotten(ledger);
 	ledger_drop_unreported_equipment(ledger);
 	ledger_update_hardware(ledger);
-	ledger_evaluate(ledger, others, now);
+	ledger_evaluate(ledger, others, read_at);
 	ledger_announce(ledger, now);
+	/* The journal is in the order in which things became known. */
+	for (size_t i = 0; i < ledger->event_count; i++)
+		ledger->events[i].at = now;
 	return ledger_view(ledger, now);
 }
 

@@ -44,8 +44,15 @@ static int finish_fabric(struct parser *parser, const struct section *section, s
 	struct fabric_config *fabric = section->values;
 	struct fabric_settings *settings = &fabric->settings;
 
+	if (fabric->ibdiagnet.path && !line_of(section, "enabled"))
+		fabric->enabled = true;
 	if (!fabric->enabled)
 		return 0;
+	if (fabric->ibdiagnet.max_age && !fabric->ibdiagnet.path)
+		return BLAME("max_age", "works only with ibdiagnet");
+	if (fabric->ibdiagnet.path && settings->engine.may_clear)
+		return BLAME("clear_counters",
+			     "cannot be done with ibdiagnet, since no MAD is sent");
 	settings->channel.exclude = parser->config->host.settings.exclude;
 	if (!settings->uncabled_interval)
 		settings->uncabled_interval = SWEEPS_PER_UNCABLED_READING * settings->interval;
@@ -58,7 +65,8 @@ static int finish_fabric(struct parser *parser, const struct section *section, s
 					 parser->path, section->line, fabric->name);
 		/* Without a device, a subnet uses the first active port, which could be the other
 		 * subnet's. */
-		if (other->enabled && may_share_port(&other->settings.channel, &settings->channel))
+		if (other->enabled && !other->ibdiagnet.path && !fabric->ibdiagnet.path &&
+		    may_share_port(&other->settings.channel, &settings->channel))
 			return BLAME("device",
 				     "subnets %s and %s could end up on the same port; give each "
 				     "its device, and its port if they share one",
@@ -234,10 +242,32 @@ static int finish_alarm(struct parser *parser, const struct section *section, st
 	return 0;
 }
 
+static bool reads_only_dumps(const struct parser *parser)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < parser->section_count; i++) {
+		const struct section *section = &parser->sections[i];
+		const struct fabric_config *fabric = section->values;
+
+		if (section->kind != SECTION_FABRIC)
+			continue;
+		if (fabric->enabled && !fabric->ibdiagnet.path)
+			return false;
+		any |= fabric->ibdiagnet.path && (fabric->enabled || !line_of(section, "enabled"));
+	}
+	return any;
+}
+
 static int finish_host(struct parser *parser, const struct section *section, struct error *error)
 {
-	const struct host_config *host = section->values;
+	struct host_config *host = section->values;
 
+	/* Whoever reads only dumps expects no MAD, and may have no adapter. */
+	if (reads_only_dumps(parser)) {
+		host->enabled &= section->line != 0;
+		host->settings.inspection.enabled &= line_of(section, "registers") != 0;
+	}
 	if (!host->enabled && (host->expected.ports || host->expected.rate))
 		return BLAME(host->expected.ports ? "expect_ports" : "expect_rate",
 			     "cannot be checked, since [host] has enabled = no");

@@ -172,7 +172,7 @@ static void release_config(void *block)
 	free(config->strings);
 }
 
-const struct config *config_load(const char *path, struct error *error)
+static const struct config *load(const char *path, const char *dump, struct error *error)
 {
 	static const struct ini_events events = { on_section, on_key };
 	static const enum section_kind always[] = { SECTION_AGENT, SECTION_HOST, SECTION_SNMP,
@@ -186,6 +186,10 @@ const struct config *config_load(const char *path, struct error *error)
 	config->snmp.settings.receivers = config->snmp_receivers;
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		open_section(&parser, always[i], "");
+	if (dump) {
+		open_section(&parser, SECTION_FABRIC, "");
+		config->fabrics[0].ibdiagnet.path = config_keep(config, xstrdup(dump));
+	}
 
 	bool failed = (path && ini_read(path, &events, &parser, error) < 0) ||
 		      config_finish(&parser, error) < 0;
@@ -199,6 +203,16 @@ const struct config *config_load(const char *path, struct error *error)
 	for (size_t i = 0; i < config->chassis_count; i++)
 		config->profiles[i] = config->chassis[i]->profile;
 	return config;
+}
+
+const struct config *config_load(const char *path, struct error *error)
+{
+	return load(path, NULL, error);
+}
+
+const struct config *config_for_dump(const char *dump, struct error *error)
+{
+	return load(NULL, dump, error);
 }
 
 const struct fabric_config *config_fabric(const struct config *config, const char *name)

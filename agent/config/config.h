@@ -7,6 +7,7 @@
 #include "collectors/chassis/management.h"
 #include "collectors/fabric/fabric.h"
 #include "collectors/host/host.h"
+#include "collectors/ibdiagnet/ibdiagnet.h"
 #include "http/server.h"
 #include "mibs/server.h"
 #include "model/control/policy.h"
@@ -45,6 +46,7 @@ struct fabric_config {
 	char name[ID_SIZE];
 	bool enabled;
 	struct fabric_settings settings;
+	struct ibdiagnet_settings ibdiagnet; /* with a path, the subnet is not swept */
 	float cable_watts;
 	char *node_name_map;
 	struct map names; /* contents of the node name map */
@@ -94,6 +96,9 @@ struct config {
 
 /* With path NULL, returns the defaults. Returns NULL at the first error, without side effects. */
 const struct config *config_load(const char *path, struct error *error);
+
+/* The defaults, with one subnet that is read from this dump, and without this host's adapters. */
+const struct config *config_for_dump(const char *dump, struct error *error);
 
 /* Returns NULL if no enabled subnet has that name. */
 const struct fabric_config *config_fabric(const struct config *config, const char *name);

@@ -93,6 +93,8 @@ static const struct key hosts_keys[] = {
 #define SECTION struct fabric_config
 static const struct key fabric_keys[] = {
 	KEY("enabled", FLAG, enabled, NULL),
+	KEY("ibdiagnet", PATH, ibdiagnet.path, NULL),
+	KEY("max_age", DURATION, ibdiagnet.max_age, NULL, RANGE(SECONDS(1), DAYS(3650))),
 	KEY("device", TEXT, settings.channel.device, NULL),
 	KEY("port", NUMBER, settings.channel.port, NULL, RANGE(1, MAX_PORTS)),
 	KEY("pkey", NUMBER, settings.channel.pkey, "0xffff", RANGE(1, 0xffff)),

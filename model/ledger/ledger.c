@@ -24,6 +24,10 @@ struct ledger *ledger_new(enum source_kind kind, const char *name, unsigned sour
 void ledger_configure(struct ledger *ledger, const struct ledger_settings *settings)
 {
 	ledger->settings = *settings;
+	if (!settings->dump_path) {
+		ledger->dump_at = 0;
+		ledger->manager_is_unread = false;
+	}
 	for (size_t i = 0; i < ledger->chip_count; i++)
 		ledger->chips[i]->host_key = 0;
 	ledger_topology_changed(ledger);

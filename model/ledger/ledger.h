@@ -32,7 +32,9 @@ struct ledger_settings {
 	struct expectation expected;             /* of this host, for SOURCE_HOST */
 	struct host_group_list host_groups;      /* for SOURCE_FABRIC; borrowed */
 	struct control *control;                 /* may be NULL */
-	float cable_watts; /* power budget of a cage that has no other; or 0 */
+	float cable_watts;     /* power budget of a cage that has no other; or 0 */
+	const char *dump_path; /* borrowed; NULL unless the source is read from dumps */
+	msec_t dump_max_age;   /* 0 for no limit */
 };
 
 struct ledger *ledger_new(enum source_kind kind, const char *name, unsigned source);
@@ -169,6 +171,24 @@ const struct cable *ledger_port_cable(struct port_record *port, const struct cab
  * until that time at the latest, rules that need the cable's rating wait. */
 void ledger_port_await_cable(struct port_record *port, msec_t until);
 void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates);
+
+void ledger_port_label(struct port_record *port, const char *label);
+void ledger_port_fec(struct port_record *port, enum fec_mode mode);
+
+/* A dump is entered between these two calls, with the stamp that the first returns. Every commit
+ * then judges that dump, at the dump's time, so its chips need not be held or seen again. date is
+ * in seconds since 1970, and must not be before ledger_last_date(). */
+struct stamp ledger_begin_dump(struct ledger *ledger, int64_t date);
+void ledger_end_dump(struct ledger *ledger, bool lists_managers);
+
+/* The date of the newest counters that are in the totals, also from before a restart; or 0. */
+int64_t ledger_last_date(const struct ledger *ledger);
+
+/* The time of the dump that was entered last; 0 if none was since start-up. */
+msec_t ledger_dump_time(const struct ledger *ledger);
+
+/* A dump's date on the daemon's clock. */
+msec_t dump_moment(int64_t date);
 
 /* The events of the last commit; valid until the next. The second function gives them their
  * sequence numbers in the journal. */

@@ -129,6 +129,9 @@ struct ledger {
 	uint64_t master, former_master; /* port GUIDs */
 	msec_t master_changed_at;
 	msec_t read_at;                /* see struct view */
+	msec_t dump_at;                /* see ledger_dump_time() */
+	int64_t last_date;             /* see ledger_last_date() */
+	bool manager_is_unread;        /* the dump did not look for subnet managers */
 	char blocked[ALARM_TEXT_SIZE]; /* why nothing can be collected, or "" */
 	struct link_end local_port;    /* through which the subnet is read; zeroes if unknown */
 	uint16_t limited_pkey;         /* of which that port is only a limited member; or 0 */
@@ -206,6 +209,9 @@ static inline bool chip_record_is_lost_switch(const struct chip_record *chip)
 	return chip->status.lost_at &&
 	       (chip->identity.kind == CHIP_SWITCH || chip->placement.slot_kind);
 }
+
+/* Marks the chips and counters of the last dump as read in this sweep. */
+void ledger_repeat_dump(struct ledger *ledger);
 
 /* Discards the topology, so that ledger_topology() rebuilds it. */
 void ledger_topology_changed(struct ledger *ledger);

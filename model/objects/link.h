@@ -45,6 +45,19 @@ enum link_speed {
 	SPEED_COUNT
 };
 
+/* Forward error correction. IBMOND-MIB serves these numbers plus one: add at the end only. */
+enum fec_mode {
+	FEC_UNKNOWN,
+	FEC_NONE,
+	FEC_FIRECODE,
+	FEC_RS_528,
+	FEC_RS_271, /* low latency */
+	FEC_RS_544,
+	FEC_RS_544_PLR, /* PLR: the link retransmits what it cannot correct */
+	FEC_RS_271_PLR,
+	FEC_MODE_COUNT
+};
+
 struct speed_desc {
 	uint32_t signal_kbps; /* of one lane, with line coding */
 	uint32_t data_kbps;   /* of one lane, without it */

@@ -31,6 +31,8 @@ struct traffic_rate {
 	float packets_per_second;
 };
 
+#define PORT_LABEL_SIZE 23
+
 /* Shared (util/shared.h), and so is each block that it points to. Those may be NULL. */
 struct slow_status {
 	msec_t link_changed_at;  /* 0 if not since start-up */
@@ -42,6 +44,8 @@ struct slow_status {
 	const struct cable *cable;
 	struct cable_verdict cable_verdict;
 	struct bit_error_rates error_rates; /* stamp.at is 0 if there are none */
+	char label[PORT_LABEL_SIZE]; /* what the device calls the port, such as "1/32/2"; or "" */
+	uint8_t fec;                 /* enum fec_mode */
 };
 
 /* A link's data rate against what the link should carry; see rules/degradation.c. */

@@ -7,8 +7,8 @@
 
 /* When something was read, and how often it is meant to be. */
 struct stamp {
-	msec_t at; /* 0 if never read, or if the reading is no longer valid */
-	msec_t period;
+	msec_t at;     /* 0 if never read, or if the reading is no longer valid */
+	msec_t period; /* 0 for a reading from a dump, which holds as long as the dump does */
 };
 
 #define PERIODS_UNTIL_STALE 3

@@ -84,7 +84,8 @@ static void describe_found_saturated(const struct subject *subject, bool faulty 
 
 static enum verdict judge_master(const struct subject *subject, enum alarm_kind kind UNUSED)
 {
-	if (subject->ledger->kind != SOURCE_FABRIC || subject->ledger->blocked[0])
+	if (subject->ledger->kind != SOURCE_FABRIC || subject->ledger->blocked[0] ||
+	    subject->ledger->manager_is_unread)
 		return UNCHANGED;
 	return verdict_of(!ledger_has_master(subject->ledger, subject->now));
 }

@@ -16,7 +16,18 @@ void reader_close(struct reader *reader)
 
 static bool is_fresh(const struct reader *reader, const struct view *view, struct stamp stamp)
 {
+	const struct dump_origin *dump = &view->dump;
+
+	if (view_is_dump(view) && !stamp.period)
+		return stamp.at && stamp.at == dump->written_at &&
+		       (!dump->max_age || reader->now - stamp.at <= dump->max_age);
 	return stamp_is_fresh(stamp, view->stats.sweep_duration, reader->now);
+}
+
+/* The stamp of something that every sweep reads. */
+static struct stamp sweep_stamp(const struct view *view, msec_t at)
+{
+	return (struct stamp){ at, view_is_dump(view) ? 0 : view->interval };
 }
 
 /* What was read from a chip holds only while the chip answers, however long its period is. */
@@ -44,12 +55,14 @@ bool reader_view_is_sweeping(const struct reader *reader, const struct view *vie
 
 bool reader_view_is_fresh(const struct reader *reader, const struct view *view)
 {
-	return is_fresh(reader, view, (struct stamp){ view->read_at, view->interval });
+	return is_fresh(reader, view, sweep_stamp(view, view->read_at));
 }
 
 bool reader_view_is_collecting(const struct reader *reader, const struct view *view)
 {
-	return view->read_at == view->swept_at && reader_view_is_fresh(reader, view);
+	/* The last good dump holds even while a newer file is refused. */
+	return (view_is_dump(view) || view->read_at == view->swept_at) &&
+	       reader_view_is_fresh(reader, view);
 }
 
 enum health reader_view_health(const struct reader *reader, const struct view *view)
@@ -98,9 +111,8 @@ enum reachability reader_reachability(const struct reader *reader, const struct 
 
 	if (status->lost_at)
 		return REACH_UNREACHABLE;
-	return is_fresh(reader, view, (struct stamp){ status->seen_at, view->interval })
-		       ? REACH_REACHABLE
-		       : REACH_UNKNOWN;
+	return is_fresh(reader, view, sweep_stamp(view, status->seen_at)) ? REACH_REACHABLE
+									  : REACH_UNKNOWN;
 }
 
 /* An adapter can be seen by this host and by several subnets, and each has its own alarms. */
@@ -400,7 +412,7 @@ const struct hardware *reader_hardware(const struct reader *reader, const struct
 	return view->hardware[chassis - view->topology->chassis];
 }
 
-static bool chassis_is_fresh(const struct reader *reader, const struct chassis *chassis,
+bool reader_chassis_is_fresh(const struct reader *reader, const struct chassis *chassis,
 			     struct stamp stamp)
 {
 	return is_fresh(reader, reader->snapshot->views[chassis->source], stamp);
@@ -464,8 +476,9 @@ bool reader_chassis_uptime(const struct reader *reader, const struct chassis *ch
 {
 	const struct hardware *hardware = reader_hardware(reader, chassis);
 
-	*uptime = reader->now - hardware->booted_at;
-	return hardware->booted_at && chassis_is_fresh(reader, chassis, hardware->stamp);
+	/* A dump cannot tell whether the device has kept running since. */
+	*uptime = (hardware->stamp.period ? reader->now : hardware->stamp.at) - hardware->booted_at;
+	return hardware->booted_at && reader_chassis_is_fresh(reader, chassis, hardware->stamp);
 }
 
 float reader_chassis_watts(const struct reader *reader, const struct chassis *chassis)
@@ -491,8 +504,9 @@ float reader_chassis_cable_watts(const struct reader *reader, const struct chass
 
 	if (hardware->cable_count && hardware->unrated_cable_count == hardware->cable_count)
 		return NAN;
-	return chassis_is_fresh(reader, chassis, hardware->cable_stamp) ? hardware->cable_watts
-									: NAN;
+	return reader_chassis_is_fresh(reader, chassis, hardware->cable_stamp)
+		       ? hardware->cable_watts
+		       : NAN;
 }
 
 /* A board that no management module reports is fresh as long as its chips answer. */
@@ -501,7 +515,7 @@ bool reader_part_is_fresh(const struct reader *reader, const struct chassis *cha
 {
 	if (part->module && !part->stamp.at)
 		return module_reachability(reader, part->module) == REACH_REACHABLE;
-	return chassis_is_fresh(reader, chassis, part->stamp);
+	return reader_chassis_is_fresh(reader, chassis, part->stamp);
 }
 
 enum part_state reader_part_state(const struct reader *reader, const struct chassis *chassis,
@@ -519,13 +533,13 @@ enum health reader_part_health(const struct reader *reader, const struct chassis
 float reader_sensor_value(const struct reader *reader, const struct chassis *chassis,
 			  const struct sensor *sensor)
 {
-	return chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->value : NAN;
+	return reader_chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->value : NAN;
 }
 
 enum health reader_sensor_health(const struct reader *reader, const struct chassis *chassis,
 				 const struct sensor *sensor)
 {
-	if (!chassis_is_fresh(reader, chassis, sensor->stamp))
+	if (!reader_chassis_is_fresh(reader, chassis, sensor->stamp))
 		return HEALTH_UNKNOWN;
 	if (sensor_shows_part_health(sensor))
 		return sensor->part->health;
@@ -538,6 +552,6 @@ enum redundancy_state reader_redundancy(const struct reader *reader, const struc
 {
 	const struct redundancy *redundancy = &reader_hardware(reader, chassis)->groups[group];
 
-	return chassis_is_fresh(reader, chassis, redundancy->stamp) ? redundancy->state
-								    : REDUNDANCY_UNKNOWN;
+	return reader_chassis_is_fresh(reader, chassis, redundancy->stamp) ? redundancy->state
+									   : REDUNDANCY_UNKNOWN;
 }

@@ -58,6 +58,15 @@ enum source_kind {
 	SOURCE_AGENT, /* the daemon itself, which has only alarms */
 };
 
+#define DUMP_PATH_SIZE 256
+
+/* Where a subnet's data comes from if it is not swept. */
+struct dump_origin {
+	char path[DUMP_PATH_SIZE]; /* as configured; "" for a source that is not read from dumps */
+	msec_t written_at;         /* when ibdiagnet ran; 0 until a run has been taken */
+	msec_t max_age;            /* 0 for no limit */
+};
+
 struct view {
 	enum source_kind kind;
 	char name[ID_SIZE]; /* "host"; for a subnet "IB", or its section's name */
@@ -65,6 +74,7 @@ struct view {
 	msec_t interval;
 	msec_t swept_at; /* 0 before the first sweep */
 	msec_t read_at;  /* of the last sweep that was not blocked, and so the age of the data */
+	struct dump_origin dump;
 	struct source_stats stats;
 	struct subnet_manager manager;
 	size_t link_count;        /* identified links that were up in this sweep */
@@ -78,5 +88,10 @@ struct view {
 	struct alarm *alarms;             /* active ones, by id */
 	size_t alarm_count;
 };
+
+static inline bool view_is_dump(const struct view *view)
+{
+	return view->dump.path[0];
+}
 
 #endif

@@ -1,0 +1,79 @@
+/* A source that is read from dumps. Its readings have the time of their dump, and that time stands
+ * still for the rules until the next dump is entered. */
+#include "model/ledger/record.h"
+
+#include <string.h>
+
+#include "util/text.h"
+
+msec_t dump_moment(int64_t date)
+{
+	/* The middle of the second, so that rounding never turns it into the second before. */
+	return clock_from_wall(SECONDS(date) + SECONDS(1) / 2);
+}
+
+msec_t ledger_dump_time(const struct ledger *ledger)
+{
+	return ledger->dump_at;
+}
+
+int64_t ledger_last_date(const struct ledger *ledger)
+{
+	return ledger->last_date;
+}
+
+struct stamp ledger_begin_dump(struct ledger *ledger, int64_t date)
+{
+	msec_t at = dump_moment(date);
+
+	/* Time must advance even if this host's date has been set since the last dump. */
+	if (ledger->dump_at && at <= ledger->dump_at)
+		at = ledger->dump_at + SECONDS(date - ledger->last_date);
+	ledger->dump_at = ledger->read_at = at;
+	ledger->last_date = date;
+	ledger->manager.stamp.at = 0;
+	return (struct stamp){ at, 0 };
+}
+
+void ledger_end_dump(struct ledger *ledger, bool lists_managers)
+{
+	struct stamp stamp = { ledger->dump_at, 0 };
+
+	ledger->manager_is_unread = !lists_managers;
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		struct chip_record *chip = ledger->chips[i];
+
+		if (chip->status.seen_at != stamp.at)
+			continue;
+		if (chip->equipment && chip->equipment->stamp.at != stamp.at)
+			ledger_chip_equipment(chip, NULL);
+		FOR_EACH_PORT(port, chip) {
+			if (port->status.link_stamp.at != stamp.at)
+				port->status.link_stamp.at = 0;
+		}
+	}
+}
+
+void ledger_repeat_dump(struct ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		struct chip_record *chip = ledger->chips[i];
+
+		chip->seen = chip->status.seen_at == ledger->dump_at;
+		FOR_EACH_PORT(port, chip)
+			if (port->status.main_stamp.at == ledger->dump_at)
+				port->counted_in = ledger->stats.sweeps + 1;
+	}
+}
+
+void ledger_port_label(struct port_record *port, const char *label)
+{
+	if (strcmp(port->status.slow->label, label) != 0)
+		text_copy(port_status_edit(&port->status)->label, PORT_LABEL_SIZE, label);
+}
+
+void ledger_port_fec(struct port_record *port, enum fec_mode mode)
+{
+	if (port->status.slow->fec != mode)
+		port_status_edit(&port->status)->fec = mode;
+}
