@@ -16,6 +16,9 @@
 
 /* If LIDs are still changing after this many passes, the sweep enters no counters. */
 #define MAX_PASSES 3
+/* However short the interval, a sweep waits out this many counter queries in each slot of the
+ * window. */
+#define LEAST_PATIENCE 5
 
 static struct subnet *subnet_from(struct collector *collector)
 {
@@ -87,13 +90,14 @@ static void refresh_keys(struct subnet *subnet)
 	}
 }
 
-static int walk(struct subnet *subnet, bool is_first, struct error *error)
+static int walk(struct subnet *subnet, bool is_first, bool is_last, struct error *error)
 {
 	const struct local_port *port = channel_port(subnet->channel);
 
 	subnet->reread_all = subnet->addresses_moved;
 	subnet->addresses_moved = false;
 	subnet->must_walk_again = false;
+	subnet->may_abandon_walk = !is_last;
 	/* While the fabric is changing, counters wait until the walk has ended. */
 	counters_begin(subnet, is_first && !subnet->reread_all);
 	if (subnet->reread_all)
@@ -107,6 +111,10 @@ static int walk(struct subnet *subnet, bool is_first, struct error *error)
 				 port->device, port->number);
 	if (*subnet->stop)
 		return 0;
+	if (subnet->walk_is_abandoned) {
+		subnet->addresses_moved |= subnet->reread_all;
+		return 0;
+	}
 	subnet_drop_nodes(subnet, false, release_node);
 	/* A walk that reread every address has found all that moved. */
 	if (subnet->reread_all)
@@ -130,15 +138,26 @@ static void verify_counters(struct subnet *subnet)
 	engine_run(subnet->engine);
 }
 
+/* How long a sweep may wait for counter queries that time out. Agents that are left unasked are
+ * probed between sweeps. The first sweep asks them all, since --once has no other. */
+static msec_t patience_of(const struct subnet *subnet)
+{
+	msec_t least = LEAST_PATIENCE * engine_request_time(&subnet->settings->engine);
+	msec_t share = subnet->settings->interval / 2;
+
+	return subnet->sweep == subnet->opened_at ? 0 : share > least ? share : least;
+}
+
 static int read_subnet(struct subnet *subnet, struct error *error)
 {
+	engine_begin_sweep(subnet->engine, patience_of(subnet));
 	for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
-		if (walk(subnet, !pass, error) < 0)
+		if (walk(subnet, !pass, false, error) < 0)
 			return -1;
 		/* A switch or a cable that fails during a walk would look like other faults. */
 		for (unsigned again = 0;
 		     again < MAX_PASSES && subnet->must_walk_again && !*subnet->stop; again++)
-			if (walk(subnet, false, error) < 0)
+			if (walk(subnet, false, again + 1 == MAX_PASSES, error) < 0)
 				return -1;
 		if (*subnet->stop || is_cut_off(subnet))
 			break;
@@ -168,7 +187,8 @@ static void sweep(struct collector *collector, bool thorough)
 
 	subnet->sweep++;
 	/* Slow work that is under way may finish, but no more begins. */
-	subnet->probes.nodes_left = 0;
+	subnet->agent_probes.nodes_left = 0;
+	subnet->neighbor_probes.nodes_left = 0;
 	subnet->details.nodes_left = 0;
 	subnet->inspections.nodes_left = 0;
 	refresh_keys(subnet);
@@ -209,7 +229,7 @@ static void work_until(struct collector *collector, msec_t deadline)
 	if (!subnet->local)
 		return;
 	manager_ask(subnet, true);
-	probes_start(subnet);
+	probes_start(subnet, deadline);
 	inspections_start(subnet);
 	details_start(subnet, false);
 	engine_run_until(subnet->engine, deadline);

@@ -4,7 +4,7 @@
 
 #include "util/alloc.h"
 
-#define LONGEST_BACKOFF_SHIFT 4 /* 16 sweeps */
+#define LONGEST_BACKOFF_SHIFT 5 /* 16 sweeps */
 
 struct node *subnet_add_node(struct subnet *subnet, const struct chip_identity *identity)
 {
@@ -85,11 +85,15 @@ static void free_node(struct node *node, void (*release)(struct node *node))
 
 void subnet_drop_nodes(struct subnet *subnet, bool all, void (*release)(struct node *node))
 {
+	size_t *next_to_probe = &subnet->agent_probes.next_node;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
 
+		/* An agent that lost its turn would be reported an interval late. */
+		if (*next_to_probe == i)
+			*next_to_probe = kept;
 		if (all || node->reached_at != subnet->walk) {
 			free_node(node, release);
 			continue;
@@ -168,8 +172,8 @@ void backoff_failed(struct backoff *backoff, const struct subnet *subnet)
 	unsigned shift = backoff->failures < LONGEST_BACKOFF_SHIFT ? backoff->failures
 								   : LONGEST_BACKOFF_SHIFT;
 
-	/* The first retry follows this very sweep. */
-	backoff->retry_at = subnet->sweep + (backoff->failures ? 1U << shift : 0);
+	/* The first retry follows this very sweep, and the second the next sweep. */
+	backoff->retry_at = subnet->sweep + (1U << shift) / 2;
 	backoff->failures += backoff->failures < UINT8_MAX;
 }
 

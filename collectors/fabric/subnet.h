@@ -28,10 +28,11 @@ struct endport {
 	bool has_wide;     /* it has ever answered PortCountersExtended */
 	bool refused_wide; /* in this sweep */
 	bool found_at_start;
-	bool in_doubt;     /* its LID may now belong to another port */
-	bool has_answered; /* it has ever answered a counter query */
-	bool alive;        /* it has answered an SMP since its counter queries began to fail */
-	bool missed_probe; /* it missed the last SMP of a probe */
+	bool in_doubt;         /* its LID may now belong to another port */
+	bool has_answered;     /* it has ever answered a counter query */
+	bool alive;            /* it has answered an SMP since its counter queries began to fail */
+	bool is_probed_by_lid; /* such a probe is outstanding */
+	bool missed_probe;     /* it missed the last SMP of a probe */
 	bool membership_asked, is_full_member; /* partition.c; only while this host is limited */
 	struct backoff counters_backoff;
 	bool counters_suspended;         /* until a probe is answered */
@@ -76,7 +77,9 @@ struct node {
 	size_t endport_count;
 	sweep_t reached_at;     /* the last walk that reached it */
 	sweep_t asked_at;       /* the last walk that sent it NodeInfo */
+	sweep_t unanswered_at;  /* the last walk in which it did not answer that */
 	sweep_t reread_at;      /* the last walk that reread its name and all its ports */
+	sweep_t failed_at;      /* the last walk in which it, or the route to it, failed half way */
 	sweep_t missed_at;      /* the last walk that lost a PortInfo and could not go on */
 	sweep_t mlnx_missed_at; /* the last walk in which the FDR10 query timed out */
 	uint8_t mlnx_timeouts;  /* such walks in a row */
@@ -114,9 +117,14 @@ struct subnet {
 	bool reread_all;                /* this walk rereads every node */
 	bool addresses_moved;           /* a LID has changed, so any other may have */
 	bool must_walk_again;           /* the subnet may have changed under this walk */
+	bool may_abandon_walk;          /* another walk can follow in this sweep */
+	bool walk_is_abandoned;         /* its requests fail unsent, and prove nothing */
+	unsigned failed_nodes;          /* that have stopped answering during this walk */
 	struct counter_round *counters; /* counters.c; NULL between sweeps */
 	struct manager_query *manager;  /* manager.c */
-	struct background_job probes, details, inspections;
+	struct background_job agent_probes, neighbor_probes, details, inspections;
+	unsigned probes_by_lid; /* probes.c: those of agent_probes that hold no SMP slot */
+	msec_t next_sweep_at;
 	size_t ports_to_detail; /* details.c: how many more it may start on before the next sweep */
 };
 

@@ -18,6 +18,7 @@
 #define TEXT_OF(limit) QUOTED(limit)
 
 #define MLNX_TIMEOUTS_TO_STOP_ASKING 3
+#define FAILED_NODES_TO_ABANDON 3
 
 /* The far end of a new link gave the GUID of a known device, which has either moved or has a
  * duplicate. The claim is settled after the walk has looked for that device everywhere else. */
@@ -54,6 +55,36 @@ static bool is_due_for_reread(const struct node *node)
 	return !node->reread_at || subnet->reread_all ||
 	       subnet_turn_has_come(subnet, subnet->settings->discovery_interval,
 				    node->identity.guid);
+}
+
+/* The node has stopped answering during this walk. Once several have, the walk is abandoned and
+ * repeated, since each device on the broken routes would cost more timeouts. A node that also
+ * failed in the last walk is faulty, and does not count. */
+static void note_failure(struct node *node)
+{
+	struct subnet *subnet = node->subnet;
+
+	subnet->failed_nodes += !node->failed_at || node->failed_at + 1 < subnet->walk;
+	node->failed_at = subnet->walk;
+	if (subnet->failed_nodes >= FAILED_NODES_TO_ABANDON && subnet->may_abandon_walk) {
+		subnet->must_walk_again = subnet->walk_is_abandoned = true;
+		engine_abandon_run(subnet->engine);
+	}
+}
+
+static bool proves_nothing(const struct node *node, const struct reply *reply)
+{
+	return reply->kind == REPLY_NONE && node->subnet->walk_is_abandoned;
+}
+
+/* Asks a device that has answered NodeInfo in this walk. */
+static void ask_port_info(struct endport *endport, unsigned number,
+			  void (*done)(void *context, const struct reply *reply), void *context)
+{
+	struct request request = smp_to(endport, ATTR_PORT_INFO, number);
+
+	request.expects_answer = true;
+	subnet_submit(endport->node->subnet, request, done, context);
 }
 
 static void enter_identity(struct node_port *port)
@@ -116,7 +147,8 @@ static void follow_link(struct node_port *port)
 		if (neighbor_is_in_doubt(port) || port->peer->endport->in_doubt ||
 		    (is_due_for_reread(far) && !port->peer->endport->counters_suspended))
 			identify_neighbor(port);
-	} else if (neighbor_is_in_doubt(port) || is_rereading(port->node) ||
+	} else if (neighbor_is_in_doubt(port) ||
+		   (is_rereading(port->node) && far->unanswered_at != walk) ||
 		   (!is_reached(far) && far->asked_at != walk)) {
 		identify_neighbor(port);
 	}
@@ -165,6 +197,8 @@ static void on_mlnx_port_info(void *context, const struct reply *reply)
 	struct node_port *port = context;
 	struct node *node = port->node;
 
+	if (proves_nothing(node, reply))
+		return;
 	/* Count one timeout for each walk: a pulled cable loses many requests, but only in one
 	 * walk. */
 	if (reply->kind != REPLY_NONE) {
@@ -199,6 +233,8 @@ static void miss_port_info(struct node *node)
 {
 	struct subnet *subnet = node->subnet;
 
+	if (subnet->walk_is_abandoned)
+		return;
 	subnet->must_walk_again |= !node->missed_at || node->missed_at + 1 < subnet->walk;
 	node->missed_at = subnet->walk;
 }
@@ -209,6 +245,8 @@ static void on_port_info(void *context, const struct reply *reply)
 	struct link_ability old = port->ability;
 	struct link link = { 0 };
 
+	if (reply->kind == REPLY_NONE && !proves_nothing(port->node, reply))
+		note_failure(port->node);
 	if (reply->kind == REPLY_DATA && !node_is_switch(port->node))
 		take_endport_info(port->endport, reply->data);
 	if (reply->kind == REPLY_DATA)
@@ -250,8 +288,7 @@ static void read_port(struct node_port *port)
 	if (port->read_at == subnet->walk)
 		return;
 	port->read_at = subnet->walk;
-	subnet_submit(subnet, smp_to(port->endport, ATTR_PORT_INFO, port->number), on_port_info,
-		      port);
+	ask_port_info(port->endport, port->number, on_port_info, port);
 }
 
 static bool needs_reading(const struct node_port *port)
@@ -271,6 +308,10 @@ static void on_switch_port_0(void *context, const struct reply *reply)
 {
 	struct endport *endport = context;
 
+	if (proves_nothing(endport->node, reply))
+		return;
+	if (reply->kind == REPLY_NONE)
+		note_failure(endport->node);
 	if (reply->kind == REPLY_DATA)
 		take_endport_info(endport, reply->data);
 	else if (reply->kind == REPLY_NONE && !endport->verified_at)
@@ -311,8 +352,7 @@ static void visit(struct endport *endport, bool reread)
 			      node);
 	}
 	if (node_is_switch(node))
-		subnet_submit(subnet, smp_to(endport, ATTR_PORT_INFO, 0), on_switch_port_0,
-			      endport);
+		ask_port_info(endport, 0, on_switch_port_0, endport);
 	else
 		read_port(endport->first_port);
 }
@@ -378,6 +418,8 @@ static void on_near_port_info(void *context, const struct reply *reply)
 	struct link_ability ability;
 	struct link link = { 0 };
 
+	if (proves_nothing(port->node, reply))
+		return;
 	if (reply->kind == REPLY_DATA)
 		port_info_decode(reply->data, &port->endport->info, &link, &ability);
 	if (link.state == PORT_STATE_DOWN) {
@@ -387,6 +429,7 @@ static void on_near_port_info(void *context, const struct reply *reply)
 		subnet_part(port);
 		neighbor_event(port, ON_ROUTE_BROKEN);
 		subnet_of(port)->must_walk_again = true;
+		note_failure(port->node);
 	} else if (port->identified_at != subnet_of(port)->walk) {
 		blame_or_retry(port);
 	}
@@ -396,9 +439,10 @@ static void on_near_port_info(void *context, const struct reply *reply)
  * by the same route, checks them all before the far end is blamed. */
 static void miss_neighbor(struct node_port *port)
 {
+	if (port->peer)
+		port->peer->node->unanswered_at = subnet_of(port)->walk;
 	neighbor_event(port, ON_DOUBT);
-	subnet_submit(subnet_of(port), smp_to(port->endport, ATTR_PORT_INFO, port->number),
-		      on_near_port_info, port);
+	ask_port_info(port->endport, port->number, on_near_port_info, port);
 }
 
 static void accept_link(const struct claim *claim)
@@ -518,6 +562,8 @@ static void on_neighbor(void *context, const struct reply *reply)
 	struct subnet *subnet = subnet_of(port);
 	struct node_info info;
 
+	if (proves_nothing(port->node, reply))
+		return;
 	/* The route would exceed MAX_HOPS, so the request was never sent. */
 	if (reply->kind != REPLY_DATA && port->node->route.hops == MAX_HOPS) {
 		refuse_neighbor(port, TEXT_OF(MAX_HOPS) " hops from this host");
@@ -667,12 +713,17 @@ bool walk_subnet(struct subnet *subnet)
 
 	subnet->walk++;
 	subnet->local = NULL;
+	subnet->failed_nodes = 0;
+	subnet->walk_is_abandoned = false;
 	if (!local_node_answers(subnet, on_local_node))
 		return false;
-	while (!*subnet->stop && (try_other_routes(subnet) || settle_claims(subnet)))
+	while (!*subnet->stop && !subnet->walk_is_abandoned &&
+	       (try_other_routes(subnet) || settle_claims(subnet)))
 		engine_run(subnet->engine);
 	drop_claims(subnet);
 	choose_local_plane(subnet);
+	if (subnet->walk_is_abandoned)
+		return true;
 	/* If the local adapter failed half way, the rest of the fabric is not to blame. */
 	if (!settle_adapters(subnet) && ledger_stats(subnet->ledger)->mad_timeouts != timeouts)
 		return local_node_answers(subnet, on_local_node_again);

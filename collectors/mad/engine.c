@@ -18,12 +18,18 @@ _Static_assert(MAX_WINDOW *WINDOW_COUNT <= 1 << SLOT_BITS, "a slot number must f
 #define LONGEST_WAIT 100
 #define NEVER INT64_MAX
 
+/* How many requests of a window may be retried in vain in one interval. */
+#define RETRY_TOKENS_PER_SLOT 2
+#define FEWEST_RETRY_TOKENS 8
+#define RETRY_TOKENS_PER_LOSS 2
+
 struct pending {
 	struct request request;
 	struct pending *next;
 	uint16_t status;
 	uint8_t attempts;
 	uint8_t redirects;
+	bool has_retry_token;
 	bool cancelled;
 };
 
@@ -31,6 +37,7 @@ struct slot {
 	struct pending *pending; /* NULL if free */
 	uint32_t tid;            /* 0 while waiting to be sent */
 	msec_t deadline;         /* for a reply, or else for sending */
+	msec_t sent_at;
 };
 
 struct engine {
@@ -40,7 +47,13 @@ struct engine {
 	const stop_flag *stop;
 	struct window_state {
 		struct slot **free_slots;
-		size_t free_count;
+		size_t size, free_count;
+		/* A request takes one at its first timeout, and returns it only if it is answered.
+		 */
+		size_t retry_tokens;
+		/* While an outage lasts, the work between sweeps gets no new tokens. */
+		size_t tokens_for_sweep_only;
+		bool has_denied_retry; /* in this interval */
 		/* Targets with a request that may be sent, served in turn. */
 		struct mad_target *first_ready, *last_ready;
 	} windows[WINDOW_COUNT];
@@ -49,12 +62,32 @@ struct engine {
 	size_t foreground; /* requests that have not ended */
 	size_t background;
 	bool sweeping;
+	bool abandoned;
+	msec_t gmp_patience;    /* left in this sweep, summed over the slots of the window */
 	struct pending *parked; /* background requests that were made during a sweep */
 	uint32_t serial;
 	msec_t now;
 	msec_t next_deadline; /* no slot has an earlier deadline */
 	int64_t next_send_us; /* under max_rate */
 };
+
+static void take_retry_tokens(struct window_state *window, size_t count)
+{
+	window->retry_tokens -= count < window->retry_tokens ? count : window->retry_tokens;
+}
+
+void engine_begin_sweep(struct engine *engine, msec_t patience)
+{
+	for (enum window w = 0; w < WINDOW_COUNT; w++) {
+		struct window_state *window = &engine->windows[w];
+		size_t tokens = window->size * RETRY_TOKENS_PER_SLOT;
+
+		window->retry_tokens = tokens > FEWEST_RETRY_TOKENS ? tokens : FEWEST_RETRY_TOKENS;
+		window->tokens_for_sweep_only = window->has_denied_retry ? window->retry_tokens : 0;
+		window->has_denied_retry = false;
+	}
+	engine->gmp_patience = patience ? patience * engine->settings->gmp_window : NEVER;
+}
 
 struct engine *engine_new(struct channel *channel, const struct engine_settings *settings,
 			  struct source_stats *stats, const stop_flag *stop)
@@ -69,11 +102,13 @@ struct engine *engine_new(struct channel *channel, const struct engine_settings 
 	for (enum window w = 0; w < WINDOW_COUNT; w++) {
 		struct window_state *window = &engine->windows[w];
 
+		window->size = sizes[w];
 		window->free_slots = xcalloc(sizes[w], sizeof(*window->free_slots));
 		while (window->free_count < sizes[w])
 			window->free_slots[window->free_count++] =
 				&engine->slots[engine->slot_count++];
 	}
+	engine_begin_sweep(engine, 0);
 	return engine;
 }
 
@@ -91,6 +126,13 @@ static enum window window_of(const struct request *request)
 static size_t *pending_count_for(struct engine *engine, const struct request *request)
 {
 	return request->background ? &engine->background : &engine->foreground;
+}
+
+/* Whether the request is to end without another attempt. */
+static bool is_abandoned(const struct engine *engine, const struct request *request)
+{
+	return !request->background && (engine->abandoned || (window_of(request) == WINDOW_GMP &&
+							      engine->gmp_patience <= 0));
 }
 
 static void offer_target(struct engine *engine, struct mad_target *target, enum window w)
@@ -187,10 +229,15 @@ static void finish(struct engine *engine, struct slot *slot, enum reply_kind kin
 		return;
 	}
 	target->in_flight--;
+	if (kind != REPLY_NONE && pending->has_retry_token)
+		window->retry_tokens += 1 + RETRY_TOKENS_PER_LOSS;
 	if (kind != REPLY_NONE)
 		target->queues[w].timeouts = 0;
 	else if (!pending->request.background)
-		target->queues[w].timeouts++;
+		target->queues[w].timeouts +=
+			window->retry_tokens || pending->request.expects_answer
+				? 1
+				: TIMEOUTS_TO_GIVE_UP;
 	/* The redirected agent may have moved. Ask the original LID next time. */
 	if (kind == REPLY_NONE && w == WINDOW_GMP)
 		pending->request.query.address->redirect_lid = 0;
@@ -230,6 +277,7 @@ static void transmit(struct engine *engine, struct slot *slot)
 		return;
 	}
 	slot->pending->attempts++;
+	slot->sent_at = engine->now;
 	engine->stats->mads_sent += channel_send(engine->channel, query, mad, timeout);
 	set_deadline(engine, slot, engine->now + timeout + DEADLINE_GRACE);
 }
@@ -254,23 +302,41 @@ static void send_after(struct engine *engine, struct slot *slot, msec_t delay)
 		transmit(engine, slot);
 }
 
-static void retry(struct engine *engine, struct slot *slot, msec_t delay)
+static bool may_retry(const struct engine *engine, const struct pending *pending)
 {
-	const struct pending *pending = slot->pending;
-
 	/* A clear whose reply was lost may have worked. Repeating it would lose the counts since
 	 * then. */
-	if (pending->cancelled || pending->request.query.clear_bits ||
-	    pending->request.no_retries || pending->attempts > engine->settings->retries)
-		finish(engine, slot, REPLY_NONE, NULL);
-	else
+	return !pending->cancelled && !pending->request.query.clear_bits &&
+	       !pending->request.no_retries && pending->attempts <= engine->settings->retries &&
+	       !is_abandoned(engine, &pending->request);
+}
+
+static void retry(struct engine *engine, struct slot *slot, msec_t delay)
+{
+	if (may_retry(engine, slot->pending))
 		send_after(engine, slot, delay);
+	else
+		finish(engine, slot, REPLY_NONE, NULL);
 }
 
 static void time_out(struct engine *engine, struct slot *slot)
 {
+	struct pending *pending = slot->pending;
+	enum window w = window_of(&pending->request);
+	struct window_state *window = &engine->windows[w];
+
 	engine->stats->mad_timeouts++;
-	retry(engine, slot, 0);
+	if (w == WINDOW_GMP && !pending->request.background)
+		engine->gmp_patience -= engine->now - slot->sent_at;
+	if (may_retry(engine, pending) && !pending->has_retry_token) {
+		pending->has_retry_token = window->retry_tokens || pending->request.expects_answer;
+		window->has_denied_retry |= !pending->has_retry_token;
+		take_retry_tokens(window, 1);
+	}
+	if (pending->has_retry_token)
+		retry(engine, slot, 0);
+	else
+		finish(engine, slot, REPLY_NONE, NULL);
 }
 
 static void fill_window(struct engine *engine, enum window w)
@@ -283,6 +349,10 @@ static void fill_window(struct engine *engine, enum window w)
 
 		if (!pending || target->in_flight >= engine->settings->destination_window)
 			continue;
+		if (is_abandoned(engine, &pending->request)) {
+			give_up_on(engine, target, w);
+			continue;
+		}
 
 		struct slot *slot = window->free_slots[--window->free_count];
 
@@ -405,11 +475,20 @@ void engine_run(struct engine *engine)
 {
 	engine->sweeping = true;
 	run(engine, false, NEVER);
-	engine->sweeping = false;
+	engine->sweeping = engine->abandoned = false;
+}
+
+void engine_abandon_run(struct engine *engine)
+{
+	engine->abandoned = true;
 }
 
 void engine_run_until(struct engine *engine, msec_t deadline)
 {
+	for (enum window w = 0; w < WINDOW_COUNT; w++) {
+		take_retry_tokens(&engine->windows[w], engine->windows[w].tokens_for_sweep_only);
+		engine->windows[w].tokens_for_sweep_only = 0;
+	}
 	while (engine->parked) {
 		struct pending *pending = engine->parked;
 

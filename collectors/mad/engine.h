@@ -9,7 +9,8 @@
 #include "model/snapshot/view.h"
 
 #define MAX_WINDOW 512
-/* After this many timeouts in a row, a destination's queued foreground requests fail unsent. */
+/* After this many timeouts in a row, a destination's queued foreground requests fail unsent.
+ * One is enough while requests are not retried; see engine_begin_sweep(). */
 #define TIMEOUTS_TO_GIVE_UP 2
 
 struct engine_settings {
@@ -64,6 +65,7 @@ struct request {
 	void *context;
 	uint16_t least_timeout; /* in ms; it replaces a shorter timeout in the settings */
 	bool no_retries;        /* it is sent once, whatever the settings say */
+	bool expects_answer;    /* the device has just answered, so retries are never rationed */
 	bool background;        /* not run by engine_run(); its timeout fails no other request */
 };
 
@@ -80,6 +82,24 @@ void engine_submit(struct engine *engine, const struct request *request);
 
 /* Drops a target's requests without calling back, so that it can be freed. */
 void engine_cancel(struct engine *engine, struct mad_target *target);
+
+/* Call it before each sweep. Retries help against lost packets, but multiply the cost of devices
+ * that are gone. So only a few requests may be retried in vain between two calls; after that, each
+ * is sent once. Each retry that is answered shows that packets are being lost, and allows more.
+ *
+ * Unless patience is 0, the sweep waits no longer than that for general management packets that
+ * time out. Its remaining ones then fail unsent. */
+void engine_begin_sweep(struct engine *engine, msec_t patience);
+
+/* For a callback: until engine_run() returns, foreground requests fail unsent and are not
+ * retried. */
+void engine_abandon_run(struct engine *engine);
+
+/* The longest that one request can hold its place in a window, with all its retries. */
+static inline msec_t engine_request_time(const struct engine_settings *settings)
+{
+	return settings->timeout * (settings->retries + 1);
+}
 
 /* Runs until all foreground requests have ended, or the stop flag is set. Background requests that
  * are submitted meanwhile are held until engine_run_until(). */
