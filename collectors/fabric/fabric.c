@@ -205,6 +205,9 @@ static void sweep(struct collector *collector, bool thorough)
 		ledger_set_local_port_down(subnet->local->first_port->record);
 		return;
 	}
+	if (subnet->names_are_due)
+		walk_reread_names(subnet);
+	subnet->names_are_due = false;
 	if (subnet->sweep == subnet->opened_at) {
 		manager_ask(subnet, false);
 		engine_run(subnet->engine);
@@ -244,6 +247,11 @@ static void destroy(struct collector *collector)
 	map_clear(&subnet->nodes_by_guid, NULL);
 	free(subnet->nodes);
 	free(subnet);
+}
+
+void fabric_collector_reread_names(struct collector *collector)
+{
+	subnet_from(collector)->names_are_due = true;
 }
 
 struct collector *fabric_collector_new(const struct fabric_settings *settings,

@@ -19,4 +19,7 @@ struct fabric_settings {
 struct collector *fabric_collector_new(const struct fabric_settings *settings,
 				       struct ledger *ledger, const stop_flag *stop);
 
+/* Has the next sweep read every node's description again. */
+void fabric_collector_reread_names(struct collector *collector);
+
 #endif

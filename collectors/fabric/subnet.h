@@ -48,7 +48,7 @@ struct node_port {
 	struct port_record *record;
 	struct node_port *peer;    /* the far end, if identified and the link is up */
 	struct link link;          /* as last read */
-	struct node_port *claimed; /* the far end in an unsettled claim (walk.c) */
+	struct node_port *claimed; /* the far end in an unsettled claim */
 	struct link_ability ability;
 	struct link fresh_link; /* between PortInfo and the reply that tells FDR10 from QDR */
 	sweep_t read_at;        /* the walk in which this end was asked */
@@ -109,11 +109,12 @@ struct subnet {
 	struct endport *local; /* NULL unless it answered in this walk */
 	unsigned local_planes; /* its node's ports up to this are its planes; or 0 */
 	struct mad_target local_target;
-	struct claim *claims; /* walk.c; those of this walk */
+	struct claim *claims; /* walk_neighbors.c; those of this walk */
 	size_t claim_count;
 	uint16_t limited_pkey; /* partition.c; 0 while this host is a full member */
 	sweep_t sweep;
 	sweep_t walk;
+	bool names_are_due;             /* the next sweep rereads every description */
 	bool reread_all;                /* this walk rereads every node */
 	bool addresses_moved;           /* a LID has changed, so any other may have */
 	bool must_walk_again;           /* the subnet may have changed under this walk */

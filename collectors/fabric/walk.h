@@ -11,4 +11,7 @@ bool walk_subnet(struct subnet *subnet);
  * Run the engine afterwards. */
 void walk_verify(struct node_port *port);
 
+/* Rereads the descriptions that the last walk did not, with one MAD for each node. */
+void walk_reread_names(struct subnet *subnet);
+
 #endif
