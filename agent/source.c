@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/config/compare.h"
 #include "model/commit.h"
 #include "model/ledger/record.h"
 #include "util/log.h"
@@ -20,11 +21,13 @@ struct source {
 	pthread_t thread;
 	bool has_thread;
 	char name[ID_SIZE];
+	const struct config *latest_config; /* only the main thread uses it */
 
 	/* Once the thread has started, only it uses these. */
 	struct ledger *ledger;
 	struct collector *collector;
 	const struct config *config;
+	const struct config *collector_config; /* which the collector borrows from */
 	struct fabric_settings fabric;
 	msec_t traffic_saved_at;
 	msec_t statistics_logged_at;
@@ -38,14 +41,13 @@ struct source {
 	pthread_mutex_t lock; /* guards the fields below */
 	pthread_cond_t changed;
 	const struct config *new_config;
-	stop_flag interrupted; /* there is a new config, or the thread must quit */
+	stop_flag interrupted; /* the collector must be replaced, or the thread must quit */
 	bool quitting;
 	bool finished;
 };
 
-static void adopt_config(struct source *source, const struct config *config)
+static void replace_collector(struct source *source, const struct config *config)
 {
-	struct ledger_settings settings = common_ledger_settings(source->services, config);
 	const struct fabric_config *fabric = config_fabric(config, source->name);
 
 	if (source->collector)
@@ -58,6 +60,25 @@ static void adopt_config(struct source *source, const struct config *config)
 							  &source->interrupted)
 				: fabric_collector_new(&source->fabric, source->ledger,
 						       &source->interrupted);
+	} else {
+		source->collector = host_collector_new(&config->host.settings, source->ledger,
+						       &source->interrupted);
+	}
+	shared_unref(source->collector_config);
+	source->collector_config = shared_ref(config);
+}
+
+static void adopt_config(struct source *source, const struct config *config, bool keep_collector)
+{
+	struct ledger_settings settings = common_ledger_settings(source->services, config);
+	const struct fabric_config *fabric = config_fabric(config, source->name);
+
+	/* A new collector chooses its port again, which may be what a blocked one needs. */
+	if (!keep_collector || source->ledger->blocked[0])
+		replace_collector(source, config);
+	else if (fabric)
+		fabric_collector_reread_names(source->collector);
+	if (fabric) {
 		settings.dump_path = fabric->ibdiagnet.path;
 		settings.dump_max_age = fabric->ibdiagnet.max_age;
 		settings.interval = fabric->settings.interval;
@@ -65,8 +86,6 @@ static void adopt_config(struct source *source, const struct config *config)
 		settings.cabling_plan = fabric->expected_topology ? &fabric->cabling_plan : NULL;
 		settings.cable_watts = fabric->cable_watts;
 	} else {
-		source->collector = host_collector_new(&config->host.settings, source->ledger,
-						       &source->interrupted);
 		settings.interval = config->host.settings.interval;
 		/* Use the subnets' name map for this host's adapters too, so that their names
 		 * agree. */
@@ -92,7 +111,8 @@ struct source *source_new(unsigned number, const char *name, const struct config
 		ledger_new(number == HOST_SOURCE ? SOURCE_HOST : SOURCE_FABRIC, name, number);
 	memcpy(source->name, source->ledger->name, sizeof(source->name));
 	source->traffic_saved_at = source->statistics_logged_at = clock_now();
-	adopt_config(source, shared_ref(config));
+	source->latest_config = shared_ref(config);
+	adopt_config(source, shared_ref(config), false);
 	if (services->store && store_restore(services->store, source->ledger, error) < 0) {
 		source_free(source, false);
 		return NULL;
@@ -189,12 +209,13 @@ static bool wait_for_turn(struct source *source, msec_t turn)
 
 	const struct config *config = source->new_config;
 	bool quitting = source->quitting;
+	bool keep_collector = !source->interrupted;
 
 	source->new_config = NULL;
 	source->interrupted = quitting;
 	pthread_mutex_unlock(&source->lock);
 	if (config)
-		adopt_config(source, config);
+		adopt_config(source, config, keep_collector);
 	return !quitting;
 }
 
@@ -232,25 +253,29 @@ int source_start(struct source *source, struct error *error)
 }
 
 /* Hands the thread a new config. With config NULL, tells it to quit. */
-static void interrupt(struct source *source, const struct config *config)
+static void hand_over(struct source *source, const struct config *config, bool interrupt)
 {
 	pthread_mutex_lock(&source->lock);
 	shared_unref(source->new_config);
 	source->new_config = shared_ref(config);
 	source->quitting = !config;
-	source->interrupted = true;
+	if (interrupt)
+		source->interrupted = true;
 	pthread_cond_broadcast(&source->changed);
 	pthread_mutex_unlock(&source->lock);
 }
 
 void source_reconfigure(struct source *source, const struct config *config)
 {
-	interrupt(source, config);
+	hand_over(source, config,
+		  !config_keeps_collector(source->latest_config, config, source->name));
+	shared_unref(source->latest_config);
+	source->latest_config = shared_ref(config);
 }
 
 void source_interrupt(struct source *source)
 {
-	interrupt(source, NULL);
+	hand_over(source, NULL, true);
 }
 
 static bool join(struct source *source)
@@ -298,6 +323,8 @@ bool source_free(struct source *source, bool for_good)
 	source->collector->destroy(source->collector);
 	ledger_free(source->ledger);
 	shared_unref(source->config);
+	shared_unref(source->collector_config);
+	shared_unref(source->latest_config);
 	pthread_cond_destroy(&source->changed);
 	pthread_mutex_destroy(&source->lock);
 	pthread_mutex_destroy(&source->delivery_lock);

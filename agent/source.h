@@ -19,7 +19,8 @@ void source_collect_once(struct source *source);
 
 int source_start(struct source *source, struct error *error);
 
-/* Takes effect at once, with a new discovery. Totals and alarms are kept. */
+/* If the collector's own settings have changed, takes effect at once, with a new discovery.
+ * Otherwise it takes effect at the next sweep. Totals and alarms are kept. */
 void source_reconfigure(struct source *source, const struct config *config);
 
 /* Asks the thread to stop, without waiting, so that several sources can stop in parallel. */
