@@ -1,5 +1,5 @@
 # make            build/ibmond, build/ibmonctl and build/check_ibmond
-# make demo       ibmond on a simulated fabric
+# make demo       ibmond on a simulated fabric; with IBDIAGNET=PATH, on ibdiagnet's output
 # make test       unit and system tests
 # make test-full  those, the heavy suites, and test-tsan: the system tests under ThreadSanitizer
 # make test-threads  only test_threads.py under ThreadSanitizer
@@ -80,7 +80,7 @@ include $(wildcard web/*.mk cli/*/*.mk packaging/*.mk tests/*/*.mk)
 demo:
 	@scripts/install-deps demo
 	@$(MAKE) --no-print-directory -j$(JOBS) all lab
-	@IBMOND_BUILD=$(BUILD) PYTHONPATH=tests exec $(PYTHON) -m lab.demo
+	@IBMOND_BUILD=$(BUILD) PYTHONPATH=tests exec $(PYTHON) -m lab.demo $${IBDIAGNET:+"$$IBDIAGNET"}
 
 # The lab's self-tests and the packaging tests are not repeated under a sanitizer.
 LEFT_OUT = $(if $(SANITIZE),--ignore=tests/system/harness --ignore=tests/system/packaging)

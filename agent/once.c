@@ -2,6 +2,7 @@
 
 #include "model/snapshot/findings.h"
 #include "model/snapshot/lists_json.h"
+#include "util/findings_text.h"
 #include "util/json.h"
 #include "util/version.h"
 
@@ -188,6 +189,13 @@ int once_write(const struct snapshot *snapshot, FILE *stream)
 
 	int rc = json_dumpf(object, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 
+	rc = rc < 0 || fputc('\n', stream) == EOF || fflush(stream) ? -1 : 0;
+	/* Last, so that it stays in sight on a terminal. */
+	for (size_t i = 0; i < snapshot->fabric_count; i++)
+		if (snapshot->fabrics[i]->dump.written_at)
+			findings_print(stderr,
+				       json_object_get(json_array_get(fabrics, i), "findings"),
+				       USUAL_FINDINGS_SHOWN);
 	json_decref(object);
-	return rc < 0 || fputc('\n', stream) == EOF || fflush(stream) ? -1 : 0;
+	return rc;
 }

@@ -7,6 +7,7 @@
 #include "model/assemble/assemble.h"
 #include "model/rules/condition.h"
 #include "model/rules/evaluate.h"
+#include "model/snapshot/dump_text.h"
 #include "util/shared.h"
 #include "util/text.h"
 
@@ -231,6 +232,7 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	if (ledger->settings.dump_path) {
 		text_copy(view->dump.path, sizeof(view->dump.path), ledger->settings.dump_path);
 		view->dump.written_at = ledger->dump_at;
+		view->dump.cables_at = ledger->dump_cables_at;
 		view->dump.max_age = ledger->settings.dump_max_age;
 	}
 	view->stats = ledger->stats;
@@ -276,8 +278,11 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	ledger_evaluate(ledger, others, read_at);
 	ledger_announce(ledger, now);
 	/* The journal is in the order in which things became known. */
-	for (size_t i = 0; i < ledger->event_count; i++)
+	for (size_t i = 0; i < ledger->event_count; i++) {
 		ledger->events[i].at = now;
+		if (ledger->dump_at && !ledger->blocked[0])
+			dump_note(ledger->events[i].alarm.text, ledger->dump_at);
+	}
 	return ledger_view(ledger, now);
 }
 

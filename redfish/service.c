@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "model/snapshot/dump_text.h"
 #include "redfish/resources/sessions.h"
 #include "redfish/actions.h"
 #include "redfish/protocol/etag.h"
@@ -194,6 +195,18 @@ static int answer(struct target *target, const struct http_request *request,
 	return read_resource(route, target, reply);
 }
 
+/* Standard resources have no property for this, so every reply says it in a header. */
+static void name_dumps(const struct snapshot *snapshot, struct http_reply *reply)
+{
+	char origin[DUMP_TEXT_SIZE];
+
+	for (size_t i = 0; i < snapshot->fabric_count; i++)
+		if (view_is_dump(snapshot->fabrics[i]))
+			http_reply_header(reply, "Ibmond-Dump", "subnet %s is %s",
+					  snapshot->fabrics[i]->name,
+					  dump_describe(&snapshot->fabrics[i]->dump, origin));
+}
+
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply)
 {
 	struct target target = { .service = service, .request = request };
@@ -201,5 +214,7 @@ void redfish_handle(void *service, const struct http_request *request, struct ht
 
 	target.reader = &reader;
 	answer(&target, request, reply);
+	if (request->role != ROLE_NONE)
+		name_dumps(reader.snapshot, reply);
 	reader_close(&reader);
 }

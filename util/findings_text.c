@@ -67,8 +67,10 @@ static void print_empty(FILE *stream, const json_t *checks, bool examined, const
 void findings_print(FILE *stream, const json_t *summary, size_t limit)
 {
 	const json_t *checks = json_object_get(summary, "checks");
+	const char *origin = text_of(summary, "origin");
 
-	fprintf(stream, "Findings in subnet %s\n", text_of(summary, "fabric"));
+	fprintf(stream, "Findings in subnet %s%s%s\n", text_of(summary, "fabric"),
+		origin[0] ? ", " : "", origin);
 	for (size_t i = 0; i < json_array_size(checks); i++)
 		if (number_of(json_array_get(checks, i), "count"))
 			print_check(stream, json_array_get(checks, i), limit);

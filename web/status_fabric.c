@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/snapshot/chassis_summary.h"
+#include "model/snapshot/dump_text.h"
 #include "util/alloc.h"
 #include "util/text.h"
 #include "util/version.h"
@@ -59,10 +60,13 @@ static void describe_device_counts(json_t *object, const struct reader *reader, 
 static void describe_source(json_t *object, const struct reader *reader, const struct view *view)
 {
 	msec_t read_at = view->read_at;
+	char origin[DUMP_TEXT_SIZE];
 
 	set_text(object, "name", view->name);
 	set_flag(object, "isFabric", view->kind == SOURCE_FABRIC);
 	set_flag(object, "isFresh", reader_view_is_fresh(reader, view));
+	if (view_is_dump(view))
+		set_text(object, "origin", dump_describe(&view->dump, origin));
 	if (read_at)
 		set_real(object, "age", (double)(reader->now - read_at) / SECONDS(1));
 }

@@ -25,6 +25,7 @@ enum {
 	SOURCE_ADAPTERS,
 	SOURCE_UNREACHABLE,
 	SOURCE_LINKS = 14,
+	SOURCE_DUMP_AGE = 27,
 };
 
 enum {
@@ -65,7 +66,7 @@ enum {
 };
 
 /* One more than the highest column number above. */
-#define COLUMN_LIMIT 23
+#define COLUMN_LIMIT 28
 
 /* A set of columns. */
 #define COLUMN(number) (1U << (number))

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -99,6 +100,16 @@ static void print_summary(const struct verdict *verdict, const struct target *ta
 		       verdict->without_measure == 1 ? "" : "es");
 }
 
+static void print_dump_time(long age)
+{
+	time_t moment = time(NULL) - age;
+	char text[sizeof("2026-01-01 00:00")];
+	struct tm parts;
+
+	if (gmtime_r(&moment, &parts) && strftime(text, sizeof(text), "%F %R", &parts))
+		printf(" [from ibdiagnet's dump of %s UTC]", text);
+}
+
 static void print_performance(const struct verdict *verdict, const struct options *options)
 {
 	const char *separator = " | ";
@@ -150,6 +161,8 @@ enum state report_print(const struct verdict *verdict, const struct target *targ
 		print_finding(worst);
 	if (verdict->count > 1)
 		printf(" (and %zu more)", verdict->count - 1);
+	if (verdict->dump_age >= 0)
+		print_dump_time(verdict->dump_age);
 	print_performance(verdict, options);
 	putchar('\n');
 	if (worst && (verdict->count > 1 || options->verbosity))

@@ -11,7 +11,7 @@
 #define SOURCE_COLUMNS                                                                             \
 	(COLUMN(SOURCE_NAME) | COLUMN(SOURCE_FRESH) | COLUMN(SOURCE_DATA_AGE) |                    \
 	 COLUMN(SOURCE_SWITCHES) | COLUMN(SOURCE_ADAPTERS) | COLUMN(SOURCE_UNREACHABLE) |          \
-	 COLUMN(SOURCE_LINKS))
+	 COLUMN(SOURCE_LINKS) | COLUMN(SOURCE_DUMP_AGE))
 #define DEVICE_COLUMNS                                                                             \
 	(COLUMN(DEVICE_NAME) | COLUMN(DEVICE_KIND) | COLUMN(DEVICE_REACHABILITY) |                 \
 	 COLUMN(DEVICE_HEALTH_ROLLUP))

@@ -1,6 +1,7 @@
 #include "cli/check/verdict.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "util/alloc.h"
 #include "util/host_name.h"
@@ -59,12 +60,22 @@ static bool is_subnet(const struct row *source)
 	return source->index[0] == IS_SUBNET;
 }
 
+/* In seconds. The column in milliseconds stops at 49 days, and a dump may be older. */
+static double data_age(const struct row *source)
+{
+	double age = (double)row_number(source, SOURCE_DATA_AGE) / 1000;
+
+	return fmax(age, (double)row_number(source, SOURCE_DUMP_AGE));
+}
+
 /* Adds the row's value to a sum or a maximum. Returns whether the figure now equals that value. */
 static bool add_to_figure(struct evaluation *evaluation, enum figure figure, const struct row *row)
 {
 	const struct figure_desc *desc = &figure_descs[figure];
 	double *total = &evaluation->verdict->figures[figure];
-	double value = (double)row_number(row, desc->column) / desc->divisor;
+	double value = figure == FIGURE_DATA_AGE
+			       ? data_age(row)
+			       : (double)row_number(row, desc->column) / desc->divisor;
 
 	if (!row_has(row, desc->column) || !(evaluation->mode->figures & FIGURE_BIT(figure)))
 		return false;
@@ -80,6 +91,7 @@ static void judge_sources(struct evaluation *evaluation)
 	const struct rows *sources = &evaluation->survey->sources;
 	const struct target *target = evaluation->target;
 
+	evaluation->verdict->dump_age = -1;
 	for (size_t i = 0; i < sources->count; i++) {
 		evaluation->has_subnet |= is_subnet(sources->items[i]);
 		if (!is_current(evaluation, sources->items[i]))
@@ -92,6 +104,9 @@ static void judge_sources(struct evaluation *evaluation)
 		const char *kind = is_subnet(source) ? "the subnet " : "its ";
 		const char *name = row_text(source, SOURCE_NAME);
 
+		if (row_has(source, SOURCE_DUMP_AGE))
+			evaluation->verdict->dump_age = MAX(evaluation->verdict->dump_age,
+							    row_number(source, SOURCE_DUMP_AGE));
 		if (is_current(evaluation, source) && !evaluation->is_blind)
 			add_to_figure(evaluation, FIGURE_DATA_AGE, source);
 		/* If there is a subnet, skip the host source: the subnet already counts this host's
@@ -104,7 +119,7 @@ static void judge_sources(struct evaluation *evaluation)
 			continue;
 		if (row_has(source, SOURCE_DATA_AGE))
 			FIND(evaluation, RANK_BLIND, "Stale data: ibmond last read %s%s %.1f s ago",
-			     kind, name, (double)row_number(source, SOURCE_DATA_AGE) / 1000);
+			     kind, name, data_age(source));
 		else
 			FIND(evaluation, RANK_BLIND, "No data: ibmond has not yet read %s%s", kind,
 			     name);

@@ -30,7 +30,8 @@ struct verdict {
 	size_t count;
 	double figures[FIGURE_COUNT]; /* NAN if unknown, or not used by this mode */
 	const char *hottest;          /* name of the chassis with the highest temperature */
-	size_t without_measure;       /* switches that have no readings for this mode */
+	long dump_age;          /* in seconds, of the oldest dump that is served; -1 without one */
+	size_t without_measure; /* switches that have no readings for this mode */
 };
 
 /* The verdict points into the survey, which must outlive it. */

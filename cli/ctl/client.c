@@ -18,6 +18,7 @@
 #define DEFAULT_SOCKET "/run/ibmond/redfish.sock"
 #define DEFAULT_PORT 8443
 #define DEFAULT_TIMEOUT 30
+#define DUMP_HEADER "Ibmond-Dump: "
 #define LARGEST_REPLY (256 << 20)
 
 struct client {
@@ -26,6 +27,7 @@ struct client {
 	char *where;
 	char problem[CURL_ERROR_SIZE];
 	struct buffer body;
+	bool is_naming_dumps, has_named_dumps;
 	/* Called whenever more of a stream's body arrives. Returns false to end the stream. */
 	bool (*drain)(struct client *client);
 	void *context;
@@ -127,6 +129,23 @@ static size_t receive(char *bytes, size_t size UNUSED, size_t count, void *conte
 	return count;
 }
 
+/* Says once, on standard error, which subnets are read from dumps. Every reply names them. */
+static size_t receive_header(char *bytes, size_t size UNUSED, size_t count, void *context)
+{
+	struct client *client = context;
+	size_t name = strlen(DUMP_HEADER);
+	char text[256];
+
+	if (count < name + strlen("\r\n")) {
+		client->has_named_dumps |= client->is_naming_dumps && bytes[0] == '\r';
+	} else if (!client->has_named_dumps && !strncasecmp(bytes, DUMP_HEADER, name)) {
+		text_clean(text, sizeof(text), bytes + name, count - name - strlen("\r\n"));
+		fprintf(stderr, "ibmonctl: %s\n", text);
+		client->is_naming_dumps = true;
+	}
+	return count;
+}
+
 static struct client *client_of(struct call *call)
 {
 	uint64_t timeout = DEFAULT_TIMEOUT;
@@ -151,6 +170,8 @@ static struct client *client_of(struct call *call)
 	curl_easy_setopt(client->curl, CURLOPT_ERRORBUFFER, client->problem);
 	curl_easy_setopt(client->curl, CURLOPT_WRITEFUNCTION, receive);
 	curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, client);
+	curl_easy_setopt(client->curl, CURLOPT_HEADERFUNCTION, receive_header);
+	curl_easy_setopt(client->curl, CURLOPT_HEADERDATA, client);
 	return client;
 }
 

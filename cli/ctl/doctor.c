@@ -240,7 +240,13 @@ static bool is_swept(const char *name, const json_t *section)
 {
 	bool is_named = !strncmp(name, "fabric:", strlen("fabric:"));
 
-	return (is_named || !strcmp(name, "fabric")) && settings_flag(section, "enabled", is_named);
+	return (is_named || !strcmp(name, "fabric")) &&
+	       settings_flag(section, "enabled", is_named) && !value_at(section, "ibdiagnet");
+}
+
+static bool is_read_from_dumps(const json_t *section)
+{
+	return value_at(section, "ibdiagnet") && settings_flag(section, "enabled", true);
 }
 
 static void check_keys(struct doctor *doctor, const json_t *section)
@@ -349,6 +355,7 @@ static void check_host(struct doctor *doctor)
 	struct call *call = doctor->call;
 	const char *name;
 	json_t *section;
+	bool reads_dumps = false;
 
 	find_user(doctor);
 	doctor->settings = settings_read(call);
@@ -359,14 +366,22 @@ static void check_host(struct doctor *doctor)
 		       call->error.text);
 	else
 		report(doctor, "configuration", BROKEN, "%s", call->error.text);
-	json_object_foreach(doctor->settings, name, section)
+	json_object_foreach(doctor->settings, name, section) {
 		doctor->sweeps |= is_swept(name, section);
+		reads_dumps |= is_read_from_dumps(section);
+		if (is_read_from_dumps(section))
+			check_file(doctor, "dump", text_at(section, "ibdiagnet"));
+	}
 
 	const char *sysfs = setting(doctor->settings, "host/sysfs_root", "/sys");
+	const json_t *host = value_at(doctor->settings, "host");
 
-	check_adapters(doctor, sysfs);
-	check_nvswitch_bridges(doctor, sysfs);
-	check_umad(doctor, sysfs);
+	/* A daemon that reads only dumps needs no adapter. */
+	if (!reads_dumps || doctor->sweeps || (host && settings_flag(host, "enabled", true))) {
+		check_adapters(doctor, sysfs);
+		check_nvswitch_bridges(doctor, sysfs);
+		check_umad(doctor, sysfs);
+	}
 	json_object_foreach(doctor->settings, name, section)
 		if (is_swept(name, section))
 			check_keys(doctor, section);
@@ -376,11 +391,29 @@ static void check_host(struct doctor *doctor)
 		check_file(doctor, "users", text_at(doctor->settings, "redfish/users_file"));
 }
 
+static void check_dump(struct doctor *doctor, const json_t *fabric)
+{
+	const json_t *dump = value_at(fabric, OEM "Dump");
+
+	if (value_at(fabric, OEM "Collector/Problem"))
+		report(doctor, "fabric", BROKEN, "%s", text_at(fabric, OEM "Collector/Problem"));
+	else
+		report(doctor, "fabric", FINE, "%s is read from %s, whose run is of %s",
+		       text_at(fabric, "Id"), text_at(dump, "Path"), text_at(dump, "Time"));
+	if (!value_at(dump, "MaxAgeSeconds"))
+		report(doctor, "max_age", DOUBTFUL,
+		       "%s has no age limit, so its last dump is served as current even if "
+		       "ibdiagnet stops running. Set max_age beside ibdiagnet",
+		       text_at(fabric, "Id"));
+}
+
 static void check_fabric(struct doctor *doctor, const json_t *fabric)
 {
 	const json_t *collector = value_at(fabric, OEM "Collector");
 
-	if (json_is_true(value_at(collector, "Collecting")))
+	if (value_at(fabric, OEM "Dump"))
+		check_dump(doctor, fabric);
+	else if (json_is_true(value_at(collector, "Collecting")))
 		report(doctor, "fabric", FINE, "%s is swept through %s port %d",
 		       text_at(fabric, "Id"), text_at(collector, "Device"),
 		       (int)integer_at(collector, "PortNumber"));

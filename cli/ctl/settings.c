@@ -9,7 +9,7 @@
 #include "util/patterns.h"
 
 #define DEFAULT_FILE "/etc/ibmond/ibmond.conf"
-#define PATH_KEYS "socket users_file key_dir sysfs_root agentx"
+#define PATH_KEYS "socket users_file key_dir sysfs_root agentx ibdiagnet"
 #define OTHER_KEYS "enabled listen exclude"
 
 struct reading {

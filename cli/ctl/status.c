@@ -28,6 +28,8 @@ static const struct column fabric_columns[] = {
 	{ "mad_timeouts", "TIMEOUTS", OEM "Collector/MADTimeouts", STYLE_NUMBER },
 	{ "collecting", "COLLECTING", OEM "Collector/Collecting", STYLE_TEXT },
 	{ "problem", NULL, OEM "Collector/Problem", STYLE_TEXT },
+	{ "dump", NULL, OEM "Dump/Path", STYLE_TEXT },
+	{ "dump_time", NULL, OEM "Dump/Time", STYLE_TIME },
 	{ 0 },
 };
 

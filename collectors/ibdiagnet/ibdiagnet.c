@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "collectors/ibdiagnet/run.h"
+#include "collectors/ibdiagnet/cables_file.h"
 #include "util/alloc.h"
 #include "util/log.h"
 
@@ -36,28 +36,34 @@ static msec_t modified_at(const struct stat *status)
 	return clock_from_wall(SECONDS(status->st_mtime));
 }
 
-/* Returns the path of the db_csv, which the caller frees. status is zeroes if there is none. In a
- * folder that has the file both plain and gzipped, the newer one counts. */
-static char *find_file(const char *path, struct stat *status)
+/* Returns the path, or the path with ".gz" if that file is newer. The caller frees it. status is
+ * zeroes if neither exists. */
+static char *plain_or_zipped(const char *path, struct stat *status)
 {
+	char *file = xasprintf("%s.gz", path);
 	struct stat zipped;
 
+	if (stat(path, status))
+		*status = (struct stat){ 0 };
+	if (!stat(file, &zipped) && (!status->st_mode || zipped.st_mtime > status->st_mtime))
+		*status = zipped;
+	else
+		file[strlen(path)] = '\0';
+	return file;
+}
+
+/* Returns the path of the db_csv, which the caller frees. status is zeroes if there is none. */
+static char *find_file(const char *path, struct stat *status)
+{
 	if (stat(path, status))
 		*status = (struct stat){ 0 };
 	if (!S_ISDIR(status->st_mode))
 		return xstrdup(path);
 
-	char *file = xasprintf("%s/" FILE_NAME ".gz", path);
-	char *suffix = strrchr(file, '.');
-	bool has_zipped = stat(file, &zipped) == 0;
+	char *plain = xasprintf("%s/" FILE_NAME, path);
+	char *file = plain_or_zipped(plain, status);
 
-	*suffix = '\0';
-	if (stat(file, status))
-		*status = (struct stat){ 0 };
-	if (has_zipped && (!status->st_mode || zipped.st_mtime > status->st_mtime)) {
-		*suffix = '.';
-		*status = zipped;
-	}
+	free(plain);
 	return file;
 }
 
@@ -118,6 +124,33 @@ static int read_file(struct watcher *watcher, const char *file, struct run *run)
 	return check_date(watcher, file, run->date);
 }
 
+/* ibdiagnet finishes this file before the db_csv. If it is bad, the last good one's cables stay. */
+static void take_cables(struct watcher *watcher, const char *db_csv, const struct run *run)
+{
+	const char *suffix = strstr(basename(db_csv), ".db_csv");
+	char *plain = xasprintf("%.*s.cables", (int)(suffix ? suffix - db_csv : 0), db_csv);
+	struct stat status;
+	char *path = plain_or_zipped(plain, &status);
+	struct cables_file cables = { 0 };
+	struct lines lines;
+	struct error error;
+	int rc = 0;
+
+	if (suffix && status.st_mode && !(rc = lines_open(&lines, path, watcher->stop, &error))) {
+		rc = cables_file_read(&cables, &lines, &error);
+		lines_close(&lines);
+	}
+	if (!rc && cables.date && dump_moment(cables.date) > clock_now() + CLOCK_SLACK)
+		rc = error_set(&error, "%s: its run is in the future", path);
+	if (!rc)
+		cables_file_enter(&cables, run, watcher->ledger);
+	else if (!*watcher->stop)
+		log_warning("fabric", "%s; its cables are not taken", error.text);
+	cables_file_clear(&cables);
+	free(path);
+	free(plain);
+}
+
 static void take_file(struct watcher *watcher, const char *file)
 {
 	struct error earlier = watcher->refusal;
@@ -131,6 +164,7 @@ static void take_file(struct watcher *watcher, const char *file)
 		if (!ledger_dump_time(watcher->ledger) ||
 		    run.date > ledger_last_date(watcher->ledger)) {
 			run_enter(&run, watcher->ledger);
+			take_cables(watcher, file, &run);
 			log_info("fabric", "%s: took the run of %s, with %zu nodes", file,
 				 date_text(run.date, date), run.node_count);
 		}

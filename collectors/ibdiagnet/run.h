@@ -48,6 +48,11 @@ struct run {
 	struct subnet_manager manager; /* the master, or else the first; port_guid 0 for none */
 };
 
+#define DATE_EXAMPLE "a time such as 2025-03-31 23:43:18 UTC +0000"
+
+/* In seconds since 1970; 0 if the text is not such a time. */
+int64_t date_in(const char *text);
+
 /* Reads a db_csv into a zeroed run. Call run_clear() afterwards, also after a failure. */
 int run_read(struct run *run, struct lines *lines, struct error *error);
 void run_clear(struct run *run);

@@ -10,19 +10,25 @@
 #define FIRST_YEAR 2000
 #define LAST_UNICAST_LID 0xbfff
 
-/* "2025-03-31 23:43:18 UTC +0000". The zone's name is ambiguous, so only its offset counts. */
-static void take_run_info(struct run *run, struct row *row)
+/* The zone's name is ambiguous, so only its offset counts. */
+int64_t date_in(const char *text)
 {
 	struct tm date = { 0 };
 	struct tm zone = { 0 };
-	const char *rest = strptime(row_text(row, 0), "%Y-%m-%d %H:%M:%S", &date);
+	const char *rest = strptime(text, "%Y-%m-%d %H:%M:%S", &date);
 	const char *offset = rest ? strrchr(rest, ' ') : NULL;
 
 	rest = offset ? strptime(offset, " %z", &zone) : NULL;
 	if (!rest || *rest || date.tm_year + 1900 < FIRST_YEAR)
-		row_refuse(row, "Date is not a time such as 2025-03-31 23:43:18 UTC +0000");
-	else
-		run->date = timegm(&date) - zone.tm_gmtoff;
+		return 0;
+	return timegm(&date) - zone.tm_gmtoff;
+}
+
+static void take_run_info(struct run *run, struct row *row)
+{
+	run->date = date_in(row_text(row, 0));
+	if (!run->date)
+		row_refuse(row, "Date is not " DATE_EXAMPLE);
 }
 
 static const char *const run_info_columns[] = { "Date" };

@@ -1,5 +1,7 @@
 /* SNMPv2-MIB's system group: of a chassis in its context, and otherwise of the agent. */
 #include "mibs/tables/modules.h"
+#include "model/snapshot/dump_text.h"
+#include "util/text.h"
 #include "util/version.h"
 
 enum {
@@ -31,6 +33,18 @@ static const struct product *product_of(const struct chassis *chassis)
 	return chassis->kind == CHASSIS_HOST ? &host : &fabric_switch;
 }
 
+/* With an age limit it gives that limit, so that sysDescr does not change with every run. */
+static const char *origin(const struct dump_origin *dump, char text[DUMP_TEXT_SIZE])
+{
+	char age[DURATION_TEXT_SIZE];
+
+	if (!dump->max_age)
+		return dump_describe(dump, text);
+	text_format(text, DUMP_TEXT_SIZE, "from a dump of ibdiagnet that is at most %s old",
+		    duration_format(dump->max_age, age));
+	return text;
+}
+
 static struct mib_value description(const struct reader *reader, const struct chassis *chassis)
 {
 	if (!chassis)
@@ -43,16 +57,19 @@ static struct mib_value description(const struct reader *reader, const struct ch
 	const struct nameplate *product = reader_hardware(reader, chassis)->product;
 	const char *vendor = vendor_name(chip->vendor_id);
 	const char *model = mib_either(chassis->model, product->part_number);
+	const struct view *view = reader->snapshot->views[chassis->source];
+	char text[DUMP_TEXT_SIZE];
 
 	return mib_display(
 		"%s%s%s%sInfiniBand %s " GUID_FORMAT
-		", device 0x%04x, %zu ports%s%s, through ibmond %s",
+		", device 0x%04x, %zu ports%s%s, through ibmond %s%s%s",
 		vendor ? vendor : "", vendor ? " " : "", model, model[0] ? " " : "",
 		chip->kind == CHIP_ROUTER ? "router" : "switch", chassis->guid, chip->device_id,
 		chassis->kind == CHASSIS_MODULAR || chassis_has_planes(chassis)
 			? chassis->front_port_count
 			: chassis->port_count,
-		product->firmware[0] ? ", firmware " : "", product->firmware, IBMOND_VERSION);
+		product->firmware[0] ? ", firmware " : "", product->firmware, IBMOND_VERSION,
+		view_is_dump(view) ? " " : "", origin(&view->dump, text));
 }
 
 static struct mib_value system_cell(const struct mib_scope *scope, const struct mib_row *row UNUSED,

@@ -15,6 +15,14 @@ static bool is_worth_judging(const struct port_status *status, enum monitor moni
 	       cable->stamp.at >= status->slow->link_changed_at;
 }
 
+/* A dump's cables may be from another run. They are served with their time, but give no verdict. */
+static bool is_of_other_run(const struct port_record *port)
+{
+	msec_t dump_at = port->chip->ledger->dump_at;
+
+	return dump_at && port->status.slow->cable->stamp.at != dump_at;
+}
+
 /* A link that is narrower than its port uses the first lanes, and the others may be dark by design.
  * Lanes that the link has lost still count, since their light may be the cause. */
 static uint8_t lanes_to_judge(const struct port_record *port)
@@ -67,15 +75,15 @@ void port_record_judge_cable(struct port_record *port, const struct profile *pro
 
 	judge_budget(&verdict, cable, profile->cable_watts,
 		     port->chip->ledger->settings.cable_watts);
-	verdict.health = cable->state != CAGE_PLUGGED ? HEALTH_UNKNOWN
-			 : cable->fault               ? HEALTH_CRITICAL
-			 : verdict.over_budget        ? HEALTH_WARNING
-						      : HEALTH_OK;
+	verdict.health = cable->state != CAGE_PLUGGED || is_of_other_run(port) ? HEALTH_UNKNOWN
+			 : cable->fault                                        ? HEALTH_CRITICAL
+			 : verdict.over_budget                                 ? HEALTH_WARNING
+									       : HEALTH_OK;
 	verdict.judged_lanes = lanes_to_judge(port);
 	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++) {
 		uint8_t *health = &verdict.monitor_healths[monitor];
 
-		*health = is_worth_judging(status, monitor)
+		*health = !is_of_other_run(port) && is_worth_judging(status, monitor)
 				  ? cable_worst_lane(cable, verdict.judged_lanes, monitor, *health,
 						     &lane)
 				  : HEALTH_UNKNOWN;

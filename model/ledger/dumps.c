@@ -54,6 +54,22 @@ void ledger_end_dump(struct ledger *ledger, bool lists_managers)
 	}
 }
 
+void ledger_end_dump_cables(struct ledger *ledger, msec_t written_at)
+{
+	const struct cable unknown = cable_unknown();
+
+	ledger->dump_cables_at = written_at;
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		FOR_EACH_PORT(port, ledger->chips[i]) {
+			const struct cable *cable = port->status.slow->cable;
+
+			if (cable && cable->stamp.at && cable->stamp.at != written_at &&
+			    cable->stamp.at != ledger->dump_at)
+				ledger_port_cable(port, &unknown);
+		}
+	}
+}
+
 void ledger_repeat_dump(struct ledger *ledger)
 {
 	for (size_t i = 0; i < ledger->chip_count; i++) {

@@ -181,6 +181,10 @@ void ledger_port_fec(struct port_record *port, enum fec_mode mode);
 struct stamp ledger_begin_dump(struct ledger *ledger, int64_t date);
 void ledger_end_dump(struct ledger *ledger, bool lists_managers);
 
+/* Says when the dump's list of cables was written, which may be in another run; 0 if it has none.
+ * Cables that were entered with neither that time nor the dump's become unknown. */
+void ledger_end_dump_cables(struct ledger *ledger, msec_t written_at);
+
 /* The date of the newest counters that are in the totals, also from before a restart; or 0. */
 int64_t ledger_last_date(const struct ledger *ledger);
 

@@ -128,8 +128,9 @@ struct ledger {
 	struct subnet_manager manager;
 	uint64_t master, former_master; /* port GUIDs */
 	msec_t master_changed_at;
-	msec_t read_at;                /* see struct view */
-	msec_t dump_at;                /* see ledger_dump_time() */
+	msec_t read_at; /* see struct view */
+	msec_t dump_at; /* see ledger_dump_time() */
+	msec_t dump_cables_at;
 	int64_t last_date;             /* see ledger_last_date() */
 	bool manager_is_unread;        /* the dump did not look for subnet managers */
 	char blocked[ALARM_TEXT_SIZE]; /* why nothing can be collected, or "" */

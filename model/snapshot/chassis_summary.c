@@ -64,7 +64,8 @@ static void add_cables(struct chassis_summary *summary, const struct reader *rea
 	if (!hardware->cable_stamp.at)
 		return;
 	summary->value = (float)hardware->cable_count;
-	summary->is_stale = !reader_chassis_is_fresh(reader, chassis, hardware->cable_stamp);
+	summary->is_stale =
+		!reader_cables_are_fresh(reader, chassis->source, hardware->cable_stamp);
 }
 
 struct chassis_summary reader_chassis_summary(const struct reader *reader,

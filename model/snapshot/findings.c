@@ -1,5 +1,6 @@
 #include "model/snapshot/findings.h"
 
+#include "model/snapshot/dump_text.h"
 #include "model/snapshot/finding_checks.h"
 #include "util/alloc.h"
 #include "util/json.h"
@@ -88,11 +89,13 @@ json_t *findings_json(const struct reader *reader, const struct view *view)
 {
 	json_t *checks = json_array();
 	struct census census;
+	char origin[DUMP_TEXT_SIZE];
 
 	census_take(&census, reader, view);
 	for (const struct finding_check *check = finding_checks; check->name; check++)
 		json_array_append_new(checks, check_json(check, &census, view->topology));
 	census_free(&census);
-	return json_pack("{ss so so}", "fabric", view->name, "alarm_count",
+	return json_pack("{ss so so so}", "fabric", view->name, "origin",
+			 json_text(dump_describe(&view->dump, origin)), "alarm_count",
 			 json_count(view->alarm_count), "checks", checks);
 }

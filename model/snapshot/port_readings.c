@@ -193,6 +193,9 @@ const struct reading_desc port_readings[] = {
 
 HOLDER(cage_of, reader_cable(of.reader, of.port))
 HOLDER(module_of, reader_module(of.reader, of.port))
+/* A dump has what ibdiagnet made of the module's memory, and not the checksums. */
+HOLDER(if_memory_read,
+       view_is_dump(reader_view_of(of.reader, of.port->chip)) ? NULL : module_of(of))
 HOLDER(verdict_of, reader_cable_verdict(of.reader, of.port))
 
 GETTER(get_plugged, cage_of(of) ? whole_value(module_of(of) != NULL) : UNKNOWN_VALUE)
@@ -270,7 +273,8 @@ const struct reading_desc cable_readings[] = {
 	  MODULE(wavelength_nm), MIB(12, 14),
 	  .redfish = "Metrics/Transceivers/0/WavelengthNanometers" },
 	{ READING(FLAG, "bad_checksum", "If true, what that checksum covers is unknown."),
-	  MODULE(bad_checksum), MIB(12, 15), OEM_PROPERTY("Module/BadChecksum") },
+	  .only_if = module_of, FIELD(if_memory_read, cable, bad_checksum), MIB(12, 15),
+	  OEM_PROPERTY("Module/BadChecksum") },
 	{ READING(NUMBER, "power_class", "From 1 to 8. Its watts depend on the form factor."),
 	  MODULE(power_class), MIB(12, 16), OEM_PROPERTY("Module/PowerClass") },
 	{ READING(REAL, "max_watts", "The most that the module may draw."), .unit = "W",
@@ -290,6 +294,8 @@ const struct reading_desc cable_readings[] = {
 	{ READING(CHOICE, "rated_speed", "The fastest InfiniBand speed that the module claims."),
 	  CHOICES(speed_names), MODULE(rated_speed), MIB(12, 21),
 	  OEM_PROPERTY("Module/RatedSpeed") },
+	{ READING(TIME, "module_read", "When the module was last read."), .title = "Module read",
+	  MODULE(stamp.at), OEM_PROPERTY("Module/ReadingTime") },
 	{ 0 },
 };
 /* clang-format on */

@@ -42,6 +42,16 @@ static bool port_is_fresh(const struct reader *reader, const struct port *port, 
 	return chip_is_fresh(reader, port->chip, stamp);
 }
 
+bool reader_cables_are_fresh(const struct reader *reader, unsigned source, struct stamp stamp)
+{
+	const struct view *view = reader->snapshot->views[source];
+
+	if (!stamp.at || stamp.at != view->dump.cables_at)
+		return is_fresh(reader, view, stamp);
+	return reader_view_is_fresh(reader, view) &&
+	       (!view->dump.max_age || reader->now - stamp.at <= view->dump.max_age);
+}
+
 /* A warning or critical health stays until its alarm clears. OK needs a current reading. */
 static enum health unless_blind(enum health health, bool current)
 {
@@ -304,7 +314,9 @@ const struct cable *reader_cable(const struct reader *reader, const struct port 
 
 	const struct cable *cable = reader_port_status(reader, port)->slow->cable;
 
-	return cable && cable->state != CAGE_UNKNOWN && port_is_fresh(reader, port, cable->stamp)
+	return cable && cable->state != CAGE_UNKNOWN &&
+			       reader_cables_are_fresh(reader, port->chip->source, cable->stamp) &&
+			       reader_reachability(reader, port->chip) == REACH_REACHABLE
 		       ? cable
 		       : NULL;
 }
@@ -412,7 +424,7 @@ const struct hardware *reader_hardware(const struct reader *reader, const struct
 	return view->hardware[chassis - view->topology->chassis];
 }
 
-bool reader_chassis_is_fresh(const struct reader *reader, const struct chassis *chassis,
+static bool chassis_is_fresh(const struct reader *reader, const struct chassis *chassis,
 			     struct stamp stamp)
 {
 	return is_fresh(reader, reader->snapshot->views[chassis->source], stamp);
@@ -478,7 +490,7 @@ bool reader_chassis_uptime(const struct reader *reader, const struct chassis *ch
 
 	/* A dump cannot tell whether the device has kept running since. */
 	*uptime = (hardware->stamp.period ? reader->now : hardware->stamp.at) - hardware->booted_at;
-	return hardware->booted_at && reader_chassis_is_fresh(reader, chassis, hardware->stamp);
+	return hardware->booted_at && chassis_is_fresh(reader, chassis, hardware->stamp);
 }
 
 float reader_chassis_watts(const struct reader *reader, const struct chassis *chassis)
@@ -504,7 +516,7 @@ float reader_chassis_cable_watts(const struct reader *reader, const struct chass
 
 	if (hardware->cable_count && hardware->unrated_cable_count == hardware->cable_count)
 		return NAN;
-	return reader_chassis_is_fresh(reader, chassis, hardware->cable_stamp)
+	return reader_cables_are_fresh(reader, chassis->source, hardware->cable_stamp)
 		       ? hardware->cable_watts
 		       : NAN;
 }
@@ -515,7 +527,7 @@ bool reader_part_is_fresh(const struct reader *reader, const struct chassis *cha
 {
 	if (part->module && !part->stamp.at)
 		return module_reachability(reader, part->module) == REACH_REACHABLE;
-	return reader_chassis_is_fresh(reader, chassis, part->stamp);
+	return chassis_is_fresh(reader, chassis, part->stamp);
 }
 
 enum part_state reader_part_state(const struct reader *reader, const struct chassis *chassis,
@@ -533,13 +545,13 @@ enum health reader_part_health(const struct reader *reader, const struct chassis
 float reader_sensor_value(const struct reader *reader, const struct chassis *chassis,
 			  const struct sensor *sensor)
 {
-	return reader_chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->value : NAN;
+	return chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->value : NAN;
 }
 
 enum health reader_sensor_health(const struct reader *reader, const struct chassis *chassis,
 				 const struct sensor *sensor)
 {
-	if (!reader_chassis_is_fresh(reader, chassis, sensor->stamp))
+	if (!chassis_is_fresh(reader, chassis, sensor->stamp))
 		return HEALTH_UNKNOWN;
 	if (sensor_shows_part_health(sensor))
 		return sensor->part->health;
@@ -552,6 +564,6 @@ enum redundancy_state reader_redundancy(const struct reader *reader, const struc
 {
 	const struct redundancy *redundancy = &reader_hardware(reader, chassis)->groups[group];
 
-	return reader_chassis_is_fresh(reader, chassis, redundancy->stamp) ? redundancy->state
-									   : REDUNDANCY_UNKNOWN;
+	return chassis_is_fresh(reader, chassis, redundancy->stamp) ? redundancy->state
+								    : REDUNDANCY_UNKNOWN;
 }

@@ -160,8 +160,7 @@ enum health reader_sensor_health(const struct reader *reader, const struct chass
 enum redundancy_state reader_redundancy(const struct reader *reader, const struct chassis *chassis,
 					enum redundancy_group group);
 
-/* Whether a reading of the chassis with this stamp still holds. */
-bool reader_chassis_is_fresh(const struct reader *reader, const struct chassis *chassis,
-			     struct stamp stamp);
+/* Whether a cable's reading with this stamp still holds. A dump's cables may be of another run. */
+bool reader_cables_are_fresh(const struct reader *reader, unsigned source, struct stamp stamp);
 
 #endif

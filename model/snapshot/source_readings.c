@@ -3,6 +3,7 @@
 
 HOLDER(if_subnet, of.view->kind == SOURCE_FABRIC ? of.view : NULL)
 HOLDER(if_host, of.view->kind == SOURCE_HOST ? of.view : NULL)
+HOLDER(if_dump, view_is_dump(of.view) ? of.view : NULL)
 HOLDER(if_swept, of.view->swept_at ? of.view : NULL)
 HOLDER(if_collecting, reader_view_is_collecting(of.reader, of.view) ? of.view : NULL)
 HOLDER(if_local_port_chosen, of.view->stats.device[0] ? of.view : NULL)
@@ -43,6 +44,7 @@ static struct reading_value get_manager_state(struct subject of)
 
 /* clang-format off */
 #define SUBNET_STAT(member) .only_if = if_subnet, FIELD(itself, view, stats.member)
+#define DUMP(member) .only_if = if_dump, FIELD(itself, view, dump.member)
 #define MANAGER(member) .only_if = if_subnet, FIELD(manager_of, subnet_manager, member)
 
 const struct reading_desc source_readings[] = {
@@ -122,6 +124,19 @@ const struct reading_desc source_readings[] = {
 	{ READING(TEXT, "subnet_manager.name", "The name of the subnet manager's device."),
 	  .only_if = if_subnet, FIELD(manager_chip_of, chip, name), MIB(2, 25),
 	  OEM_PROPERTY("SubnetManager/Name") },
+
+	{ READING(TEXT, "dump.path", "The output of ibdiagnet that is read in place of sweeping."),
+	  DUMP(path), MIB(2, 26), OEM_PROPERTY("Dump/Path") },
+	{ READING(TIME, "dump.time", "The run of ibdiagnet that the subnet's data is from."),
+	  DUMP(written_at), METRIC(AGENT, "ibmond_source_dump_age_seconds"), MIB(2, 27),
+	  OEM_PROPERTY("Dump/Time") },
+	{ READING(TIME, "dump.cables_time", "The run of ibdiagnet that wrote ibdiagnet2.cables."),
+	  DUMP(cables_at), METRIC(AGENT, "ibmond_source_dump_cables_age_seconds"), MIB(2, 28),
+	  OEM_PROPERTY("Dump/CablesTime") },
+	{ READING(NUMBER, "dump.max_age_milliseconds", "The age at which a dump becomes stale."),
+	  .unit = "ms", DUMP(max_age), METRIC(AGENT, "ibmond_source_dump_max_age_seconds"),
+	  .metric_scale = 1e-3, MIB(2, 29), .mib_scale = 1e-3, OEM_PROPERTY("Dump/MaxAgeSeconds"),
+	  .redfish_scale = 1e-3 },
 	{ 0 },
 };
 /* clang-format on */

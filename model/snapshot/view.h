@@ -64,7 +64,8 @@ enum source_kind {
 struct dump_origin {
 	char path[DUMP_PATH_SIZE]; /* as configured; "" for a source that is not read from dumps */
 	msec_t written_at;         /* when ibdiagnet ran; 0 until a run has been taken */
-	msec_t max_age;            /* 0 for no limit */
+	msec_t cables_at; /* when the run that listed the cables did; 0 without such a list */
+	msec_t max_age;   /* 0 for no limit */
 };
 
 struct view {

@@ -11,10 +11,15 @@ static const struct oem_type oem_collector = {
 	.name = "Collector", OEM_READINGS(source_readings, OEM_PATH "Collector/")
 };
 
+static const struct oem_type oem_dump = { .name = "Dump",
+					  OEM_READINGS(source_readings, OEM_PATH "Dump/") };
+
 static const struct oem_property fabric_properties[] = {
 	{ OEM(OBJECT, "SubnetManager", "The subnet manager that the local port obeys."),
 	  .type = &oem_manager },
 	{ OEM(OBJECT, "Collector", "The work of ibmond on this subnet."), .type = &oem_collector },
+	{ OEM(OBJECT, "Dump", "Where the data is from, if the subnet is not swept."),
+	  .type = &oem_dump },
 	{ OEM(TEXT, "FindingsURI", "The summary of findings, a JSON document.") },
 };
 
@@ -45,6 +50,8 @@ json_t *build_fabric(const struct target *target)
 	oem_read(oem, &oem_fabric, target->reader, view);
 	oem_set(oem, "Collector", oem_readings(&oem_collector, target->reader, view));
 	oem_set(oem, "FindingsURI", json_sprintf("%s/" OEM_PATH "Findings.json", target->uri));
+	if (view_is_dump(view))
+		oem_set(oem, "Dump", oem_readings(&oem_dump, target->reader, view));
 	if (reader_manager(target->reader, view))
 		oem_set(oem, "SubnetManager", oem_readings(&oem_manager, target->reader, view));
 	return fabric;

@@ -1,4 +1,4 @@
-"""`make demo`: ibmond on a simulated fabric, until it is interrupted."""
+"""`make demo`: ibmond on a simulated fabric, or on ibdiagnet's output, until it is interrupted."""
 
 import os
 import secrets
@@ -11,14 +11,16 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from lab import paths
 from lab.daemon import Config, Ibmond
 from lab.demo_site import DIRECTOR, EDGES, HUNGRY_PORT, HUNGRY_SWITCH, Site
 from lab.fabric import Fabric
 from lab.management import Director
 from lab.opensm import UnsafeLab
-from lab.process import CommandError
+from lab.process import CommandError, run
 
 IBMOND_MIB = "1.3.6.1.4.1.8072.9999.9999.117"
+DEVICE_NAMES = f"{IBMOND_MIB}.1.3.1.3"
 IF_OPER_STATUS = "1.3.6.1.2.1.2.2.1.8"
 IF_HC_IN_OCTETS = "1.3.6.1.2.1.31.1.1.1.6"
 SENSOR_VALUE = "1.3.6.1.2.1.99.1.1.1.4"
@@ -31,19 +33,32 @@ SWITCH, PORT = "edge1", 2
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def instructions(site: Site, daemon: Ibmond) -> str:
-    snmp, redfish, guid = daemon.snmp, daemon.redfish, site.topology[SWITCH].context
+class Commands:
+    """Lines to paste, for one daemon."""
 
-    def walk(community: str, oid: str, program: str = "snmpwalk") -> str:
-        return f"{program} -m '' -On -v2c -c {community} 127.0.0.1:{snmp.port} {oid}"
+    def __init__(self, daemon: Ibmond) -> None:
+        self._snmp, self._redfish = daemon.snmp, daemon.redfish
 
-    def fetch(path: str) -> str:
+    def page(self) -> str:
+        return f"""The status page is at {self._redfish.url}/
+Log in as {self._redfish.user} with the password {self._redfish.password}
+Your browser will warn of the certificate, which ibmond has just made for itself."""
+
+    def walk(self, community: str, oid: str, program: str = "snmpwalk") -> str:
+        return f"{program} -m '' -On -v2c -c {community} 127.0.0.1:{self._snmp.port} {oid}"
+
+    def fetch(self, path: str) -> str:
+        redfish = self._redfish
         return (f"curl -sS --noproxy 127.0.0.1 --cacert {shlex.quote(str(redfish.certificate))} "
                 f"-u {redfish.user}:{redfish.password} {redfish.url}{path}")
 
-    def curl(resource: str) -> str:
-        return fetch(f"/redfish/v1/{resource}")
+    def curl(self, resource: str) -> str:
+        return self.fetch(f"/redfish/v1/{resource}")
 
+
+def instructions(site: Site, daemon: Ibmond) -> str:
+    snmp, guid, commands = daemon.snmp, site.topology[SWITCH].context, Commands(daemon)
+    walk, fetch, curl = commands.walk, commands.fetch, commands.curl
     switch = f"{snmp.community}@{guid}"
     director = site.director.context
     return f"""
@@ -52,9 +67,7 @@ This fabric is SIMULATED: a CS7510 director, {len(EDGES)} edge switches and \
 with made-up traffic, sensors and cables.
 No real adapter is touched. ibmond is the real program, and listens on 127.0.0.1 only.
 
-The status page is at {redfish.url}/
-Log in as {redfish.user} with the password {redfish.password}
-Your browser will warn of the certificate, which ibmond has just made for itself.
+{commands.page()}
 
 Paste these into another terminal.
 
@@ -89,13 +102,66 @@ Ctrl-C stops everything. ibmond's log follows.
 """
 
 
+def dump_instructions(dump: Path, daemon: Ibmond, ibmonctl: list[str]) -> str:
+    community, commands = daemon.snmp.community, Commands(daemon)
+    ctl = shlex.join(ibmonctl)
+    switches = daemon.redfish.get("/redfish/v1/Fabrics/IB/Switches")["Members"]
+    guid = switches[0]["@odata.id"].rpartition("/")[2] if switches else None
+    of_a_switch = f"""
+# The switch {guid} as an SNMP device: what it is, which ports are up, octets received
+{commands.walk(f"{community}@{guid}", SYSTEM)}
+{commands.walk(f"{community}@{guid}", IF_OPER_STATUS)}
+{commands.walk(f"{community}@{guid}", IF_HC_IN_OCTETS)}
+
+# Redfish: that switch, and the counters of its first port
+{commands.curl(f"Fabrics/IB/Switches/{guid}")}
+{commands.curl(f"Fabrics/IB/Switches/{guid}/Ports/1/Metrics")}
+"""
+    return f"""
+{run([*ibmonctl, "findings"]).stdout}
+ibmond is serving the dump in {dump}, and takes the next run that is written there.
+No real adapter is touched. ibmond listens on 127.0.0.1 only.
+
+{commands.page()}
+
+Paste these into another terminal.
+
+# The fabric in brief, all its findings, its switches, and the ports with most errors
+{ctl} status
+{ctl} findings --csv
+{ctl} switches
+{ctl} ports --errors --limit 20
+{of_a_switch if guid else ""}
+# The names of all devices (IBMOND-MIB), and the fabric in Redfish
+{commands.walk(community, DEVICE_NAMES, "snmpbulkwalk")}
+{commands.curl("Fabrics/IB")}
+
+# What Prometheus would scrape about the dump
+{commands.fetch("/metrics")} | grep ^ibmond_source_
+
+Ctrl-C stops everything. ibmond's log follows.
+"""
+
+
+class Log:
+    def __init__(self, daemon: Ibmond) -> None:
+        self._daemon = daemon
+        self._shown = 0
+
+    def show(self) -> None:
+        lines = self._daemon.log().split("\n")[:-1]
+        for line in lines[self._shown:]:
+            print(f"  | {line}", flush=True)
+        self._shown = len(lines)
+
+
 class Demo:
     def __init__(self, site: Site, fabric: Fabric, daemon: Ibmond) -> None:
         self._site = site
         self._fabric = fabric
         self._daemon = daemon
         self._pulled = False
-        self._log_shown = 0
+        self._log = Log(daemon)
         self._keyboard = [sys.stdin] if sys.stdin else []
 
     def run(self) -> None:
@@ -103,16 +169,10 @@ class Demo:
         while self._daemon.process.running():
             idle = self._site.topology.link_at(SWITCH, PORT) if self._pulled else None
             self._site.vary(self._fabric, time.monotonic(), idle)
-            self._show_log()
+            self._log.show()
             for _ in range(self._wait_for_enter(0.25)):
                 self._toggle_cable()
-        self._show_log()
-
-    def _show_log(self) -> None:
-        lines = self._daemon.log().split("\n")[:-1]
-        for line in lines[self._log_shown:]:
-            print(f"  | {line}", flush=True)
-        self._log_shown = len(lines)
+        self._log.show()
 
     def _wait_for_enter(self, seconds: float) -> int:
         """Returns how often it was pressed."""
@@ -142,6 +202,41 @@ def _leave(*_: object) -> None:
     sys.exit(0)
 
 
+def simulate(scratch: Path, stack: ExitStack) -> None:
+    site = Site()
+    fabric = stack.enter_context(Fabric(site.topology, scratch / "fabric", record=False))
+    site.fit_out(fabric)
+    director = stack.enter_context(Director(scratch / "director", DIRECTOR))
+    config: Config = {
+        "fabric": {"interval": "1s", "detail_interval": "1m", "health_interval": "5s"},
+        **director.section(site.director.guid, interval="5s")}
+    daemon = Ibmond(scratch / "ibmond", fabric, config, password=secrets.token_hex(8))
+    stack.callback(daemon.stop)
+    daemon.start()
+    daemon.wait_sweep()
+    print(instructions(site, daemon), flush=True)
+    Demo(site, fabric, daemon).run()
+
+
+def serve_dump(dump: Path, scratch: Path, stack: ExitStack) -> None:
+    socket = scratch / "socket"
+    config: Config = {"host": {"enabled": False}, "redfish": {"socket": socket},
+                      "fabric": {"enabled": True, "ibdiagnet": f'"{dump}"', "interval": "2s"}}
+    daemon = Ibmond(scratch / "ibmond", None, config, password=secrets.token_hex(8))
+    stack.callback(daemon.stop)
+    daemon.start()
+    collector = daemon.redfish.get("/redfish/v1/Fabrics/IB")["Oem"]["Ibmond"]["Collector"]
+    if collector["Problem"]:
+        sys.exit(f"demo: {collector['Problem']}")
+    ibmonctl = [str(paths.BUILD / "ibmonctl"), "--socket", str(socket)]
+    print(dump_instructions(dump, daemon, ibmonctl), flush=True)
+    log = Log(daemon)
+    while daemon.process.running():
+        log.show()
+        time.sleep(0.25)
+    log.show()
+
+
 def main() -> int:
     for number in STOP_SIGNALS:
         signal.signal(number, _leave)
@@ -150,19 +245,10 @@ def main() -> int:
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ibmond-demo-")))
-        site = Site()
-        fabric = stack.enter_context(Fabric(site.topology, scratch / "fabric", record=False))
-        site.fit_out(fabric)
-        director = stack.enter_context(Director(scratch / "director", DIRECTOR))
-        config: Config = {
-            "fabric": {"interval": "1s", "detail_interval": "1m", "health_interval": "5s"},
-            **director.section(site.director.guid, interval="5s")}
-        daemon = Ibmond(scratch / "ibmond", fabric, config, password=secrets.token_hex(8))
-        stack.callback(daemon.stop)
-        daemon.start()
-        daemon.wait_sweep()
-        print(instructions(site, daemon), flush=True)
-        Demo(site, fabric, daemon).run()
+        if len(sys.argv) > 1:
+            serve_dump(Path(sys.argv[1]).expanduser().absolute(), scratch, stack)
+        else:
+            simulate(scratch, stack)
     print("demo: ibmond has exited", file=sys.stderr)
     return 1
 

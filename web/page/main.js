@@ -10,7 +10,7 @@ import { showOverview } from "./overview.js";
 const REFRESH_MS = 2000;
 const VIEWS = ["login", "overview", "device"];
 const FILLED = ["health", "sources", "tiles", "alarms", "devices", "identity", "device-alarms",
-  "faceplate", "hardware", "port"];
+  "dumps", "faceplate", "hardware", "port"];
 
 let round = 0; // only the newest refresh may draw
 let timer;
@@ -49,7 +49,7 @@ function showLogin(problem) {
   [shownPlace, updatedAt] = [undefined, undefined];
   document.title = "ibmond";
   document.body.classList.remove("lost");
-  byId("logout").hidden = true;
+  byId("logout").hidden = byId("dumps").hidden = true;
   showBanner("");
   showOnly("login");
   render("login-problem", problem);
@@ -60,9 +60,12 @@ function showSummary({ health, sources, user, version }) {
   const name = (source) => (source.isFabric ? `fabric ${source.name}` : "this host");
   const age = (source) => (isKnown(source.age) ? `${duration(source.age)} ago` : "never");
   const stale = sources.filter((source) => !source.isFresh).map(name);
+  const dumps = sources.filter((source) => source.origin);
 
   showHealth(health);
   render("sources", sources.map((source) => `${name(source)} read ${age(source)}`).join(" · "));
+  byId("dumps").hidden = !dumps.length;
+  render("dumps", dumps.map((source) => `Not live: ${name(source)} is ${source.origin}.`).join(" "));
   showBanner(stale.length ? `The data is stale: ibmond has no current readings from ${
     stale.join(" or ")}. What it cannot read is shown as unknown.` : "");
   byId("logout").hidden = !hasSession();

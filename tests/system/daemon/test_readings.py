@@ -33,9 +33,12 @@ NOT_COMPARABLE_WITH_ONCE = re.compile(r"sweep|mads_sent|last_|_read$|sent\.|rece
 # Released keys of `ibmonctl show` that differ from the reading's name.
 SHOW_KEYS = {("port", "bit_error_rates.Effective"): "bit_error_rate",
              ("cable", "serial"): "cable_serial_number", ("chassis", "serial"): "serial_number"}
-# These need a crash, a link that changes, a blocked source, a firmware fault or a director.
+# These need a crash, a link that changes, a blocked source, a firmware fault, a director or
+# a dump.
 NEVER_KNOWN_HERE = {("port", "discontinuity"), ("port", "changed"), ("source", "problem"),
-                    ("cable", "firmware_verdict"), ("chassis", "mixed_generations")}
+                    ("cable", "firmware_verdict"), ("chassis", "mixed_generations"),
+                    ("source", "dump.path"), ("source", "dump.time"),
+                    ("source", "dump.cables_time"), ("source", "dump.max_age_milliseconds")}
 
 
 @dataclass
