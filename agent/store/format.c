@@ -34,9 +34,7 @@ static const char *const migrations[] = {
 	"ALTER TABLE chips ADD COLUMN function INTEGER;"
 	"ALTER TABLE chips ADD COLUMN windows BLOB;"
 	"ALTER TABLE ports ADD COLUMN windows BLOB;"
-	"ALTER TABLE ports ADD COLUMN last_change INTEGER;"
-	"CREATE TABLE port_changes (id INTEGER PRIMARY KEY, source TEXT, guid INTEGER,"
-	" number INTEGER, counters BLOB, lanes BLOB, windows BLOB);"
+	"CREATE TABLE port_changes (id INTEGER PRIMARY KEY, source TEXT, changes BLOB);"
 	"ALTER TABLE alarms ADD COLUMN id INTEGER;"
 	"CREATE UNIQUE INDEX alarms_by_id ON alarms (source, id);"
 	"ALTER TABLE events ADD COLUMN followers INTEGER;",

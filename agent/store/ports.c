@@ -1,8 +1,8 @@
 /* Saves and restores ports.
  *
  * Rewriting a port's row costs a whole page of the file, and some error counter grows in nearly
- * every sweep. So counters that must be saved at once are appended to port_changes instead. A save
- * of all totals takes those changes into the rows of ports, and deletes them. */
+ * every sweep. So the counters that a sweep must save at once go into one new row of port_changes.
+ * A save of all totals takes those changes into the rows of ports, and deletes them. */
 #include "agent/store/rows.h"
 
 #include <stdlib.h>
@@ -23,6 +23,15 @@ enum counter_entry {
 #define FLAG_WIDE 1
 #define FLAG_MAY_LAG 2
 #define FLAG_ZERO 4 /* total and raw are 0, and the entry ends after its flags */
+
+/* A row of port_changes is a sequence of these. The three blobs follow each. */
+enum change_header {
+	CHANGE_GUID = 0,
+	CHANGE_NUMBER = 8,
+	CHANGE_IS_WHOLE = 9, /* it has all of the port's windows, not only new entries */
+	CHANGE_SIZES = 10,   /* of counters, lanes and windows, in 2 bytes each */
+	CHANGE_SIZE = 16,
+};
 
 struct blobs {
 	uint8_t counters[COUNTER_COUNT * ENTRY_SIZE];
@@ -72,9 +81,7 @@ void rows_save_port(struct batch *batch, struct port_record *port)
 	struct blobs blobs;
 
 	fill_blobs(&blobs, port, port->ever_read, port->status.slow->lanes);
-	BATCH_ADD(batch,
-		  "REPLACE INTO ports VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,"
-		  " (SELECT max(id) FROM port_changes))",
+	BATCH_ADD(batch, "REPLACE INTO ports VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
 		  SQL_TEXT(port->chip->ledger->name), SQL_NUMBER(port->chip->identity.guid),
 		  SQL_NUMBER(port->number), SQL_NUMBER(port->identity.guid),
 		  SQL_NUMBER(port->identity.layer),
@@ -92,29 +99,30 @@ void rows_save_port(struct batch *batch, struct port_record *port)
 	port->lanes_unsaved = false;
 }
 
-void rows_save_port_change(struct batch *batch, struct port_record *port)
+void rows_add_port_change(struct strbuf *changes, struct port_record *port)
 {
-	struct strbuf windows = windows_to_blob(port->window_counts, true);
+	/* The port's row is about to be rewritten, and earlier changes must not undo that. */
+	bool is_whole = port->unsaved == UNSAVED_URGENT;
+	struct strbuf windows = windows_to_blob(port->window_counts, !is_whole);
+	uint8_t header[CHANGE_SIZE] = {
+		[CHANGE_NUMBER] = port->number, [CHANGE_IS_WHOLE] = is_whole
+	};
 	struct blobs blobs;
 
-	fill_blobs(&blobs, port, port->unsaved_counters,
-		   port->lanes_unsaved ? port->status.slow->lanes : NULL);
-	BATCH_ADD(batch, "INSERT INTO port_changes VALUES (NULL,?,?,?,?,?,?)",
-		  SQL_TEXT(port->chip->ledger->name), SQL_NUMBER(port->chip->identity.guid),
-		  SQL_NUMBER(port->number), SQL_BLOB(blobs.counters, blobs.counters_size),
-		  SQL_BLOB(blobs.lanes, blobs.lanes_size), SQL_BLOB(windows.start, windows.length));
+	fill_blobs(&blobs, port, is_whole ? port->ever_read : port->unsaved_counters,
+		   is_whole || port->lanes_unsaved ? port->status.slow->lanes : NULL);
+	put_be(header + CHANGE_GUID, 8, port->chip->identity.guid);
+	put_be(header + CHANGE_SIZES, 2, blobs.counters_size);
+	put_be(header + CHANGE_SIZES + 2, 2, blobs.lanes_size);
+	put_be(header + CHANGE_SIZES + 4, 2, windows.length);
+	strbuf_add(changes, (const char *)header, sizeof(header));
+	strbuf_add(changes, (const char *)blobs.counters, blobs.counters_size);
+	strbuf_add(changes, (const char *)blobs.lanes, blobs.lanes_size);
+	if (windows.length)
+		strbuf_add(changes, windows.start, windows.length);
 	free(windows.start);
 	port->unsaved_counters = 0;
 	port->lanes_unsaved = false;
-}
-
-void rows_delete_port_changes(struct batch *batch, const struct ledger *ledger)
-{
-	/* The newest row stays, so that SQLite never gives out an id twice. */
-	BATCH_ADD(batch,
-		  "DELETE FROM port_changes WHERE source = ?"
-		  " AND id < (SELECT max(id) FROM port_changes)",
-		  SQL_TEXT(ledger->name));
 }
 
 static void set_member(counter_set *set, enum counter c, bool is_member)
@@ -212,15 +220,36 @@ void rows_restore_port(void *ledger, sqlite3_stmt *row)
 		note_crash(port);
 }
 
-void rows_restore_port_change(void *ledger, sqlite3_stmt *row)
+/* Takes that many bytes off the front of a blob, or as many as it has. */
+static struct blob take_bytes(struct blob *from, size_t size)
 {
-	struct port_record *port = port_at(ledger, row, 0);
+	struct blob taken = { from->bytes, size < from->size ? size : from->size };
 
-	if (!port)
-		return;
-	restore_counters(port, blob_at(row, 2));
-	restore_lanes(port, blob_at(row, 3));
-	windows_from_blob(&port->window_counts, blob_at(row, 4));
-	note_crash(port);
-	port->unsaved = UNSAVED_TOTALS;
+	from->bytes += taken.size;
+	from->size -= taken.size;
+	return taken;
+}
+
+void rows_restore_port_changes(void *ledger, sqlite3_stmt *row)
+{
+	for (struct blob left = blob_at(row, 0); left.size >= CHANGE_SIZE;) {
+		const uint8_t *header = take_bytes(&left, CHANGE_SIZE).bytes;
+		struct blob counters = take_bytes(&left, get_be(header + CHANGE_SIZES, 2));
+		struct blob lanes = take_bytes(&left, get_be(header + CHANGE_SIZES + 2, 2));
+		struct blob windows = take_bytes(&left, get_be(header + CHANGE_SIZES + 4, 2));
+		const struct chip_record *chip = map_get(&((struct ledger *)ledger)->chips_by_guid,
+							 get_be(header + CHANGE_GUID, 8));
+		struct port_record *port =
+			chip ? chip_record_port(chip, header[CHANGE_NUMBER]) : NULL;
+
+		if (!port)
+			continue;
+		if (header[CHANGE_IS_WHOLE])
+			window_count_clear(&port->window_counts);
+		restore_counters(port, counters);
+		restore_lanes(port, lanes);
+		windows_from_blob(&port->window_counts, windows);
+		note_crash(port);
+		port->unsaved = UNSAVED_TOTALS;
+	}
 }

@@ -43,6 +43,27 @@ static void save_bays(struct batch *batch, const char *source, struct chassis_re
 	}
 }
 
+/* Returns how many ports have changed. */
+static size_t save_port_changes(struct batch *batch, struct ledger *ledger)
+{
+	struct strbuf changes = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < ledger->chip_count; i++) {
+		FOR_EACH_PORT(port, ledger->chips[i]) {
+			if (port_record_is_urgent(port)) {
+				rows_add_port_change(&changes, port);
+				count++;
+			}
+		}
+	}
+	if (count)
+		BATCH_ADD(batch, "INSERT INTO port_changes VALUES (NULL, ?, ?)",
+			  SQL_TEXT(ledger->name), SQL_BLOB(changes.start, changes.length));
+	free(changes.start);
+	return count;
+}
+
 /* One table after another, since the batch prepares a statement whenever the SQL changes. */
 size_t rows_save(struct batch *batch, struct ledger *ledger, enum unsaved level)
 {
@@ -62,20 +83,15 @@ size_t rows_save(struct batch *batch, struct ledger *ledger, enum unsaved level)
 	for (size_t i = 0; i < ledger->chip_count; i++)
 		if (ledger->chips[i]->unsaved)
 			save_chip(batch, ledger->chips[i]);
+	if (level == UNSAVED_TOTALS)
+		BATCH_ADD(batch, "DELETE FROM port_changes WHERE source = ?",
+			  SQL_TEXT(ledger->name));
+	else
+		changes = save_port_changes(batch, ledger);
 	for (size_t i = 0; i < ledger->chip_count; i++)
 		FOR_EACH_PORT(port, ledger->chips[i])
 			if (port->unsaved >= level)
 				rows_save_port(batch, port);
-	for (size_t i = 0; i < ledger->chip_count; i++) {
-		FOR_EACH_PORT(port, ledger->chips[i]) {
-			if (port_record_has_unsaved_counters(port)) {
-				rows_save_port_change(batch, port);
-				changes++;
-			}
-		}
-	}
-	if (level == UNSAVED_TOTALS)
-		rows_delete_port_changes(batch, ledger);
 	for (struct chassis_record *chassis;
 	     (chassis = map_next(&ledger->chassis_by_guid, &cursor));)
 		if (chassis->bays_unsaved)
@@ -176,8 +192,6 @@ int rows_restore(sqlite3 *db, int format, struct ledger *ledger)
 	if (rc || format < 2)
 		return rc;
 	return for_each_row(db, ledger->name,
-			    "SELECT guid, number, c.counters, c.lanes, c.windows"
-			    " FROM port_changes c JOIN ports USING (source, guid, number)"
-			    " WHERE source = ?1 AND id > ifnull(last_change, 0) ORDER BY id",
-			    rows_restore_port_change, ledger);
+			    "SELECT changes FROM port_changes WHERE source = ?1 ORDER BY id",
+			    rows_restore_port_changes, ledger);
 }

@@ -20,7 +20,7 @@ struct blob {
 int rows_restore(sqlite3 *db, int format, struct ledger *ledger);
 
 /* Deletes forgotten chips. Saves changed chips and bays, the rows of ports whose unsaved is at
- * least level, and the other ports' unsaved counters. Returns how many rows that adds to
+ * least level, and the other ports' unsaved counters. Returns how many ports that adds to
  * port_changes. */
 size_t rows_save(struct batch *batch, struct ledger *ledger, enum unsaved level);
 
@@ -30,10 +30,9 @@ void rows_save_source(struct batch *batch, const struct ledger *ledger, bool com
 /* ports.c */
 
 void rows_save_port(struct batch *batch, struct port_record *port);
-void rows_save_port_change(struct batch *batch, struct port_record *port);
-void rows_delete_port_changes(struct batch *batch, const struct ledger *ledger);
+void rows_add_port_change(struct strbuf *changes, struct port_record *port);
 void rows_restore_port(void *ledger, sqlite3_stmt *row);
-void rows_restore_port_change(void *ledger, sqlite3_stmt *row);
+void rows_restore_port_changes(void *ledger, sqlite3_stmt *row);
 
 /* windows.c */
 

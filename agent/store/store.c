@@ -24,7 +24,7 @@ struct store {
 		uint64_t ticket;       /* of its last batch */
 		int64_t date_setting;  /* clock_to_wall(0) when its times were saved */
 		atomic_bool is_behind; /* it has changes that wait for that batch */
-		size_t changes;        /* its rows in port_changes */
+		size_t changes;        /* of ports, in port_changes */
 		struct map alarms;     /* see rows_save_alarms() */
 	} sources[AGENT_SOURCE + 1];
 };
@@ -112,7 +112,7 @@ static bool has_unsaved(const struct ledger *ledger, enum unsaved level)
 		if (ledger->chips[i]->unsaved)
 			return true;
 		FOR_EACH_PORT(port, ledger->chips[i])
-			if (port->unsaved >= level || port_record_has_unsaved_counters(port))
+			if (port->unsaved >= level || port_record_is_urgent(port))
 				return true;
 	}
 	return ledger->forgotten_count || ledger->alarms_unsaved;

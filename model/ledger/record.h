@@ -190,9 +190,10 @@ static inline counter_set port_record_alarmingly_full(const struct port_record *
 	return port->status.saturated & ~COUNTER_BIT(COUNTER_TX_WAIT);
 }
 
-static inline bool port_record_has_unsaved_counters(const struct port_record *port)
+/* Whether it has something that must be saved before it is published. */
+static inline bool port_record_is_urgent(const struct port_record *port)
 {
-	return port->unsaved_counters || port->lanes_unsaved;
+	return port->unsaved == UNSAVED_URGENT || port->unsaved_counters || port->lanes_unsaved;
 }
 
 /* Adds the growth of transport_counters to the port's windows. Call it before the port's driver
