@@ -1,9 +1,5 @@
 #include "agent/store/format.h"
 
-#include <stdlib.h>
-
-#include "util/alloc.h"
-
 /* Each entry turns the format before it into the format of its number. A new file goes through all
  * of them. To change the format, add an entry; never edit one that has been released. */
 /* clang-format off */
@@ -43,16 +39,15 @@ static const char *const migrations[] = {
 
 _Static_assert(ARRAY_SIZE(migrations) == STORE_FORMAT + 1, "each format needs a migration");
 
-int format_migrate(sqlite3 *db, int format)
-{
-	int rc = SQLITE_OK;
-
-	while (!rc && ++format <= STORE_FORMAT) {
-		char *sql = xasprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d",
-				      migrations[format], STORE_APPLICATION_ID, format);
-
-		rc = sqlite3_exec(db, sql, NULL, NULL, NULL);
-		free(sql);
-	}
-	return rc;
-}
+const struct database_format state_format = {
+	.tag = "state",
+	.loss = "totals start again from the hardware's counters",
+	.application_id = 0x69626d64, /* "ibmd" */
+	.latest = STORE_FORMAT,
+	.migrations = migrations,
+	/* The lock is then held until the file is closed. */
+	.open_pragmas = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -128",
+	/* Some distributions' SQLite would by default write every freed page again, as zeroes. */
+	.write_pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+			 " PRAGMA secure_delete = FAST",
+};

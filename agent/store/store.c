@@ -13,7 +13,7 @@
 #define MOST_CHANGES_PER_PORT 16
 
 struct store {
-	struct state_file file; /* only the writer uses it, once that has started */
+	struct database file; /* only the writer uses it, once that has started */
 	struct writer *writer;
 	struct model *model;
 	json_t *subscriptions;
@@ -53,13 +53,13 @@ void store_save_subscriptions(void *context, json_t *subscriptions)
 
 static int restoring_failed(const struct store *store, struct error *error)
 {
-	state_file_explain(&store->file, error);
+	database_explain(&store->file, error);
 	return error_set(error, "cannot restore from %s", error->text);
 }
 
 static int restore_shared(struct store *store, struct error *error)
 {
-	const struct state_file *file = &store->file;
+	const struct database *file = &store->file;
 	struct journal *journal = model_journal(store->model);
 
 	if (file->format && (rows_restore_shared(file->db, file->format, store->model) ||
@@ -78,7 +78,7 @@ struct store *store_open(const char *directory, struct model *model, struct erro
 	if (!state_file_open(&store->file, directory, error) && !restore_shared(store, error))
 		store->writer = writer_start(&store->file, model_journal(model), error);
 	if (!store->writer) {
-		state_file_close(&store->file);
+		database_close(&store->file);
 		json_decref(store->subscriptions);
 		free(store);
 		return NULL;

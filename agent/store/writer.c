@@ -12,7 +12,7 @@
 #define BOOKMARK_PAUSE 20
 
 struct writer {
-	struct state_file *file;
+	struct database *file;
 	char *path; /* a copy, for use while the file is being closed */
 	struct journal *journal;
 	pthread_t thread;
@@ -118,7 +118,7 @@ static void *run(void *argument)
 	writer->busy_since = clock_now();
 	pthread_mutex_unlock(&writer->lock);
 
-	state_file_close(writer->file);
+	database_close(writer->file);
 
 	pthread_mutex_lock(&writer->lock);
 	writer->has_stopped = true;
@@ -147,7 +147,7 @@ static void writer_free(struct writer *writer)
 	free(writer);
 }
 
-struct writer *writer_start(struct state_file *file, struct journal *journal, struct error *error)
+struct writer *writer_start(struct database *file, struct journal *journal, struct error *error)
 {
 	struct writer *writer = xcalloc(1, sizeof(*writer));
 

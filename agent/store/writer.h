@@ -17,7 +17,7 @@ struct writer;
 
 /* Takes ownership of the open file. The journal must already be restored from that file, and must
  * outlive the writer. */
-struct writer *writer_start(struct state_file *file, struct journal *journal, struct error *error);
+struct writer *writer_start(struct database *file, struct journal *journal, struct error *error);
 
 /* Writes what is waiting, closes the file and frees the writer. False if the disk has stalled:
  * then the thread is left behind, and the file and the journal must never be freed. */

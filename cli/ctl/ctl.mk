@@ -3,7 +3,9 @@ CLIENT_SOURCES += $(CTL_SOURCES)
 
 all: $(BUILD)/ibmonctl
 
-$(BUILD)/ibmonctl: $(patsubst %.c,$(BUILD)/obj/%.o,$(CTL_SOURCES) $(filter util/%,$(SOURCES)))
+CTL_UTIL := $(filter-out util/database.c,$(filter util/%,$(SOURCES)))
+
+$(BUILD)/ibmonctl: $(patsubst %.c,$(BUILD)/obj/%.o,$(CTL_SOURCES) $(CTL_UTIL))
 	@echo "LD $@"
 	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed \
 		$(shell $(PKG_CONFIG) --libs libcurl jansson libcrypt) -lm $(LDLIBS)
