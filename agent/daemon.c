@@ -318,6 +318,12 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
 	services->store = store_open(daemon->config->agent.state_dir, services->model, error);
 	if (!services->store)
 		return -1;
+	if (daemon->config->history.enabled) {
+		services->history = history_open(daemon->config->agent.state_dir,
+						 daemon->config->history.max_size, error);
+		if (!services->history)
+			return -1;
+	}
 	daemon->self_check = self_check_new(services, error);
 	if (!daemon->self_check ||
 	    managed_configure(&daemon->services.managed, daemon->config, error) < 0 ||
@@ -350,9 +356,12 @@ static bool shut_down(struct daemon *daemon)
 	if (services->store && store_flush(services->store, &error) < 0)
 		log_error("state", "cannot save to %s; totals may be set back at the next start",
 			  error.text);
+
+	bool is_history_stuck = !history_close(services->history);
+
 	/* Before the store closes, so that it records how far syslog has got. */
 	syslog_stop();
-	if (!store_close(services->store) || daemon->has_stuck_collector)
+	if (!store_close(services->store) || daemon->has_stuck_collector || is_history_stuck)
 		return false;
 	if (daemon->self_check)
 		ledger_free(daemon->self_check);

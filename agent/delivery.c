@@ -2,11 +2,24 @@
 
 #include "agent/syslog.h"
 #include "model/snapshot/journal.h"
+#include "util/shared.h"
 
 void log_alerts(struct source_services *services)
 {
 	if (!syslog_send_alerts())
 		alerts_send_to_stderr(services->alerts);
+}
+
+static void record(struct source_services *services, const struct ledger *ledger,
+		   const struct view *view)
+{
+	struct history_delivery delivery = { .snapshot = model_acquire(services->model),
+					     .view = view };
+
+	delivery.events = ledger_events(ledger, &delivery.event_count);
+	delivery.quiet_ends = ledger_quiet_ends(ledger, &delivery.quiet_end_count);
+	history_record(services->history, &delivery);
+	shared_unref(delivery.snapshot);
 }
 
 void deliver(struct source_services *services, struct ledger *ledger, struct view *view,
@@ -24,6 +37,8 @@ void deliver(struct source_services *services, struct ledger *ledger, struct vie
 	 * alarm. */
 	if (services->store)
 		store_save(services->store, ledger, depth);
+	if (services->history)
+		record(services, ledger, view);
 	if (began_at)
 		view->stats.sweep_duration = clock_now() - began_at;
 	model_publish(services->model, view);

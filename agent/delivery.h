@@ -6,11 +6,13 @@
 #include "agent/alerts.h"
 #include "agent/managed.h"
 #include "agent/store/store.h"
+#include "history/history.h"
 
 /* What all sources share. It must outlive them. */
 struct source_services {
 	struct model *model;
-	struct store *store; /* NULL: nothing is restored or saved */
+	struct store *store;     /* NULL: nothing is restored or saved */
+	struct history *history; /* NULL: none is kept */
 	struct alerts *alerts;
 	struct managed managed;
 	/* Held from numbering events until they are in the journal. */

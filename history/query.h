@@ -80,8 +80,8 @@ int history_ports(struct history *history, struct period period, unsigned subjec
 const struct port_history *history_find_port(const struct port_history *ports, size_t count,
 					     uint64_t guid, unsigned port);
 
-/* A series, oldest first. step is rounded up to whole minutes, and from an hour on to whole hours,
- * and from a day on to whole days. Steps start at its multiples in UTC. They are longer where only
+/* A series, oldest first. step is rounded up to minutes that divide an hour, to hours that divide a
+ * day, or to whole days. Steps start at its multiples in UTC. They are longer where only
  * coarser records are kept. A step without any record is left out: it is a gap.
  *
  * With port 0, it gives the series of every port of the chip, ordered by port and then by time. */

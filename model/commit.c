@@ -249,7 +249,7 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	/* The time of the readings: windows and hold times advance from one dump to the next. */
 	msec_t read_at = ledger->dump_at && !ledger->blocked[0] ? ledger->dump_at : now;
 
-	ledger->event_count = 0;
+	ledger->event_count = ledger->quiet_end_count = 0;
 	if (ledger->dump_at) {
 		ledger_repeat_dump(ledger);
 	} else if (!ledger->blocked[0]) {
@@ -288,7 +288,7 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 
 void ledger_withdraw_alarms(struct ledger *ledger, msec_t now)
 {
-	ledger->event_count = 0;
+	ledger->event_count = ledger->quiet_end_count = 0;
 	while (ledger->conditions.count)
 		condition_end(ledger, map_next(&ledger->conditions, &(size_t){ 0 }),
 			      EVENT_WITHDRAWN, now);

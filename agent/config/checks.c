@@ -335,6 +335,13 @@ static int finish_redfish(struct parser *parser, const struct section *section, 
 	return 0;
 }
 
+/* Call it after the subnets' sections, since those may be enabled by default. */
+static void finish_history(struct config *config, const struct section *section)
+{
+	for (size_t i = 0; !line_of(section, "enabled") && i < config->fabric_count; i++)
+		config->history.enabled |= config->fabrics[i].enabled;
+}
+
 int config_finish(struct parser *parser, struct error *error)
 {
 	static int (*const finishers[SECTION_KIND_COUNT])(struct parser *, const struct section *,
@@ -353,5 +360,8 @@ int config_finish(struct parser *parser, struct error *error)
 		    finishers[section->kind](parser, section, error) < 0)
 			return -1;
 	}
+	for (size_t i = 0; i < parser->section_count; i++)
+		if (parser->sections[i].kind == SECTION_HISTORY)
+			finish_history(parser->config, &parser->sections[i]);
 	return 0;
 }

@@ -25,6 +25,8 @@ static void *claim_values(struct config *config, enum section_kind kind, const c
 		return &config->snmp;
 	case SECTION_REDFISH:
 		return &config->redfish;
+	case SECTION_HISTORY:
+		return &config->history;
 	case SECTION_FABRIC:
 		text_copy(config->fabrics[config->fabric_count].name, ID_SIZE,
 			  *name ? name : DEFAULT_FABRIC_NAME);
@@ -176,7 +178,7 @@ static const struct config *load(const char *path, const char *dump, struct erro
 {
 	static const struct ini_events events = { on_section, on_key };
 	static const enum section_kind always[] = { SECTION_AGENT, SECTION_HOST, SECTION_SNMP,
-						    SECTION_REDFISH };
+						    SECTION_REDFISH, SECTION_HISTORY };
 	struct config *config = shared_new(sizeof(*config), release_config);
 	struct parser parser = { .path = path, .config = config };
 
@@ -265,5 +267,8 @@ const char *config_needs_restart(const struct config *running, const struct conf
 	    differ(running->redfish.settings.listen, wanted->redfish.settings.listen) ||
 	    differ(running->redfish.settings.socket, wanted->redfish.settings.socket))
 		return "where [redfish] listens";
+	if (running->history.enabled != wanted->history.enabled ||
+	    running->history.max_size != wanted->history.max_size)
+		return "[history]";
 	return differ(running->agent.state_dir, wanted->agent.state_dir) ? "state_dir" : NULL;
 }

@@ -73,6 +73,11 @@ struct redfish_config {
 	struct web_settings web;
 };
 
+struct history_config {
+	bool enabled;
+	int64_t max_size;
+};
+
 struct config {
 	struct agent_config agent;
 	struct host_config host;
@@ -89,6 +94,7 @@ struct config {
 	struct host_group host_groups[MAX_HOSTS_SECTIONS];
 	size_t host_group_count;
 	struct redfish_config redfish;
+	struct history_config history;
 	char host_name[HOST_NAME_MAX + 1];
 	char **strings; /* every string above, for freeing */
 	size_t string_count;

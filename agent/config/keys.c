@@ -5,6 +5,7 @@
 #include <string.h>
 #include <syslog.h>
 
+#include "history/history.h"
 #include "util/alloc.h"
 #include "util/text.h"
 #include "util/textfile.h"
@@ -45,6 +46,9 @@ static const struct choice ciphers[] = { { "AES", 0 }, { "AES-192", 0 }, { "AES-
 static const struct choice time_units[] = {
 	{ "ms", 1 }, { "s", SECONDS(1) }, { "m", MINUTES(1) }, { "h", HOURS(1) }, { "d", DAYS(1) },
 	{ 0 },
+};
+static const struct choice size_units[] = {
+	{ "M", 20 }, { "MB", 20 }, { "MiB", 20 }, { "G", 30 }, { "GB", 30 }, { "GiB", 30 }, { 0 },
 };
 
 #define KEY(key, value, member, ...) \
@@ -228,6 +232,13 @@ static const struct key redfish_keys[] = {
 	KEY("event_retry_interval", DURATION, events.retry_interval, "30s", PACE),
 };
 #undef SECTION
+
+#define SECTION struct history_config
+static const struct key history_keys[] = {
+	KEY("enabled", FLAG, enabled, NULL),
+	KEY("max_size", SIZE, max_size, "1G", RANGE(HISTORY_LEAST_SIZE, (int64_t)1 << 40)),
+};
+#undef SECTION
 /* clang-format on */
 
 _Static_assert(ARRAY_SIZE(model_keys) <= MAX_SECTION_KEYS, "the largest section must fit");
@@ -246,6 +257,7 @@ const struct section_desc section_descs[SECTION_KIND_COUNT] = {
 	[SECTION_SNMP_USER] = { "snmp-user", NAMED, SNMP_MAX_USERS, KEYS(snmp_user_keys) },
 	[SECTION_REDFISH] = { "redfish", UNNAMED, 1, KEYS(redfish_keys) },
 	[SECTION_HOSTS] = { "hosts", NAMED, MAX_HOSTS_SECTIONS, KEYS(hosts_keys) },
+	[SECTION_HISTORY] = { "history", UNNAMED, 1, KEYS(history_keys) },
 };
 
 const struct key *key_nearest(enum section_kind kind, const char *name)
@@ -338,6 +350,22 @@ static int store_duration(const struct key *key, const char *text, msec_t *value
 	return 0;
 }
 
+static int store_size(const struct key *key, const char *text, int64_t *value, struct error *error)
+{
+	const char *unit_text = text + strspn(text, "0123456789.");
+	const struct choice *unit = find_choice(size_units, unit_text + strspn(unit_text, " \t"));
+	char *end;
+	double size = ldexp(strtod(text, &end), unit ? (int)unit->value : 0);
+
+	if (!unit || end != unit_text || size < (double)key->least || size > (double)key->most)
+		return error_set(error,
+				 "\"%s\" is not a size from %" PRId64 "M to %" PRId64
+				 "G, such as 500M or 2G",
+				 text, key->least >> 20, key->most >> 30);
+	*value = (int64_t)size;
+	return 0;
+}
+
 static int store_watts(const char *text, float *value, struct error *error)
 {
 	char *end;
@@ -405,6 +433,8 @@ int key_store(const struct key *key, const char *text, const char *config_path, 
 		return store_number(key, text, value, error);
 	case VALUE_DURATION:
 		return store_duration(key, text, value, error);
+	case VALUE_SIZE:
+		return store_size(key, text, value, error);
 	case VALUE_GUID:
 		return text_to_guid(text, value)
 			       ? 0

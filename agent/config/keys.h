@@ -8,6 +8,7 @@ enum value_kind {
 	VALUE_FLAG,     /* bool */
 	VALUE_NUMBER,   /* unsigned */
 	VALUE_DURATION, /* msec_t */
+	VALUE_SIZE,     /* int64_t: bytes */
 	VALUE_GUID,     /* uint64_t */
 	VALUE_WATTS,    /* float */
 	VALUE_AMOUNT,   /* double, above 0 */
@@ -29,7 +30,7 @@ struct key {
 	enum value_kind kind;
 	size_t offset;        /* in its section's struct */
 	const char *fallback; /* the default, as a user would write it, or NULL */
-	int64_t least, most;  /* bounds of a number, a duration, or a phrase's length */
+	int64_t least, most;  /* bounds of a number, a duration, a size, or a phrase's length */
 	const struct choice *choices;
 };
 
@@ -45,6 +46,7 @@ enum section_kind {
 	SECTION_SNMP_USER,
 	SECTION_REDFISH,
 	SECTION_HOSTS,
+	SECTION_HISTORY,
 	SECTION_KIND_COUNT
 };
 

@@ -66,6 +66,7 @@ void ledger_free(struct ledger *ledger)
 	shared_unref(ledger->topology);
 	free(ledger->chips);
 	free(ledger->events);
+	free(ledger->quiet_ends);
 	free(ledger->forgotten);
 	free(ledger);
 }
@@ -471,4 +472,10 @@ const struct event *ledger_events(const struct ledger *ledger, size_t *count)
 {
 	*count = ledger->event_count;
 	return ledger->events;
+}
+
+const struct event *ledger_quiet_ends(const struct ledger *ledger, size_t *count)
+{
+	*count = ledger->quiet_end_count;
+	return ledger->quiet_ends;
 }

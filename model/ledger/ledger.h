@@ -199,4 +199,7 @@ msec_t dump_moment(int64_t date);
 const struct event *ledger_events(const struct ledger *ledger, size_t *count);
 void ledger_number_events(struct ledger *ledger, uint64_t first);
 
+/* Likewise, the ends of silenced alarms that were never announced. Only the history gets them. */
+const struct event *ledger_quiet_ends(const struct ledger *ledger, size_t *count);
+
 #endif

@@ -150,6 +150,8 @@ struct ledger {
 	size_t silence_count;
 	struct event *events;
 	size_t event_count;
+	struct event *quiet_ends; /* see ledger_quiet_ends() */
+	size_t quiet_end_count;
 	uint64_t *forgotten; /* GUIDs of dropped chips that are still in saved state */
 	size_t forgotten_count;
 };

@@ -30,6 +30,9 @@ void condition_end(struct ledger *ledger, struct condition *condition, enum even
 		SAY(&condition->alarm, "No longer applies: %s", condition->alarm.text);
 	if (condition->announced)
 		add_event(ledger, how, &condition->alarm, now);
+	else if (condition->alarm.silenced)
+		*ARRAY_APPEND(ledger->quiet_ends, ledger->quiet_end_count) =
+			(struct event){ .at = now, .kind = how, .alarm = condition->alarm };
 
 	struct condition *roll = map_get(&ledger->conditions, condition->rolled_into);
 

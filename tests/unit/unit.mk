@@ -6,3 +6,5 @@ $(BUILD)/unit/test_alarms: $(ALARM_TEST_OBJECTS)
 -include $(wildcard $(ALARM_TEST_OBJECTS:.o=.d))
 
 $(BUILD)/unit/test_check_modes: $(BUILD)/obj/cli/check/modes.o $(BUILD)/obj/cli/check/rows.o
+
+$(BUILD)/unit/test_history: $(BUILD)/obj/tests/unit/alarms/rig.o

@@ -1,0 +1,54 @@
+/* What the recorder hands to the writer: a minute of records, or some events. Shared
+ * (util/shared.h), since queries read a batch until it is in the file. */
+#ifndef IBMOND_HISTORY_BATCH_H
+#define IBMOND_HISTORY_BATCH_H
+
+#include "history/query.h"
+#include "history/sheet.h"
+#include "model/snapshot/fleet.h"
+
+#define BATCH_EVENTS 64
+
+/* Later than any date, and small enough to calculate with. */
+#define END_OF_TIME DAYS(3650000)
+#define ALL_TIME ((struct period){ -END_OF_TIME, END_OF_TIME })
+
+/* A time in which a source was read without a break. */
+struct span {
+	char source[ID_SIZE];
+	bool is_subnet;
+	struct period period;
+};
+
+/* The rows of KIND_BASELINES that have changed. */
+struct source_baselines {
+	char source[ID_SIZE];
+	struct encoded_sheet sheet;
+};
+
+struct history_batch {
+	int64_t serial; /* from 1 in each run of the daemon */
+	msec_t made_at;
+	int64_t made_at_wall;
+
+	int64_t minute;
+	struct encoded_sheet sheets[TIMED_KINDS];
+	struct span *spans;
+	size_t span_count;
+	struct source_baselines *baselines;
+	size_t baseline_count;
+	bool is_last; /* the daemon is stopping, and the baselines are all there are */
+
+	struct history_event *events; /* ended_at is not set in a raise */
+	size_t event_count;
+};
+
+struct history_batch *history_batch_new(msec_t now);
+
+/* The start of the step that holds the time. */
+static inline int64_t step_start(int64_t time, msec_t step)
+{
+	return time - (time % step + step) % step;
+}
+
+#endif
