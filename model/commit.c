@@ -244,6 +244,16 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	return view;
 }
 
+/* The rules of a dump count the time since the restart on the dumps' clock. */
+static void backdate_restored_alarms(struct ledger *ledger)
+{
+	size_t cursor = 0;
+
+	for (struct condition *condition; (condition = map_next(&ledger->conditions, &cursor));)
+		if (condition->restored_at > ledger->dump_at)
+			condition->restored_at = ledger->dump_at;
+}
+
 struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others, msec_t now)
 {
 	/* The time of the readings: windows and hold times advance from one dump to the next. */
@@ -252,6 +262,7 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	ledger->event_count = ledger->quiet_end_count = 0;
 	if (ledger->dump_at) {
 		ledger_repeat_dump(ledger);
+		backdate_restored_alarms(ledger);
 	} else if (!ledger->blocked[0]) {
 		ledger->read_at = now;
 		ledger->last_date = clock_to_wall(now) / SECONDS(1);

@@ -27,6 +27,8 @@ static const char *const migrations[] = {
 
 	[2] =
 	"CREATE TABLE bookmarks (receiver TEXT PRIMARY KEY, next INTEGER) WITHOUT ROWID;"
+	"ALTER TABLE sources ADD COLUMN last_date INTEGER;"
+	"ALTER TABLE sources ADD COLUMN dump_gap INTEGER;"
 	"ALTER TABLE chips ADD COLUMN function INTEGER;"
 	"ALTER TABLE chips ADD COLUMN windows BLOB;"
 	"ALTER TABLE ports ADD COLUMN windows BLOB;"

@@ -107,13 +107,22 @@ void rows_save_source(struct batch *batch, const struct ledger *ledger, bool com
 		FOR_EACH_PORT(port, ledger->chips[i])
 			if (port->may_lag)
 				rows_save_port(batch, port);
-	BATCH_ADD(batch, "REPLACE INTO sources VALUES (?, ?, ?)", SQL_TEXT(ledger->name),
-		  SQL_NUMBER(complete), SQL_NUMBER(ledger->master));
+	BATCH_ADD(batch, "REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", SQL_TEXT(ledger->name),
+		  SQL_NUMBER(complete), SQL_NUMBER(ledger->master), SQL_NUMBER(ledger->last_date),
+		  SQL_NUMBER(ledger->dump_gap));
 }
 
-static void restore_source(void *ledger, sqlite3_stmt *row)
+static void restore_source(void *context, sqlite3_stmt *row)
 {
-	((struct ledger *)ledger)->master = number_at(row, 0);
+	struct ledger *ledger = context;
+
+	ledger->master = number_at(row, 2);
+	/* Format 1 lacks the other columns. */
+	if (sqlite3_column_count(row) > 4) {
+		ledger->last_date = (uint32_t)number_at(row, 3);
+		ledger->dump_gap =
+			ledger->settings.dump_path ? (msec_t)(number_at(row, 4) % DAYS(36500)) : 0;
+	}
 }
 
 static void restore_chip(void *context, sqlite3_stmt *row)
@@ -174,7 +183,7 @@ int rows_restore(sqlite3 *db, int format, struct ledger *ledger)
 		void (*restore)(void *ledger, sqlite3_stmt *row);
 	} tables[] = {
 		/* clang-format off */
-		{ "SELECT master FROM sources WHERE name = ?1", restore_source },
+		{ "SELECT * FROM sources WHERE name = ?1", restore_source },
 		{ "SELECT * FROM chips WHERE source = ?1 AND guid AND kind BETWEEN 1 AND 3",
 		  restore_chip },
 		{ "SELECT (SELECT complete FROM sources WHERE name = ?1), * FROM ports"

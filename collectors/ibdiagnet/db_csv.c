@@ -30,8 +30,7 @@ struct row {
 
 struct reading {
 	struct lines *lines;
-	const struct csv_section *const *sections;
-	size_t section_count;
+	const struct csv_format *format;
 	uint64_t found; /* bit n: sections[n] was in the file */
 	bool awaits_index;
 	struct run *run;
@@ -139,10 +138,10 @@ static void take_row(struct row *row, char *line, struct run *run)
 static const struct csv_section *note_section(struct reading *reading, const char *name)
 {
 	reading->awaits_index &= strcmp(name, INDEX) != 0;
-	for (size_t i = 0; i < reading->section_count; i++) {
-		if (!strcmp(reading->sections[i]->name, name)) {
+	for (size_t i = 0; i < reading->format->section_count; i++) {
+		if (!strcmp(reading->format->sections[i]->name, name)) {
 			reading->found |= (uint64_t)1 << i;
-			return reading->sections[i];
+			return reading->format->sections[i];
 		}
 	}
 	return NULL;
@@ -189,9 +188,9 @@ static int check_end(struct reading *reading, struct error *error)
 {
 	const char *missing = reading->awaits_index ? INDEX : NULL;
 
-	for (size_t i = reading->section_count; i-- > 0;)
-		if (reading->sections[i]->is_needed && !(reading->found >> i & 1))
-			missing = reading->sections[i]->name;
+	for (size_t i = reading->format->section_count; i-- > 0;)
+		if (reading->format->sections[i]->is_needed && !(reading->found >> i & 1))
+			missing = reading->format->sections[i]->name;
 	reading->lines->is_cut_short = missing;
 	return missing ? lines_error(reading->lines, error, "the file ends without section %s",
 				     missing)
@@ -208,7 +207,9 @@ static int read_sections(struct reading *reading, struct error *error)
 		char name[128];
 
 		/* ibdiagnet announces its index first, and writes the index last. */
-		reading->awaits_index |= after(line, "# " INDEX) != NULL;
+		reading->awaits_index |= after(line, INDEX_COMMENT) != NULL;
+		if (*line == '#')
+			reading->format->take_comment(reading->run, line);
 		if (*line == '#' || !line[strspn(line, " \t")])
 			continue;
 		if (!started || strlen(started) >= sizeof(name) ||
@@ -222,12 +223,10 @@ static int read_sections(struct reading *reading, struct error *error)
 	return rc < 0 ? -1 : check_end(reading, error);
 }
 
-int db_csv_read(struct lines *lines, const struct csv_section *const *sections, size_t count,
-		struct run *run, struct error *error)
+int db_csv_read(struct lines *lines, const struct csv_format *format, struct run *run,
+		struct error *error)
 {
-	struct reading reading = {
-		.lines = lines, .sections = sections, .section_count = count, .run = run
-	};
+	struct reading reading = { .lines = lines, .format = format, .run = run };
 
 	return read_sections(&reading, error);
 }

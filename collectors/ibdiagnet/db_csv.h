@@ -5,6 +5,9 @@
 
 #include "collectors/ibdiagnet/lines.h"
 
+#define INDEX_COMMENT                                                                              \
+	"# INDEX_TABLE" /* a file with this line is complete only with that section                \
+			 */
 #define NO_VALUE UINT64_MAX
 #define MOST_WANTED_COLUMNS 80
 
@@ -25,10 +28,16 @@ struct csv_section {
 	bool is_lenient;
 };
 
-/* Hands each row of these sections to its take(), and skips all other sections. There may be up to
- * 64. A failure sets lines->is_cut_short if the file may only be unfinished. */
-int db_csv_read(struct lines *lines, const struct csv_section *const *sections, size_t count,
-		struct run *run, struct error *error);
+struct csv_format {
+	const struct csv_section *const *sections;
+	size_t section_count; /* up to 64 */
+	void (*take_comment)(struct run *run, const char *line);
+};
+
+/* Hands each row of the format's sections to its take(), and skips all other sections. A failure
+ * sets lines->is_cut_short if the file may only be unfinished. */
+int db_csv_read(struct lines *lines, const struct csv_format *format, struct run *run,
+		struct error *error);
 
 /* Without quotes; "" if there is no such column, or no value. */
 const char *row_text(const struct row *row, unsigned column);

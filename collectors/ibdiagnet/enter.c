@@ -54,6 +54,8 @@ static void enter_port(struct port_record *record, const struct run_node *node,
 	ledger_port_fec(record, port ? port->fec : FEC_UNKNOWN);
 	if (slot->cable) {
 		slot->cable->stamp = stamp;
+		if (!slot->cable->cage)
+			slot->cable->cage = slot->cage ? slot->cage : slot - node->slots;
 		ledger_port_cable(record, slot->cable);
 	}
 	if (port && port->has_error_rates) {

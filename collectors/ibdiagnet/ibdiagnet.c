@@ -25,6 +25,7 @@ struct watcher {
 	struct ledger *ledger;
 	const stop_flag *stop;
 	bool has_read;
+	bool is_settled;      /* the file has not changed since the sweep before */
 	struct stat version;  /* of the file that was last read; zeroes if there was none */
 	struct error refusal; /* why that file was not taken, or "" */
 	msec_t patience_ends; /* until then the refusal raises no alarm */
@@ -119,6 +120,13 @@ static int read_file(struct watcher *watcher, const char *file, struct run *run)
 		watcher->patience_ends = modified_at(&after) + WRITING_PATIENCE;
 	if (rc < 0)
 		return -1;
+	/* Without an index, a pause between two sections looks like the end. */
+	if (!run->has_index && !watcher->is_settled && ledger_dump_time(watcher->ledger)) {
+		watcher->read_again_at = clock_now();
+		watcher->patience_ends = clock_now() + WRITING_PATIENCE;
+		return error_set(&watcher->refusal, "%s is new, and has no index to show its end",
+				 file);
+	}
 	if (!run->date)
 		run->date = after.st_mtime;
 	return check_date(watcher, file, run->date);
@@ -201,7 +209,8 @@ static void sweep(struct collector *collector, bool thorough UNUSED)
 	struct stat status;
 	char *file = find_file(watcher->settings->path, &status);
 
-	if (!watcher->has_read || !is_same_version(&status, &watcher->version) ||
+	watcher->is_settled = watcher->has_read && is_same_version(&status, &watcher->version);
+	if (!watcher->is_settled ||
 	    (watcher->read_again_at && clock_now() >= watcher->read_again_at)) {
 		watcher->version = status;
 		take_file(watcher, file);

@@ -16,8 +16,9 @@ int run_read(struct run *run, struct lines *lines, struct error *error)
 		&temperatures_section, &supplies_section,       &fans_section,
 		&fan_limits_section,   &cables_section,
 	};
+	static const struct csv_format format = { sections, ARRAY_SIZE(sections), take_comment };
 
-	if (db_csv_read(lines, sections, ARRAY_SIZE(sections), run, error) < 0)
+	if (db_csv_read(lines, &format, run, error) < 0)
 		return -1;
 	return run->node_count ? 0 : lines_error(lines, error, "the run found no nodes");
 }

@@ -28,6 +28,7 @@ struct run_slot {
 	struct run_port *port; /* NULL for a port that is down */
 	struct cable *cable;   /* owned, with a reference to its monitors; or NULL */
 	char label[PORT_LABEL_SIZE];
+	uint8_t cage; /* 0 if unknown */
 };
 
 struct run_node {
@@ -44,6 +45,7 @@ struct run {
 	size_t node_count;
 	size_t port_count;
 	struct map nodes_by_guid;
+	bool has_index;
 	bool lists_managers;
 	struct subnet_manager manager; /* the master, or else the first; port_guid 0 for none */
 };

@@ -24,6 +24,7 @@ struct run_slot *slot_of_row(const struct run *run, struct row *row);
 struct run_port *port_of_row(const struct run *run, struct row *row);
 
 /* topology_sections.c */
+void take_comment(struct run *run, const char *line);
 extern const struct csv_section run_info_section, nodes_section, ports_section, links_section,
 	extended_ports_section, fec_section, labels_section, managers_section;
 

@@ -24,6 +24,16 @@ int64_t date_in(const char *text)
 	return timegm(&date) - zone.tm_gmtoff;
 }
 
+/* The timestamp is for a file without RUN_INFO. ibdiagnet begins its other files with it. */
+void take_comment(struct run *run, const char *line)
+{
+	static const char start[] = "# Running timestamp :";
+
+	run->has_index |= !strncmp(line, INDEX_COMMENT, strlen(INDEX_COMMENT));
+	if (!run->date && !strncmp(line, start, strlen(start)))
+		run->date = date_in(line + strlen(start));
+}
+
 static void take_run_info(struct run *run, struct row *row)
 {
 	run->date = date_in(row_text(row, 0));
@@ -284,11 +294,13 @@ static void take_label(struct run *run, struct row *row)
 {
 	struct run_slot *slot = slot_of_row(run, row);
 
-	if (slot)
-		text_copy(slot->label, sizeof(slot->label), row_text(row, 2));
+	if (!slot)
+		return;
+	text_copy(slot->label, sizeof(slot->label), row_text(row, 2));
+	slot->cage = row_code(row, 3, UINT8_MAX);
 }
 
-static const char *const label_columns[] = { PORT_COLUMNS, "Label" };
+static const char *const label_columns[] = { PORT_COLUMNS, "Label", "Cage" };
 const struct csv_section labels_section = { SECTION("PORT_HIERARCHY_INFO", take_label,
 						    label_columns, 2) };
 

@@ -30,27 +30,40 @@ struct stamp ledger_begin_dump(struct ledger *ledger, int64_t date)
 	if (ledger->dump_at && at <= ledger->dump_at)
 		at = ledger->dump_at + SECONDS(date - ledger->last_date);
 	ledger->dump_at = ledger->read_at = at;
+	if (ledger->last_date && date > ledger->last_date)
+		ledger->dump_gap = SECONDS(date - ledger->last_date);
 	ledger->last_date = date;
+	/* The saved date must never be older than the saved counters. */
+	ledger->alarms_unsaved = true;
 	ledger->manager.stamp.at = 0;
 	return (struct stamp){ at, 0 };
 }
 
+static void drop_earlier_readings(struct port_record *port, msec_t at)
+{
+	struct port_status *status = &port->status;
+
+	if (status->link_stamp.at != at)
+		status->link_stamp.at = 0;
+	if (status->main_stamp.at != at)
+		status->known = 0;
+	if (status->slow->error_rates.stamp.at && status->slow->error_rates.stamp.at != at)
+		port_status_edit(status)->error_rates.stamp.at = 0;
+}
+
 void ledger_end_dump(struct ledger *ledger, bool lists_managers)
 {
-	struct stamp stamp = { ledger->dump_at, 0 };
+	msec_t at = ledger->dump_at;
 
 	ledger->manager_is_unread = !lists_managers;
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		struct chip_record *chip = ledger->chips[i];
 
-		if (chip->status.seen_at != stamp.at)
-			continue;
-		if (chip->equipment && chip->equipment->stamp.at != stamp.at)
+		if (chip->status.seen_at == at && chip->equipment &&
+		    chip->equipment->stamp.at != at)
 			ledger_chip_equipment(chip, NULL);
-		FOR_EACH_PORT(port, chip) {
-			if (port->status.link_stamp.at != stamp.at)
-				port->status.link_stamp.at = 0;
-		}
+		FOR_EACH_PORT(port, chip)
+			drop_earlier_readings(port, at);
 	}
 }
 

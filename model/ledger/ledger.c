@@ -25,7 +25,7 @@ void ledger_configure(struct ledger *ledger, const struct ledger_settings *setti
 {
 	ledger->settings = *settings;
 	if (!settings->dump_path) {
-		ledger->dump_at = 0;
+		ledger->dump_at = ledger->dump_gap = 0;
 		ledger->manager_is_unread = false;
 	}
 	for (size_t i = 0; i < ledger->chip_count; i++)

@@ -131,6 +131,7 @@ struct ledger {
 	msec_t read_at; /* see struct view */
 	msec_t dump_at; /* see ledger_dump_time() */
 	msec_t dump_cables_at;
+	msec_t dump_gap;               /* between the last two dumps; or 0 */
 	int64_t last_date;             /* see ledger_last_date() */
 	bool manager_is_unread;        /* the dump did not look for subnet managers */
 	char blocked[ALARM_TEXT_SIZE]; /* why nothing can be collected, or "" */

@@ -58,6 +58,7 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.category = CATEGORY_ERRORS,
 		.severity = HEALTH_WARNING,
 		.remedy = "Clear the counters with perfquery -R, or set clear_counters = yes.",
+		.dump_remedy = "Clear the counters with perfquery -R.",
 	},
 	[ALARM_COLLECTOR_BLOCKED] = {
 		.name = "collector_blocked", .clear_name = "collector_running",
@@ -65,6 +66,8 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.severity = HEALTH_CRITICAL,
 		.remedy = "Check that the adapter's driver and ib_umad are loaded, and that "
 			  "ibmond's user may open the device.",
+		.dump_remedy = "Run ibdiagnet again, and check the job that runs it and that "
+			       "ibmond's user may read its files.",
 	},
 	[ALARM_LINK_DEGRADED] = {
 		.name = "link_degraded", .clear_name = "link_restored",
@@ -362,6 +365,8 @@ const char *alarm_remedy(const struct alarm *alarm)
 {
 	const struct alarm_desc *desc = &alarm_descs[alarm->kind];
 
+	if (desc->dump_remedy && !strcmp(alarm->item_name, DUMP_ITEM))
+		return desc->dump_remedy;
 	return desc->local_remedy && !strcmp(alarm->source, HOST_CONTEXT) ? desc->local_remedy
 									  : desc->remedy;
 }

@@ -93,11 +93,15 @@ enum alarm_category {
 	CATEGORY_OF_PART,  /* only in alarm_descs: each alarm has its alarm_part_category() */
 };
 
+/* The item of an alarm about a source that is read from dumps. */
+#define DUMP_ITEM "ibdiagnet"
+
 struct alarm_desc {
 	const char *name;         /* of the kind, and of the event that raises it */
 	const char *clear_name;   /* of the event that clears it */
 	const char *remedy;       /* what to try first */
 	const char *local_remedy; /* takes its place for an adapter of this host; or NULL */
+	const char *dump_remedy;  /* likewise, if the alarm's item_name is DUMP_ITEM */
 	/* Defaults for its rule; 0 for those that the rule does not use. */
 	double threshold;
 	msec_t window;

@@ -17,6 +17,10 @@ const char *const speed_names[SPEED_COUNT] = {
 	"Unknown", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR",
 };
 
+const char *const fec_mode_names[FEC_MODE_COUNT] = {
+	"Unknown", "None", "Firecode", "RS528", "RS271", "RS544", "RS544PLR", "RS271PLR",
+};
+
 const char *const port_state_names[PORT_STATE_COUNT] = {
 	"Unknown", "Down", "Init", "Armed", "Active",
 };

@@ -64,6 +64,7 @@ struct speed_desc {
 };
 
 extern const struct speed_desc speed_descs[SPEED_COUNT];
+extern const char *const fec_mode_names[FEC_MODE_COUNT];
 extern const char *const speed_names[SPEED_COUNT];
 extern const char *const port_state_names[PORT_STATE_COUNT];
 extern const char *const phys_state_names[PHYS_COUNT];

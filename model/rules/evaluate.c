@@ -248,7 +248,9 @@ static void judge_models(struct subject subject)
 		for (size_t i = 0; i < ledger->chip_count; i++) {
 			const struct chip_status *status = &ledger->chips[i]->status;
 
+			/* A dump may give a version without the PSID that it belongs to. */
 			if (status->product && status->product->firmware[0] &&
+			    (status->product->psid[0] || !ledger->dump_at) &&
 			    (status->lost_at != 0) == lost)
 				add_to_model(&models, ledger->chips[i]);
 		}

@@ -56,10 +56,23 @@ static bool has_window_counts(const struct port_record *port)
 static struct finding count_in_window(struct port_record *end, unsigned what, const char *name,
 				      struct policy policy, msec_t until)
 {
-	return (struct finding){
-		end, name,
-		(double)window_count_since(&end->window_counts, what, until - policy.window), policy
-	};
+	msec_t gap = end->chip->ledger->dump_gap;
+
+	/* Dumps may be further apart than the window. The window is then their distance, and the
+	 * limit is the least count that cannot be spread so as to stay below the configured one. */
+	if (gap > policy.window) {
+		policy.threshold =
+			floor((ceil(policy.threshold) - 1) * (double)gap / (double)policy.window) +
+			1;
+		policy.window = gap;
+	}
+
+	/* The growth between two dumps counts if most of their time is in the window. */
+	msec_t since = until - policy.window + gap / 2;
+
+	return (struct finding){ end, name,
+				 (double)window_count_since(&end->window_counts, what, since),
+				 policy };
 }
 
 static bool was_just_counted(const struct port_record *port)

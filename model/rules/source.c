@@ -15,10 +15,17 @@ static enum verdict judge_collector(const struct subject *subject, enum alarm_ki
 	return (kind == ALARM_LOCAL_PORT_DOWN) == (ledger->dead_local_port != NULL) ? FAULTY : GONE;
 }
 
+static void note_dump(const struct subject *subject, struct alarm *alarm)
+{
+	text_copy(alarm->item_name, sizeof(alarm->item_name),
+		  subject->ledger->settings.dump_path ? DUMP_ITEM : "");
+}
+
 static void describe_collector(const struct subject *subject, bool faulty, struct alarm *alarm)
 {
 	const struct port_record *port = subject->ledger->dead_local_port;
 
+	note_dump(subject, alarm);
 	if (!faulty) {
 		SAY(alarm, "%s",
 		    alarm->at.port ? "This host's link is up, and collection is running"
@@ -70,6 +77,7 @@ static void describe_found_saturated(const struct subject *subject, bool faulty 
 	size_t count = count_found_saturated(subject->ledger, &example);
 	struct alarm_place place;
 
+	note_dump(subject, alarm);
 	alarm->value = (double)count;
 	if (!example) {
 		SAY(alarm, "None of the counters that were found full is full any longer");

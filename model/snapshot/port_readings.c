@@ -8,6 +8,8 @@ HOLDER(chassis_of, of.port->chip->module->chassis)
 HOLDER(view_of, reader_view_of(of.reader, of.port->chip))
 HOLDER(peer_of, reader_peer(of.reader, of.port))
 HOLDER(rate_of, reader_rate(of.reader, of.port, of.which))
+HOLDER(slow_status_of, reader_port_status(of.reader, of.port)->slow)
+HOLDER(if_linked, link_of(of) && link_is_up(link_of(of)) ? slow_status_of(of) : NULL)
 HOLDER(error_rates_of, reader_error_rates(of.reader, of.port))
 
 GETTER(get_condition, whole_value(reader_port_condition(of.reader, of.port)))
@@ -101,6 +103,9 @@ const struct reading_desc port_readings[] = {
 	  MIB(4, 13), .redfish = "MaxFrameSize" },
 	{ READING(NUMBER, "data_vls", "Virtual lanes in operation, besides VL15."),
 	  FIELD(link_of, link, data_vls), MIB(4, 14), OEM_PROPERTY("DataVLs") },
+	{ READING(CHOICE, "fec", "The link's forward error correction. Only a dump gives it."),
+	  .title = "FEC", CHOICES(fec_mode_names), FIELD(if_linked, slow_status, fec), MIB(4, 36),
+	  OEM_PROPERTY("FECMode") },
 	{ READING(NUMBER, "best_width", "The widest link that the port supports."),
 	  .get = get_best_width, MIB(4, 18), .redfish = "Width" },
 	{ READING(CHOICE, "best_speed", "The fastest speed that the port supports."),
@@ -120,6 +125,9 @@ const struct reading_desc port_readings[] = {
 	{ READING(NUMBER, "faceplate", "The port's number on the front of its module."),
 	  FIELD(itself, port, faceplate), MIB(4, 32),
 	  .redfish = "Location/PartLocation/LocationOrdinalValue" },
+	{ READING(TEXT, "own_label", "What the device calls the port, such as 1/32/2. Only a dump"
+	  " gives it."), .title = "Own label", FIELD(slow_status_of, slow_status, label),
+	  MIB(4, 37), OEM_PROPERTY("Label") },
 	{ READING(TEXT, "device", "The name of the port's chip."), FIELD(chip_of, chip, name),
 	  MIB(4, 2) },
 	{ READING(TEXT, "chassis", "The name of the port's chassis."),

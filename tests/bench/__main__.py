@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import disk, memory, outage, scale, score, serving, sweeps
+from bench import disk, dumps, memory, outage, scale, score, serving, sweeps
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -20,6 +20,7 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
     "redfish": serving.redfish,
     "checks": serving.checks,
     "host": memory.host_only,
+    "dump": dumps.load,
     "scale": scale.large,
     "memory": memory.fabric,  # last, since the cables that it plugs in stay
 }

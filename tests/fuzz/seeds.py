@@ -2,6 +2,7 @@
 
 FINDINGS are inputs that once broke something."""
 
+import gzip
 import json
 import struct
 
@@ -64,7 +65,46 @@ ONYX = cells(
     "L0#8", "M3#9", "M0#9", "M0#9", "N3#1", "N0#0", "N0#0", "O3#2300", "O0#9000", "O0#45", "P3#1",
     "P0#1", "P0#1")
 
+
+def db_csv(minute, **sections):
+    """A switch and an adapter. Spaces separate a section's lines."""
+    sections = {
+        "NODES": 'NodeGUID,NumPorts,NodeType,NodeDesc 0x1,3,2,"leaf" 0x2,1,1,"a","b"',
+        "PORTS": "NodeGUID,PortNum,PortState,LID,LinkWidthActv,LinkSpeedActv,FECActv "
+                 "0x1,0,4,1,2,1,N/A 0x1,1,4,0,2,2052,4 0x2,1,4,2,2,4,14",
+        "LINKS": "NodeGuid1,PortNum1,NodeGuid2,PortNum2 0x1,1,0x2,1",
+        **sections, "INDEX_TABLE": "Name"}
+    return (f"# INDEX_TABLE\nSTART_RUN_INFO\nDate\n2025-03-31 23:{minute:02}:00 UTC +0000\n"
+            "END_RUN_INFO\n" + "".join("\n".join([f"START_{name}", *lines.split(), f"END_{name}\n"])
+                                       for name, lines in sections.items()))
+
+
+PM_COLUMNS = ("NodeGUID,PortNumber,SymbolErrorCounter,SymbolErrorCounterExt,LinkDownedCounter,"
+              "PortXmitDataExtended,PortXmitWait ")
+
 SEEDS = {
+    "ibdiagnet": [
+        db_csv(0, PM_INFO=PM_COLUMNS + "0x1,1,3,0,1,9,-1 0x2,1,65535,18446744073709551576,0,1,2")
+        + "\f" + db_csv(5, PM_INFO=PM_COLUMNS + "0x1,1,90,90,9,999,5",
+                        PM_PORT_SAMPLES_CONTROL="NodeGUID,PortNum,Tick 0x1,1,0x07"),
+        db_csv(9, SM_INFO="NodeGUID,PortNum,GUID,SmState,Priority 0x1,0,0x1,3,12",
+               NODES_INFO="NodeGUID,FWInfo_Major,FWInfo_Minor,FWInfo_SubMinor,FWInfo_PSID,"
+                          "HWInfo_UpTime 0x1,1,2,3,MT_1,0x99",
+               EXTENDED_PORT_INFO="NodeGUID,PortNum,LinkSpeedActive,FECModeActive 0x2,1,1,2",
+               PORT_HIERARCHY_INFO='NodeGUID,PortNum,Label,Cage 0x1,2,"1/1/2",1')
+        + "\f" + db_csv(1) + "\f" + db_csv(30, LINKS="NodeGuid1,PortNum1,NodeGuid2,PortNum2"),
+        db_csv(0, TEMP_SENSING="NodeGUID,CurrentTemperature 0x1,46",
+               TEMPERATURE_SENSORS="NodeGUID,SensorIndex,Temperature,SensorName 0x1,2,28.5,amb",
+               POWER_SUPPLIES="NodeGUID,PSUIndex,IsPresent,DCState 0x1,0,Yes,OK 0x1,1,No,N/A",
+               FANS_SPEED="NodeGUID,SensorIndex,FanSpeed 0x1,0,0 0x1,1,9000",
+               FANS_THRESHOLDS="NodeGUID,SensorIndex,MinSpeed,MaxSpeed 0x1,1,10,20",
+               SYSTEM_GENERAL_INFORMATION="NodeGUID,SerialNumber,PartNumber 0x1,S1,MQM8790",
+               PHY_DB16="NodeGUID,PortNum,field12,field13,field14,field15 0x1,1,15,255,2,8",
+               CABLE_INFO="NodeGUID,PortNum,Vendor,SN,TypeDesc,Temperature,SupplyVoltageReporting "
+                          "0x1,1,Acme,C1,Copper,42C,3.3") + "\f" + db_csv(1),
+        gzip.compress(db_csv(0).replace("\n", "\r\n").encode("utf-8-sig"), 0, mtime=0),
+        "# Running timestamp : 2025-03-31 23:43:18 CET +0100\nSTART_NODES\nNodeGUID",
+    ],
     "fabric": [
         b"\0",
         b"\x1f" + HEALTH + CAGES,

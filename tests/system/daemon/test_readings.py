@@ -38,7 +38,8 @@ SHOW_KEYS = {("port", "bit_error_rates.Effective"): "bit_error_rate",
 NEVER_KNOWN_HERE = {("port", "discontinuity"), ("port", "changed"), ("source", "problem"),
                     ("cable", "firmware_verdict"), ("chassis", "mixed_generations"),
                     ("source", "dump.path"), ("source", "dump.time"),
-                    ("source", "dump.cables_time"), ("source", "dump.max_age_milliseconds")}
+                    ("source", "dump.cables_time"), ("source", "dump.max_age_milliseconds"),
+                    ("port", "fec"), ("port", "own_label")}
 
 
 @dataclass
