@@ -235,6 +235,7 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 		view->dump.cables_at = ledger->dump_cables_at;
 		view->dump.max_age = ledger->settings.dump_max_age;
 	}
+	view->unanswered_stamp = ledger->unanswered_stamp;
 	view->stats = ledger->stats;
 	view->manager = ledger->manager;
 	view->topology = shared_ref(ledger->topology);

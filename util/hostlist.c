@@ -104,6 +104,50 @@ bool hostlist_match(const char *list, const char *name)
 	return false;
 }
 
+/* The digits that a range's numbers all begin with are part of the prefix, so that the lists of
+ * many racks, such as cn[001-008] and cn[011-018], are filed apart. */
+static void index_pattern(struct prefix_index *index, const char *pattern, size_t number)
+{
+	size_t stem = strcspn(pattern, "*?[");
+	const char *ranges = pattern + stem;
+	struct range range;
+
+	if (*ranges != '[') {
+		prefix_index_add(index, pattern, stem, pattern, number);
+		return;
+	}
+	while (*ranges != ']' && (ranges = take_range(ranges + 1, &range))) {
+		char *first =
+			xasprintf("%.*s%0*lu", (int)stem, pattern, (int)range.width, range.first);
+		char *last =
+			xasprintf("%.*s%0*lu", (int)stem, pattern, (int)range.width, range.last);
+		bool same_length = strlen(first) == strlen(last);
+		size_t shared = stem;
+
+		while (same_length && first[shared] && first[shared] == last[shared])
+			shared++;
+		prefix_index_add(index, first, shared, pattern, number);
+		free(first);
+		free(last);
+	}
+}
+
+void hostlist_index(struct prefix_index *index, const char *list, size_t number)
+{
+	while (*(list += strspn(list, SEPARATORS))) {
+		const char *end = list;
+
+		while (*(end += strcspn(end, "[" SEPARATORS)) == '[')
+			end += strcspn(end, "]");
+
+		char *pattern = xasprintf("%.*s", (int)(end - list), list);
+
+		index_pattern(index, pattern, number);
+		free(pattern);
+		list = end;
+	}
+}
+
 /* The length of what comes before a name's last number. */
 static size_t stem_length(const char *name)
 {

@@ -20,3 +20,15 @@ bool patterns_match(const char *list, const char *name)
 	free(copy);
 	return matched;
 }
+
+void patterns_index(struct prefix_index *index, const char *list, size_t number)
+{
+	char *copy = xstrdup(list);
+	char *rest = copy;
+
+	for (const char *pattern; (pattern = strsep(&rest, ", \t"));)
+		if (*pattern)
+			prefix_index_add(index, pattern, strcspn(pattern, "*?[\\"), pattern,
+					 number);
+	free(copy);
+}

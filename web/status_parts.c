@@ -149,7 +149,8 @@ static bool is_selected(const void *context, const struct alarm *alarm)
 	const struct selection *of = context;
 
 	return !of->chassis || is_in(of->reader, &alarm->at, of->chassis) ||
-	       is_in(of->reader, &alarm->peer, of->chassis);
+	       is_in(of->reader, &alarm->peer, of->chassis) ||
+	       alarm_stands_for_chassis(of->reader->snapshot, alarm, of->chassis);
 }
 
 static int compare_urgency(const void *left, const void *right)

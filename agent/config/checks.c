@@ -115,21 +115,49 @@ static int finish_model(struct parser *parser, const struct section *section, st
 	return finish_profile(parser, section, error);
 }
 
+static void index_models(struct parser *parser)
+{
+	for (size_t i = 0; i < parser->section_count; i++) {
+		const struct section *section = parser->sections[i];
+		const struct chassis_config *model = section->values;
+
+		if (section->kind != SECTION_MODEL)
+			continue;
+		patterns_index(&parser->models, section->name, i);
+		if (model->profile.match)
+			patterns_index(&parser->models, model->profile.match, i);
+	}
+}
+
+/* For each of a chassis's tables, the last [model] section that names it. */
+struct table_search {
+	const struct parser *parser;
+	struct named_table *tables;
+	size_t taken_from[NAMED_TABLE_COUNT];
+};
+
+static void consider_model(void *context, const char *name, const char *pattern, size_t number)
+{
+	struct table_search *search = context;
+	const struct chassis_config *model = search->parser->sections[number]->values;
+
+	for (enum named_table_id id = 0; id < NAMED_TABLE_COUNT; id++) {
+		if (number < search->taken_from[id] ||
+		    !named_table_is_set(&model->management.named[id]) ||
+		    !patterns_match(pattern, name))
+			continue;
+		search->tables[id] = model->management.named[id];
+		search->taken_from[id] = number;
+	}
+}
+
 /* Polling begins before discovery, so only the section's own model key can select the tables. */
 static void take_named_tables(const struct parser *parser, struct chassis_config *chassis)
 {
-	for (size_t i = 0; chassis->profile.model && i < parser->section_count; i++) {
-		const struct section *section = &parser->sections[i];
-		const struct chassis_config *model = section->values;
+	struct table_search search = { .parser = parser, .tables = chassis->management.named };
 
-		if (section->kind != SECTION_MODEL ||
-		    (strcmp(section->name, chassis->profile.model) != 0 &&
-		     !patterns_match(model->profile.match, chassis->profile.model)))
-			continue;
-		for (enum named_table_id id = 0; id < NAMED_TABLE_COUNT; id++)
-			if (named_table_is_set(&model->management.named[id]))
-				chassis->management.named[id] = model->management.named[id];
-	}
+	if (chassis->profile.model)
+		prefix_index_find(&parser->models, chassis->profile.model, consider_model, &search);
 }
 
 static int finish_chassis(struct parser *parser, const struct section *section, struct error *error)
@@ -141,9 +169,12 @@ static int finish_chassis(struct parser *parser, const struct section *section, 
 		config_keep(parser->config, xstrdup(section->name));
 	if (!chassis->profile.guid)
 		return BLAME("guid", "missing from [chassis:%s]", section->name);
-	for (struct chassis_config **other = parser->config->chassis; *other != chassis; other++)
-		if ((*other)->profile.guid == chassis->profile.guid)
-			return BLAME("guid", "[chassis:%s] has the same", (*other)->profile.name);
+
+	const struct chassis_config *other =
+		map_put(&parser->chassis_by_guid, chassis->profile.guid, chassis);
+
+	if (other)
+		return BLAME("guid", "[chassis:%s] has the same", other->profile.name);
 	if (!management->address && (management->community || management->user))
 		return BLAME("address", "missing from [chassis:%s]", section->name);
 	if (management->address && management_address_check(management->address, error) < 0)
@@ -247,7 +278,7 @@ static bool reads_only_dumps(const struct parser *parser)
 	bool any = false;
 
 	for (size_t i = 0; i < parser->section_count; i++) {
-		const struct section *section = &parser->sections[i];
+		const struct section *section = parser->sections[i];
 		const struct fabric_config *fabric = section->values;
 
 		if (section->kind != SECTION_FABRIC)
@@ -353,15 +384,20 @@ int config_finish(struct parser *parser, struct error *error)
 		[SECTION_HOST] = finish_host,           [SECTION_HOSTS] = finish_hosts,
 	};
 
-	for (size_t i = 0; i < parser->section_count; i++) {
-		const struct section *section = &parser->sections[i];
+	int rc = 0;
+
+	index_models(parser);
+	for (size_t i = 0; !rc && i < parser->section_count; i++) {
+		const struct section *section = parser->sections[i];
 
 		if (finishers[section->kind] &&
 		    finishers[section->kind](parser, section, error) < 0)
-			return -1;
+			rc = -1;
 	}
-	for (size_t i = 0; i < parser->section_count; i++)
-		if (parser->sections[i].kind == SECTION_HISTORY)
-			finish_history(parser->config, &parser->sections[i]);
-	return 0;
+	for (size_t i = 0; !rc && i < parser->section_count; i++)
+		if (parser->sections[i]->kind == SECTION_HISTORY)
+			finish_history(parser->config, parser->sections[i]);
+	map_clear(&parser->chassis_by_guid, NULL);
+	prefix_index_clear(&parser->models);
+	return rc;
 }

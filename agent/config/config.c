@@ -58,18 +58,17 @@ static void *claim_values(struct config *config, enum section_kind kind, const c
 static struct section *open_section(struct parser *parser, enum section_kind kind, const char *name)
 {
 	const struct section_desc *desc = &section_descs[kind];
-	unsigned of_its_kind = 0;
+	uint64_t hash = text_hash(name) ^ text_hash(desc->name) * 31;
+	struct section *section = map_get(&parser->sections_by_name, hash);
 	struct error unused;
 
-	for (size_t i = 0; i < parser->section_count; i++) {
-		if (parser->sections[i].kind == kind && !strcmp(parser->sections[i].name, name))
-			return &parser->sections[i];
-		of_its_kind += parser->sections[i].kind == kind;
-	}
-	if (of_its_kind == desc->most)
-		return NULL;
+	if (section || parser->counts[kind] == desc->most)
+		return section;
+	parser->counts[kind]++;
+	section = *ARRAY_APPEND(parser->sections, parser->section_count) =
+		xcalloc(1, sizeof(*section));
+	map_put(&parser->sections_by_name, hash, section);
 
-	struct section *section = ARRAY_APPEND(parser->sections, parser->section_count);
 	void *values = claim_values(parser->config, kind, name);
 
 	section->kind = kind;
@@ -81,18 +80,26 @@ static struct section *open_section(struct parser *parser, enum section_kind kin
 	return section;
 }
 
+static enum section_kind nearest_section(const char *word)
+{
+	enum section_kind nearest = 0;
+
+	for (enum section_kind kind = 0; kind < SECTION_KIND_COUNT; kind++)
+		if (!strcasecmp(word, section_descs[kind].name))
+			return kind;
+	for (enum section_kind kind = 1; kind < SECTION_KIND_COUNT; kind++)
+		if (text_distance(word, section_descs[kind].name) <
+		    text_distance(word, section_descs[nearest].name))
+			nearest = kind;
+	return nearest;
+}
+
 static int on_section(void *context, char *header, unsigned line, struct error *error)
 {
 	struct parser *parser = context;
 	const char *word = text_trim(strsep(&header, ":"));
 	const char *name = header ? text_trim(header) : "";
-	enum section_kind kind = 0;
-
-	for (enum section_kind other = 1; other < SECTION_KIND_COUNT; other++)
-		if (text_distance(word, section_descs[other].name) <
-		    text_distance(word, section_descs[kind].name))
-			kind = other;
-
+	enum section_kind kind = nearest_section(word);
 	const char *known = section_descs[kind].name;
 
 	if (strcasecmp(word, known) != 0)
@@ -196,6 +203,7 @@ static const struct config *load(const char *path, const char *dump, struct erro
 	bool failed = (path && ini_read(path, &events, &parser, error) < 0) ||
 		      config_finish(&parser, error) < 0;
 
+	map_clear(&parser.sections_by_name, free);
 	free(parser.sections);
 	if (failed) {
 		shared_unref(config);

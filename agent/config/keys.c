@@ -265,6 +265,9 @@ const struct key *key_nearest(enum section_kind kind, const char *name)
 	const struct section_desc *desc = &section_descs[kind];
 	const struct key *nearest = desc->keys;
 
+	for (const struct key *key = desc->keys; key < desc->keys + desc->key_count; key++)
+		if (!strcasecmp(name, key->name))
+			return key;
 	for (const struct key *key = nearest + 1; key < desc->keys + desc->key_count; key++)
 		if (text_distance(name, key->name) < text_distance(name, nearest->name))
 			nearest = key;

@@ -11,10 +11,10 @@
 #define SOURCE_COLUMNS                                                                             \
 	(COLUMN(SOURCE_NAME) | COLUMN(SOURCE_FRESH) | COLUMN(SOURCE_DATA_AGE) |                    \
 	 COLUMN(SOURCE_SWITCHES) | COLUMN(SOURCE_ADAPTERS) | COLUMN(SOURCE_UNREACHABLE) |          \
-	 COLUMN(SOURCE_LINKS) | COLUMN(SOURCE_DUMP_AGE))
+	 COLUMN(SOURCE_LINKS) | COLUMN(SOURCE_DUMP_AGE) | COLUMN(SOURCE_HEALTH))
 #define DEVICE_COLUMNS                                                                             \
 	(COLUMN(DEVICE_NAME) | COLUMN(DEVICE_KIND) | COLUMN(DEVICE_REACHABILITY) |                 \
-	 COLUMN(DEVICE_HEALTH_ROLLUP))
+	 COLUMN(DEVICE_HEALTH) | COLUMN(DEVICE_HEALTH_ROLLUP))
 
 static size_t scalar(const struct survey *survey, unsigned column)
 {
@@ -141,12 +141,14 @@ static int read_target(struct survey *survey, struct agent *agent, const struct 
 
 	struct row *row = rows_at_guid(&survey->chassis, target->guid);
 
-	if (agent_get(agent, TABLE_CHASSIS, chassis_columns(options->mode), row, error))
+	if (agent_get(agent, TABLE_CHASSIS, chassis_columns(options->mode) | COLUMN(CHASSIS_HEALTH),
+		      row, error))
 		return -1;
 	if (row_has(row, CHASSIS_CONTEXT)) {
 		target->name = row_text(row, CHASSIS_NAME);
 		target->context = row_text(row, CHASSIS_CONTEXT);
 		target->reachability = row_number(row, CHASSIS_REACHABILITY);
+		target->health = row_number(row, CHASSIS_HEALTH);
 		target->is_host = !target->guid;
 		return target->is_host && survey->sources.count > 1
 			       ? read_own_adapters(survey, agent, error)
@@ -160,6 +162,7 @@ static int read_target(struct survey *survey, struct agent *agent, const struct 
 		return error_set(error, "ibmond knows no device %s", options->device);
 	target->name = row_text(row, DEVICE_NAME);
 	target->reachability = row_number(row, DEVICE_REACHABILITY);
+	target->health = row_number(row, DEVICE_HEALTH);
 	target->is_host = row_number(row, DEVICE_KIND) == IS_ADAPTER;
 	return 0;
 }

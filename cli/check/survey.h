@@ -14,7 +14,7 @@ struct survey {
 		const char *name;    /* NULL for the whole fabric */
 		const char *context; /* NULL unless it is a chassis */
 		uint64_t guid;
-		long reachability;
+		long reachability, health;
 		bool is_host; /* an adapter, or the host that runs ibmond */
 	} target;
 };

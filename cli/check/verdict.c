@@ -198,6 +198,29 @@ static enum rank rank_of(const struct evaluation *evaluation, const struct row *
 	return severity == IS_WARNING ? RANK_WARNING : RANK_CRITICAL;
 }
 
+/* An alarm for many devices names none of them. The target is taken to be among them if it is as
+ * unhealthy as that would make it, and has no such alarm of its own. */
+static bool stands_for_target(const struct evaluation *evaluation, const struct row *alarm)
+{
+	const struct target *target = evaluation->target;
+	const char *kind = row_text(alarm, ALARM_KIND);
+	bool is_of_hosts = !strcmp(kind, "hosts_unreachable");
+
+	if ((is_of_hosts ? !target->is_host || target->context
+			 : strcmp(kind, "many_counters_unavailable") != 0) ||
+	    target->health < row_number(alarm, ALARM_SEVERITY) || target->health < IS_WARNING)
+		return false;
+	for (size_t i = 0; i < evaluation->survey->alarms.count; i++) {
+		const struct row *own = evaluation->survey->alarms.items[i];
+
+		if (concerns_target(own, target) &&
+		    patterns_match("device_unreachable counters_unavailable",
+				   row_text(own, ALARM_KIND)))
+			return false;
+	}
+	return true;
+}
+
 static void judge_alarms(struct evaluation *evaluation)
 {
 	const struct target *target = evaluation->target;
@@ -205,7 +228,8 @@ static void judge_alarms(struct evaluation *evaluation)
 
 	for (size_t i = 0; i < evaluation->survey->alarms.count; i++) {
 		struct row *alarm = evaluation->survey->alarms.items[i];
-		bool is_ours = concerns_target(alarm, target);
+		bool is_ours =
+			concerns_target(alarm, target) || stands_for_target(evaluation, alarm);
 		bool applies = kind_is_blindness(row_text(alarm, ALARM_KIND))
 				       ? is_ours || evaluation->is_blind
 				       : is_ours && is_in_mode(evaluation, alarm);
@@ -232,6 +256,9 @@ static const struct row *explanation(const struct evaluation *evaluation, const 
 		const struct row *alarm = evaluation->survey->alarms.items[i];
 		const char *kind = row_text(alarm, ALARM_KIND);
 
+		if (!strcmp(kind, "hosts_unreachable") && stands_for_target(evaluation, alarm) &&
+		    (is_silenced(alarm) || is_in_mode(evaluation, alarm)))
+			return alarm;
 		/* A host that is switched off has only the link_down alarm. */
 		if (concerns(alarm, context, evaluation->target->guid) &&
 		    (patterns_match(kinds, kind) ||
@@ -327,6 +354,25 @@ static void judge_adapters(struct evaluation *evaluation)
 	}
 }
 
+/* What is being read, and yet has an unknown health, lacks counters without an alarm so far. */
+static void judge_counters(struct evaluation *evaluation)
+{
+	const struct rows *sources = &evaluation->survey->sources;
+	const struct target *target = evaluation->target;
+	enum mode mode = evaluation->options->mode;
+
+	if (evaluation->stale_count || (mode != MODE_ALL && mode != MODE_ERRORS))
+		return;
+	if (target->reachability == IS_REACHABLE && target->health == IS_UNKNOWN)
+		FIND(evaluation, RANK_UNREAD,
+		     "Stale data: the counters of %s have not been read lately", target->name);
+	for (size_t i = 0; !target->name && i < sources->count; i++)
+		if (row_number(sources->items[i], SOURCE_HEALTH) == IS_UNKNOWN)
+			FIND(evaluation, RANK_UNREAD,
+			     "Stale data: some counters of %s have not been read lately",
+			     row_text(sources->items[i], SOURCE_NAME));
+}
+
 static void judge_devices(struct evaluation *evaluation)
 {
 	const struct survey *survey = evaluation->survey;
@@ -402,6 +448,7 @@ void verdict_make(struct verdict *verdict, const struct survey *survey,
 	judge_sources(&evaluation);
 	judge_alarms(&evaluation);
 	judge_adapters(&evaluation);
+	judge_counters(&evaluation);
 	judge_devices(&evaluation);
 	judge_measure(&evaluation);
 	free(evaluation.stale_sources);

@@ -66,7 +66,14 @@ struct check {
 static bool counts(const struct call *call, const json_t *endpoint, const json_t *alarm)
 {
 	const char *kind = text_at(alarm, OEM "Alarm");
+	/* An endpoint lists these two only if its own adapter is among the many. */
+	const char *own_kind = !strcmp(kind, "many_counters_unavailable") ? "counters_unavailable"
+			       : !strcmp(kind, "hosts_unreachable")       ? "device_unreachable"
+									  : NULL;
 
+	if (own_kind && !text_is(alarm, "Severity", "OK"))
+		return !patterns_match(call->options[OPT_IGNORE], kind) &&
+		       !patterns_match(call->options[OPT_IGNORE], own_kind);
 	/* A host's missing link is only a notice for the fabric, since the host may be off. */
 	if ((text_is(alarm, "Severity", "OK") && strcmp(kind, "link_missing") != 0) ||
 	    patterns_match(call->options[OPT_IGNORE], kind))

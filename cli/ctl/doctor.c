@@ -27,6 +27,7 @@
 #define SET_UP_ALARMS                                                                              \
 	"device_unreachable neighbor_silent counters_unavailable no_master_sm state_unsaved "      \
 	"management_unreachable sensors_unreadable "                                               \
+	"hosts_unreachable many_counters_unavailable "                                             \
 	"local_port_down limited_membership"
 
 #define FINE "ok"

@@ -63,6 +63,7 @@ static void on_counters(void *context, const struct reply *reply)
 	struct endport *endport = port->endport;
 	bool wide = reply->attribute == PERF_PORT_COUNTERS_EXTENDED;
 
+	endport->was_ignored |= reply->kind != REPLY_DATA && reply->was_sent;
 	if (reply->kind != REPLY_NONE)
 		endport->timeouts = 0;
 	else if (endport->timeouts < TIMEOUTS_TO_GIVE_UP)
@@ -119,6 +120,7 @@ static void on_class_port_info(void *context, const struct reply *reply)
 {
 	struct endport *endport = context;
 
+	endport->was_ignored |= reply->kind == REPLY_NONE && reply->was_sent;
 	if (reply->kind != REPLY_NONE) {
 		endport->plan = counter_plan_decode(reply->data);
 		endport->has_plan = true;
@@ -281,6 +283,7 @@ static void enter_endport(struct endport *endport)
 	if (endport->answered) {
 		endport->counters_backoff.failures = 0;
 		endport->has_answered = true;
+		endport->was_ignored = false;
 	} else if (endport->asked && asked_any && !endport->refused_wide) {
 		if (!endport->counters_backoff.failures)
 			endport->alive = endport->verified_at == subnet->walk;
@@ -302,15 +305,33 @@ static bool is_worth_reporting(const struct endport *endport)
 	       failures >= (from_the_start ? 1 : FAILURES_TO_REPORT);
 }
 
+static enum agent_state agent_state_of(const struct endport *endport)
+{
+	if (!endport->counters_backoff.failures || !counters_are_readable(endport))
+		return AGENT_ANSWERS;
+	if (endport->missed_probe)
+		return AGENT_MISSES_SMPS;
+	if (!endport->was_ignored && endport->counters_backoff.failures == 1)
+		return AGENT_SKIPPED;
+	/* The walk asks every switch at every sweep. */
+	return endport->alive || node_is_switch(endport->node) ? AGENT_ANSWERS_ONLY_SMPS
+							       : AGENT_UNPROBED;
+}
+
 void counters_enter(struct subnet *subnet)
 {
 	for_each_endport(subnet, enter_endport);
 	for (size_t i = 0; i < subnet->node_count; i++) {
 		struct node *node = subnet->nodes[i];
 		bool unresponsive = false;
+		enum agent_state state = AGENT_ANSWERS;
 
-		for (size_t e = 0; e < node->endport_count; e++)
+		for (size_t e = 0; e < node->endport_count; e++) {
 			unresponsive |= is_worth_reporting(&node->endports[e]);
+			if (state == AGENT_ANSWERS)
+				state = agent_state_of(&node->endports[e]);
+		}
+		ledger_chip_agent_state(node->record, state);
 		ledger_chip_counters_unresponsive(node->record, unresponsive);
 	}
 }

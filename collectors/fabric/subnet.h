@@ -32,6 +32,7 @@ struct endport {
 	bool has_answered;     /* it has ever answered a counter query */
 	bool alive;            /* it has answered an SMP since its counter queries began to fail */
 	bool is_probed_by_lid; /* such a probe is outstanding */
+	bool was_ignored;      /* a counter query was sent to it in vain since its last answer */
 	bool missed_probe;     /* it missed the last SMP of a probe */
 	bool membership_asked, is_full_member; /* partition.c; only while this host is limited */
 	struct backoff counters_backoff;

@@ -189,7 +189,8 @@ static void call_back(struct engine *engine, struct pending *pending, enum reply
 		      const uint8_t *data)
 {
 	const struct request *request = &pending->request;
-	struct reply reply = { kind, request->query.attribute, pending->status, data, engine->now };
+	struct reply reply = { kind,        request->query.attribute, pending->status, data,
+			       engine->now, pending->attempts > 0 };
 
 	--*pending_count_for(engine, request);
 	request->done(request->context, &reply);

@@ -56,6 +56,7 @@ struct reply {
 	uint16_t status;     /* for REPLY_REFUSED */
 	const uint8_t *data; /* for REPLY_DATA; valid during the callback */
 	msec_t at;
+	bool was_sent; /* false if the engine gave up before the first attempt */
 };
 
 struct request {

@@ -17,6 +17,7 @@ struct control {
 	pthread_mutex_t lock;
 	struct silence *silences;
 	size_t silence_count;
+	uint64_t version; /* grows whenever a silence begins or ends */
 	uint64_t last_id;
 	silence_saver *save;
 	void *context;
@@ -70,9 +71,10 @@ static bool prune(struct control *control, msec_t now, uint64_t id)
 			continue;
 		if (control->silences[i].id == id)
 			found = true;
-		else
-			control->silences[kept++] = control->silences[i];
+		else if (kept++ != i)
+			control->silences[kept - 1] = control->silences[i];
 	}
+	control->version += kept != control->silence_count;
 	control->silence_count = kept;
 	return found;
 }
@@ -125,6 +127,7 @@ int control_add_silence(struct control *control, struct silence *silence, msec_t
 			silence->id = control->last_id < least ? least : control->last_id + 1;
 		control->last_id = silence->id;
 		*ARRAY_APPEND(control->silences, control->silence_count) = *silence;
+		control->version++;
 		save(control);
 	}
 	pthread_mutex_unlock(&control->lock);
@@ -155,6 +158,55 @@ size_t control_silences(struct control *control, msec_t now, struct silence **si
 		(*silences)[i] = control->silences[i];
 	pthread_mutex_unlock(&control->lock);
 	return count;
+}
+
+static struct selector *select_silences(const struct silence *silences, size_t count)
+{
+	struct clause *clauses = xcalloc(count, sizeof(*clauses));
+
+	for (size_t i = 0; i < count; i++) {
+		clauses[i].devices = silences[i].devices;
+		clauses[i].kinds = silences[i].kinds[0] ? silences[i].kinds : NULL;
+		clauses[i].sets[0] = true;
+		if (silences[i].port)
+			port_set_add(&clauses[i].ports, silences[i].port);
+	}
+
+	struct selector *selector = count ? selector_new(clauses, count) : NULL;
+
+	free(clauses);
+	return selector;
+}
+
+void control_index_silences(struct control *control, msec_t now, struct silence_index *index)
+{
+	pthread_mutex_lock(&control->lock);
+	prune(control, now, 0);
+
+	uint64_t version = control->version;
+
+	pthread_mutex_unlock(&control->lock);
+	if (version == index->version)
+		return;
+
+	/* A change from here on only causes one more rebuild. */
+	struct silence *silences;
+	size_t count = control_silences(control, now, &silences);
+
+	selector_free(index->selector);
+	*index = (struct silence_index){ select_silences(silences, count), version };
+	free(silences);
+}
+
+bool silence_index_covers(const struct silence_index *index, const struct alarm *alarm)
+{
+	struct place_key ends[2] = { place_key_of(&alarm->at) };
+
+	/* A lost switch's peer is only the port that it was last seen from. A silence on that peer
+	 * does not cover the alarm. */
+	if (alarm->peer.name[0] && alarm->at.port)
+		ends[1] = place_key_of(&alarm->peer);
+	return index->selector && selector_find(index->selector, alarm->kind, NULL, ends).of[0];
 }
 
 static int check_request(const struct reader *reader, const struct operator_request *request,

@@ -3,6 +3,7 @@
 #ifndef IBMOND_MODEL_CONTROL_CONTROL_H
 #define IBMOND_MODEL_CONTROL_CONTROL_H
 
+#include "model/control/selector.h"
 #include "model/snapshot/reader.h"
 #include "util/error.h"
 
@@ -51,6 +52,17 @@ bool control_remove_silence(struct control *control, uint64_t id, msec_t now);
 
 /* The silences that have not expired, sorted by id. The caller frees *silences. */
 size_t control_silences(struct control *control, msec_t now, struct silence **silences);
+
+/* One thread's index of the silences. All zeroes has none; the owner frees the selector. */
+struct silence_index {
+	struct selector *selector; /* NULL while there are no silences */
+	uint64_t version;
+};
+
+/* Rebuilds the index if a silence has begun or ended since the last call. */
+void control_index_silences(struct control *control, msec_t now, struct silence_index *index);
+
+bool silence_index_covers(const struct silence_index *index, const struct alarm *alarm);
 
 /* Queues a request for the sources that know the device. -ENOENT if there is no such device or
  * port; -EBUSY if asked to forget one that is still there. */

@@ -3,7 +3,7 @@
 #ifndef IBMOND_MODEL_CONTROL_POLICY_H
 #define IBMOND_MODEL_CONTROL_POLICY_H
 
-#include "model/objects/profile.h"
+#include "model/control/selector.h"
 #include "util/error.h"
 
 /* As an override's severity: the alarm is never raised. */
@@ -31,14 +31,12 @@ struct override_list {
 	size_t count;
 };
 
-/* Whether the list has the place's name, the first word of that name, its GUID, or its chassis's
- * GUID. */
-bool place_matches(const struct alarm_place *place, const char *devices);
+/* NULL if the list is empty. The caller frees the selector, which borrows from the list. */
+struct selector *overrides_select(const struct override_list *overrides);
 
-/* Applies to policy the overrides that select either place. counter may be NULL. */
+/* Applies to policy the overrides that the list's selector has found. */
 void policy_override(struct policy *policy, const struct override_list *overrides,
-		     enum alarm_kind kind, const struct alarm_place *at,
-		     const struct alarm_place *peer, const char *counter);
+		     struct last_clauses last);
 
 /* Fails unless each name or pattern matches at least one kind of alarm. */
 int alarm_kinds_check(const char *kinds, struct error *error);

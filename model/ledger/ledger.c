@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/hostlist.h"
 #include "util/shared.h"
 #include "util/text.h"
 
@@ -28,8 +29,19 @@ void ledger_configure(struct ledger *ledger, const struct ledger_settings *setti
 		ledger->dump_at = ledger->dump_gap = 0;
 		ledger->manager_is_unread = false;
 	}
-	for (size_t i = 0; i < ledger->chip_count; i++)
+	selector_free(ledger->overrides);
+	ledger->overrides = overrides_select(&settings->overrides);
+	prefix_index_clear(&ledger->host_groups);
+	for (size_t i = 0; i < settings->host_groups.count; i++)
+		hostlist_index(&ledger->host_groups, settings->host_groups.items[i].match, i);
+	for (size_t i = 0; i < ledger->chip_count; i++) {
 		ledger->chips[i]->host_key = 0;
+		/* Only a sweep queries counter agents. */
+		if (settings->dump_path) {
+			ledger->chips[i]->agent_state = AGENT_ANSWERS;
+			ledger->chips[i]->counters_unresponsive = false;
+		}
+	}
 	ledger_topology_changed(ledger);
 }
 
@@ -62,7 +74,9 @@ void ledger_free(struct ledger *ledger)
 	map_clear(&ledger->chips_by_guid, NULL);
 	map_clear(&ledger->chassis_by_guid, chassis_record_free);
 	map_clear(&ledger->conditions, free);
-	free(ledger->silences);
+	selector_free(ledger->silences.selector);
+	selector_free(ledger->overrides);
+	prefix_index_clear(&ledger->host_groups);
 	shared_unref(ledger->topology);
 	free(ledger->chips);
 	free(ledger->events);
@@ -250,6 +264,11 @@ void ledger_forget_devices(struct ledger *ledger, bool (*unwanted)(void *context
 void ledger_chip_counters_unresponsive(struct chip_record *chip, bool unresponsive)
 {
 	chip->counters_unresponsive = unresponsive;
+}
+
+void ledger_chip_agent_state(struct chip_record *chip, enum agent_state state)
+{
+	chip->agent_state = state;
 }
 
 void ledger_chip_inventory(struct chip_record *chip, const struct adapter_inventory *inventory)

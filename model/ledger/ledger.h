@@ -93,6 +93,18 @@ void ledger_forget_devices(struct ledger *ledger, bool (*unwanted)(void *context
 /* The chip answers subnet management packets, but not counter queries. */
 void ledger_chip_counters_unresponsive(struct chip_record *chip, bool unresponsive);
 
+/* What is known so far of a chip's counter agent, before the collector is sure of a fault. */
+enum agent_state {
+	AGENT_ANSWERS,  /* or it cannot be asked */
+	AGENT_SKIPPED,  /* the sweep ran out of time before it was asked */
+	AGENT_UNPROBED, /* in this state and the next two, its last counter query went unanswered */
+	AGENT_MISSES_SMPS,
+	AGENT_ANSWERS_ONLY_SMPS,
+	AGENT_STATE_COUNT
+};
+
+void ledger_chip_agent_state(struct chip_record *chip, enum agent_state state);
+
 void ledger_chip_inventory(struct chip_record *chip, const struct adapter_inventory *inventory);
 void ledger_port_identity(struct port_record *port, const struct port_identity *identity);
 void ledger_port_interfaces(struct port_record *port, const struct ipoib_interface *interfaces,

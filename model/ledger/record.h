@@ -6,6 +6,7 @@
 #include "model/ledger/ledger.h"
 #include "model/ledger/narrow_errors.h"
 #include "model/ledger/window_count.h"
+#include "util/prefix_index.h"
 
 /* How a port's record differs from its saved row. */
 enum unsaved {
@@ -88,9 +89,11 @@ struct chip_record {
 	msec_t restarted_at;              /* when the uptime last showed a restart */
 	msec_t missed_at;                 /* the last sweep that this host's sysfs lacked it in */
 	uint64_t host_key;                /* for which expected was looked up; or 0 */
+	uint64_t unanswered_in;           /* the sweep since which it gives no counters; or 0 */
 	struct expectation expected;      /* of its host, from the [hosts] sections */
 	unsigned holds;                   /* by collectors; a held record is never freed */
 	uint16_t tick_symbols;            /* symbol times in a tick of PortXmitWait; or 0 */
+	uint8_t agent_state;              /* enum agent_state */
 	bool unsaved;
 	bool seen; /* in this sweep */
 	bool counters_unresponsive;
@@ -134,6 +137,7 @@ struct ledger {
 	msec_t dump_gap;               /* between the last two dumps; or 0 */
 	int64_t last_date;             /* see ledger_last_date() */
 	bool manager_is_unread;        /* the dump did not look for subnet managers */
+	struct stamp unanswered_stamp; /* see struct view */
 	char blocked[ALARM_TEXT_SIZE]; /* why nothing can be collected, or "" */
 	struct link_end local_port;    /* through which the subnet is read; zeroes if unknown */
 	uint16_t limited_pkey;         /* of which that port is only a limited member; or 0 */
@@ -147,8 +151,9 @@ struct ledger {
 	const struct topology *topology; /* NULL while it needs rebuilding */
 	struct map conditions;           /* struct condition, by alarm id */
 	bool alarms_unsaved;             /* also set when the master or a chassis's bays changed */
-	struct silence *silences;        /* as of the last commit */
-	size_t silence_count;
+	struct silence_index silences;   /* as of the last commit */
+	struct selector *overrides;      /* of settings.overrides; NULL if there are none */
+	struct prefix_index host_groups; /* of settings.host_groups */
 	struct event *events;
 	size_t event_count;
 	struct event *quiet_ends; /* see ledger_quiet_ends() */

@@ -351,6 +351,21 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.remedy = "If jobs are slow, look for an overloaded peer, or an application "
 			  "that posts too few receive buffers.",
 	},
+	[ALARM_HOSTS_UNREACHABLE] = {
+		.name = "hosts_unreachable", .clear_name = "hosts_reachable",
+		.category = CATEGORY_LINKS,
+		.severity = HEALTH_CRITICAL, .threshold = 5, .window = MINUTES(2),
+		.remedy = "Check the keys in key_dir, then look for what the hosts share, such as a "
+			  "job, an image or a driver.",
+	},
+	[ALARM_MANY_COUNTERS_UNAVAILABLE] = {
+		.name = "many_counters_unavailable", .clear_name = "many_counters_available",
+		.category = CATEGORY_ERRORS,
+		.severity = HEALTH_WARNING, .threshold = 5, .window = MINUTES(2),
+		.remedy = "Check that guid2pmkey in key_dir is current, that this host is a full "
+			  "member of the partition given by pkey, and that the subnet manager has "
+			  "set up its routes.",
+	},
 };
 /* clang-format on */
 

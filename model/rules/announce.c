@@ -1,19 +1,13 @@
-/* Turns conditions into events and health. Applies silences, and rolls up the links of many hosts
- * that go down together into one host_links_down alarm. */
+/* Turns conditions into events and health, and applies silences. */
 #include "model/rules/evaluate.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "model/rules/hosts.h"
+#include "model/rules/rolls.h"
+#include "model/rules/unanswered.h"
 #include "util/alloc.h"
 #include "util/host_name.h"
-#include "util/patterns.h"
-
-struct condition_list {
-	struct condition **items;
-	size_t count;
-};
 
 static void add_event(struct ledger *ledger, enum event_kind kind, const struct alarm *alarm,
 		      msec_t now)
@@ -43,124 +37,10 @@ void condition_end(struct ledger *ledger, struct condition *condition, enum even
 	free(map_remove(&ledger->conditions, condition->alarm.id));
 }
 
-static bool silence_covers_place(const struct silence *silence, const struct alarm_place *place)
-{
-	return (!silence->port || silence->port == place->port) &&
-	       place_matches(place, silence->devices);
-}
-
-static bool is_silenced(const struct ledger *ledger, const struct alarm *alarm)
-{
-	/* A lost switch's peer is only the port that it was last seen from. A silence on that peer
-	 * does not cover the alarm. */
-	bool has_two_ends = alarm->peer.name[0] && alarm->at.port;
-
-	for (size_t i = 0; i < ledger->silence_count; i++) {
-		const struct silence *silence = &ledger->silences[i];
-
-		if ((!silence->kinds[0] ||
-		     patterns_match(silence->kinds, alarm_descs[alarm->kind].name)) &&
-		    (silence_covers_place(silence, &alarm->at) ||
-		     (has_two_ends && silence_covers_place(silence, &alarm->peer))))
-			return true;
-	}
-	return false;
-}
-
 static void raise_alarm(struct ledger *ledger, struct condition *condition, msec_t now)
 {
 	condition->announced = true;
 	add_event(ledger, EVENT_RAISED, &condition->alarm, now);
-}
-
-/* A running host's missing link is never rolled up: only that alarm says what the host lacks. */
-static bool may_be_rolled(const struct alarm *alarm, const struct map *incomplete_hosts)
-{
-	return (alarm->kind == ALARM_LINK_DOWN || alarm->kind == ALARM_LINK_MISSING) &&
-	       alarm->severity == HEALTH_OK && alarm_places_have_host(&alarm->at, &alarm->peer) &&
-	       !map_get(incomplete_hosts, alarm_missing_host(alarm));
-}
-
-static void unroll(struct ledger *ledger, struct condition *condition)
-{
-	struct condition *roll = map_get(&ledger->conditions, condition->rolled_into);
-
-	if (roll)
-		roll->lost_a_member = true;
-	condition->rolled_into = 0;
-	ledger->alarms_unsaved = true;
-}
-
-/* Writes the text of a host_links_down alarm. Returns how many links are rolled into it. */
-static size_t describe_roll(struct ledger *ledger, struct alarm *roll)
-{
-	const char **names = NULL;
-	size_t count = 0;
-	size_t cursor = 0;
-
-	for (const struct condition *member; (member = map_next(&ledger->conditions, &cursor));) {
-		const struct alarm *alarm = &member->alarm;
-
-		if (member->rolled_into == roll->id)
-			*ARRAY_APPEND(names, count) = alarm->peer.chip_kind == CHIP_ADAPTER
-							      ? alarm->peer.name
-							      : alarm->at.name;
-	}
-	roll->value = (double)count;
-	SAY(roll, "The links of %zu host ports are down", count);
-	say_hosts(roll, names, count);
-	return count;
-}
-
-/* Host links that become due in the same sweep get one alarm, which stays until all are back. */
-static void roll_up_hosts(struct ledger *ledger, const struct condition_list *due,
-			  const struct map *incomplete_hosts, msec_t now)
-{
-	struct policy policy =
-		subject_policy(&(struct subject){ .ledger = ledger }, ALARM_HOST_LINKS_DOWN);
-	const struct condition *first = NULL;
-	size_t count = 0;
-
-	for (size_t i = 0; i < due->count; i++)
-		if (may_be_rolled(&due->items[i]->alarm, incomplete_hosts) && count++ == 0)
-			first = due->items[i];
-	if (!first || (double)count < policy.threshold || policy.severity == SEVERITY_OFF)
-		return;
-
-	struct condition *roll = xcalloc(1, sizeof(*roll));
-
-	roll->hold_elapsed = true;
-	roll->alarm = (struct alarm){ .kind = ALARM_HOST_LINKS_DOWN,
-				      .severity = policy.severity,
-				      .raised_at = now,
-				      .limit = policy.threshold };
-	memcpy(roll->alarm.source, ledger->name, ID_SIZE);
-	for (uint64_t wave = 0; !roll->alarm.id || map_get(&ledger->conditions, roll->alarm.id);
-	     wave++)
-		roll->alarm.id = alarm_id(ledger, ALARM_HOST_LINKS_DOWN, first->alarm.id, wave);
-	for (size_t i = 0; i < due->count; i++)
-		if (may_be_rolled(&due->items[i]->alarm, incomplete_hosts))
-			due->items[i]->rolled_into = roll->alarm.id;
-	map_put(&ledger->conditions, roll->alarm.id, roll);
-	describe_roll(ledger, &roll->alarm);
-	raise_alarm(ledger, roll, now);
-}
-
-static void update_rolls(struct ledger *ledger, const struct condition_list *rolls, msec_t now)
-{
-	for (size_t i = 0; i < rolls->count; i++) {
-		struct condition *roll = rolls->items[i];
-		struct alarm updated = roll->alarm;
-
-		if (describe_roll(ledger, &updated)) {
-			roll->alarm = updated;
-			continue;
-		}
-		if (!roll->lost_a_member)
-			SAY(&roll->alarm, "The hosts whose links went down together are all back");
-		condition_end(ledger, roll, roll->lost_a_member ? EVENT_WITHDRAWN : EVENT_CLEARED,
-			      now);
-	}
 }
 
 static int compare_conditions(const void *left, const void *right)
@@ -228,6 +108,14 @@ static void blame_card(struct ledger *ledger, const struct alarm *alarm)
 	}
 }
 
+static void note_membership(struct ledger *ledger, const struct condition *member)
+{
+	struct chip_record *chip = map_get(&ledger->chips_by_guid, member->alarm.at.guid);
+
+	if (chip)
+		chip->status.rolled_into = member->rolled_into;
+}
+
 /* Whether an adapter is unhealthy even if no alarm names it. */
 static bool is_lacking(const struct chip_record *chip, const struct map *incomplete_hosts)
 {
@@ -248,6 +136,7 @@ static void set_health(struct ledger *ledger, const struct map *incomplete_hosts
 		struct chip_record *chip = ledger->chips[i];
 
 		chip->status.health = chip->status.health_rollup = HEALTH_OK;
+		chip->status.rolled_into = 0;
 		if (is_lacking(chip, incomplete_hosts))
 			blame_chip(chip, HEALTH_WARNING);
 		FOR_EACH_PORT(port, chip) {
@@ -266,10 +155,12 @@ static void set_health(struct ledger *ledger, const struct map *incomplete_hosts
 	cursor = 0;
 	for (const struct condition *condition;
 	     (condition = map_next(&ledger->conditions, &cursor));) {
-		if (!condition_is_listed(condition))
+		if (!condition->hold_elapsed)
 			continue;
 		blame_place(ledger, &condition->alarm.at, condition->alarm.severity);
 		blame_card(ledger, &condition->alarm);
+		if (condition->rolled_into && !condition->alarm.at.port)
+			note_membership(ledger, condition);
 		if (condition->alarm.at.port)
 			blame_place(ledger, &condition->alarm.peer, condition->alarm.severity);
 	}
@@ -278,30 +169,27 @@ static void set_health(struct ledger *ledger, const struct map *incomplete_hosts
 void ledger_announce(struct ledger *ledger, msec_t now)
 {
 	struct condition_list due = { 0 };
-	struct condition_list rolls = { 0 };
 	struct map incomplete_hosts = hosts_missing_a_link(ledger);
 	size_t cursor = 0;
 
 	for (struct condition *condition; (condition = map_next(&ledger->conditions, &cursor));) {
-		if (condition->rolled_into &&
-		    map_get(&incomplete_hosts, alarm_missing_host(&condition->alarm)))
-			unroll(ledger, condition);
+		if (condition->rolled_into)
+			review_member(ledger, condition, &incomplete_hosts);
 		if (!condition_is_listed(condition))
 			continue;
-		condition->alarm.silenced = is_silenced(ledger, &condition->alarm);
-		if (condition->alarm.kind == ALARM_HOST_LINKS_DOWN)
-			*ARRAY_APPEND(rolls.items, rolls.count) = condition;
-		else if (!condition->announced && !condition->alarm.silenced)
+		condition->alarm.silenced =
+			silence_index_covers(&ledger->silences, &condition->alarm);
+		if (!condition->announced && !condition->alarm.silenced)
 			*ARRAY_APPEND(due.items, due.count) = condition;
 	}
-	update_rolls(ledger, &rolls, now);
 	array_sort(due.items, due.count, sizeof(*due.items), compare_conditions);
-	roll_up_hosts(ledger, &due, &incomplete_hosts, now);
+	roll_up(ledger, &due, &incomplete_hosts, now);
+	update_rolls(ledger, now);
 	for (size_t i = 0; i < due.count; i++)
 		if (!due.items[i]->rolled_into)
 			raise_alarm(ledger, due.items[i], now);
 	free(due.items);
-	free(rolls.items);
 	set_health(ledger, &incomplete_hosts);
+	note_untold_counters(ledger);
 	map_clear(&incomplete_hosts, NULL);
 }

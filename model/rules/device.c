@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "model/rules/unanswered.h"
 #include "util/alloc.h"
 
 #define TITLE_SIZE (NAME_SIZE + PORT_NAME_SIZE)
@@ -175,6 +176,28 @@ static void say_hosts_cut_off(const struct ledger *ledger, struct boards boards,
 	free(switches);
 }
 
+bool is_lost_with_link_up(const struct chip_record *chip)
+{
+	const struct port_record *port = chip->status.lost_at && chip->identity.kind == CHIP_ADAPTER
+						 ? nearest_port(chip)
+						 : NULL;
+
+	return port && link_is_up(&port->peer->status.link);
+}
+
+/* For a chip that the collector has not given up, but may be about to. */
+static enum verdict judge_suspect(const struct subject *subject)
+{
+	const struct chip_record *chip = subject->chip;
+
+	if (hangs_with_others(subject))
+		return FAULTY;
+	if (!subject->condition || chip->agent_state == AGENT_ANSWERS ||
+	    chip->agent_state == AGENT_ANSWERS_ONLY_SMPS)
+		return SOUND;
+	return UNCHANGED;
+}
+
 static enum verdict judge_reachability(const struct subject *subject, enum alarm_kind kind)
 {
 	const struct chip_record *chip = subject->chip;
@@ -182,10 +205,17 @@ static enum verdict judge_reachability(const struct subject *subject, enum alarm
 	if (subject->ledger->kind == SOURCE_HOST)
 		return judge_vanished(subject);
 	if (!chip->status.lost_at)
-		return SOUND;
+		return judge_suspect(subject);
+	/* The walk happens upon a few hung hosts one sweep before the others are suspected. */
+	if (subject->mass->may_be_starting && chip->status.lost_at == subject->now &&
+	    is_lost_with_link_up(chip))
+		return UNCHANGED;
 
 	const struct port_record *port = nearest_port(chip);
 
+	/* A hung host that has been switched off is no longer one of those that its roll lists. */
+	if (subject->condition && subject->condition->rolled_into && !is_lost_with_link_up(chip))
+		return GONE;
 	/* No alarm for a chip behind a lost switch, since its state is unknown. Nor for an adapter
 	 * whose link is down, since link_down covers it. */
 	if (!port || (chip->identity.kind == CHIP_ADAPTER && !chip->placement.slot_kind &&
@@ -240,11 +270,19 @@ static enum verdict judge_counter_agent(const struct subject *subject, enum alar
 {
 	const struct chip_record *chip = subject->chip;
 
+	/* A roll lists only the devices that are still thought to have this fault. */
+	if (subject->condition && subject->condition->rolled_into &&
+	    (chip->status.lost_at || hangs_with_others(subject)))
+		return GONE;
 	if (chip->status.lost_at || subject->ledger->limited_pkey ||
 	    (chip->placement.plane && is_told_by_another(subject, kind, own_board(chip), 0)))
 		return UNCHANGED;
-	if (chip->counters_unresponsive || !subject->condition)
-		return verdict_of(chip->counters_unresponsive);
+	if (chip->counters_unresponsive || agent_fails_with_others(subject))
+		return FAULTY;
+	if (!subject->condition)
+		return SOUND;
+	if (chip->agent_state != AGENT_ANSWERS)
+		return UNCHANGED;
 	/* Clear only once counters have been read. Just after a restart, the chip has not yet had
 	 * time to be found unresponsive. */
 	FOR_EACH_PORT(port, chip)

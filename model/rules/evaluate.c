@@ -6,6 +6,8 @@
 
 #include "model/rules/hosts.h"
 #include "model/rules/planes.h"
+#include "model/rules/rolls.h"
+#include "model/rules/unanswered.h"
 #include "util/alloc.h"
 
 #define GROUP_ITEM 1 /* plus the group's number; below the index of any part */
@@ -62,22 +64,11 @@ static struct policy policy_of(const struct ledger *ledger, const struct alarm *
 static void take_severity(struct ledger *ledger, struct condition *condition, enum health severity,
 			  msec_t now)
 {
-	if (severity == SEVERITY_OFF) {
-		/* A roll must outlast the conditions that it covers. */
-		if (condition->alarm.kind != ALARM_HOST_LINKS_DOWN)
-			condition_end(ledger, condition, EVENT_WITHDRAWN, now);
-		return;
-	}
-
-	struct condition *roll = map_get(&ledger->conditions, condition->rolled_into);
-
-	/* Only notices are rolled up. A link that has become more than that gets its own alarm. */
-	if (roll && severity > HEALTH_OK) {
-		roll->lost_a_member = true;
-		condition->rolled_into = 0;
-		ledger->alarms_unsaved = true;
-	}
-	condition->alarm.severity = severity;
+	if (severity != SEVERITY_OFF)
+		condition->alarm.severity = severity;
+	/* A roll must outlast the conditions that it covers. */
+	else if (!kind_is_roll(condition->alarm.kind))
+		condition_end(ledger, condition, EVENT_WITHDRAWN, now);
 }
 
 /* Adds or updates the condition. Its text and figures follow the fault, which is neither an event
@@ -97,7 +88,7 @@ static void take_fault(const struct subject *subject, const struct rule *rule,
 		memcpy(alarm->source, ledger->name, sizeof(alarm->source));
 	}
 	/* Listing the hosts behind a lost switch can take a walk of the whole subnet. */
-	if (!known || rule->kind != ALARM_DEVICE_UNREACHABLE ||
+	if (!known || rule->kind != ALARM_DEVICE_UNREACHABLE || !subject->outline ||
 	    known->described_in != subject->outline)
 		describe(subject, rule, true, alarm);
 	condition->described_in = subject->outline;
@@ -311,7 +302,7 @@ static void settle_orphans(struct ledger *ledger, msec_t now)
 		if (condition->evaluated_in != ledger->stats.sweeps)
 			*ARRAY_APPEND(orphans, count) = condition;
 	for (size_t i = 0; i < count; i++)
-		if (orphans[i]->alarm.kind == ALARM_HOST_LINKS_DOWN ||
+		if (kind_is_roll(orphans[i]->alarm.kind) ||
 		    awaits_its_reading(ledger, orphans[i], now))
 			keep_condition(ledger, orphans[i], now);
 		else
@@ -319,12 +310,15 @@ static void settle_orphans(struct ledger *ledger, msec_t now)
 	free(orphans);
 }
 
-/* A hash of which chips are lost, which links are down, and what the chips are called. */
+/* A hash of which chips are lost, which links are down, and what the chips are called. 0 while no
+ * switch is lost. */
 static uint64_t outline_of(const struct ledger *ledger)
 {
-	uint64_t hash = 1;
+	uint64_t hash = 0;
 
-	for (size_t i = 0; i < ledger->chip_count; i++) {
+	for (size_t i = 0; !hash && i < ledger->chip_count; i++)
+		hash = chip_record_is_lost_switch(ledger->chips[i]);
+	for (size_t i = 0; hash && i < ledger->chip_count; i++) {
 		const struct chip_record *chip = ledger->chips[i];
 
 		hash = id_mix(hash ^ text_hash(chip->topo->name), (uint64_t)chip->status.lost_at);
@@ -346,6 +340,9 @@ void ledger_evaluate(struct ledger *ledger, const struct snapshot *others, msec_
 	/* A blocked collector has no new readings, so the alarms of its devices stay as they
 	 * are. */
 	if (!ledger->blocked[0]) {
+		struct mass_failure mass = survey_unanswered(ledger, now);
+
+		source.mass = &mass;
 		judge_hosts(source);
 		for (size_t i = 0; i < ledger->chip_count; i++)
 			judge_chip(source, ledger->chips[i]);

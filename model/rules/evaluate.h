@@ -10,7 +10,7 @@ void ledger_apply_requests(struct ledger *ledger, msec_t now);
 /* Applies every rule, and adds and ends conditions accordingly. */
 void ledger_evaluate(struct ledger *ledger, const struct snapshot *others, msec_t now);
 
-/* Raises the alarms whose hold time has elapsed, rolls many hosts' links into one alarm, and sets
+/* Raises the alarms whose hold time has elapsed, rolls many with one cause into one, and sets
  * the health of every record. */
 void ledger_announce(struct ledger *ledger, msec_t now);
 

@@ -46,10 +46,34 @@ static void add_port(struct host_tally *host, const struct port *port,
 		host->changed_at = status->slow->link_changed_at;
 }
 
+/* What is expected of a host, and the [hosts] sections that say so. */
+struct group_match {
+	const struct host_group *groups;
+	struct expectation expected;
+	size_t ports_from, rate_from;
+};
+
+static void consider_group(void *context, const char *name, const char *pattern, size_t number)
+{
+	struct group_match *match = context;
+	struct expectation expected = match->groups[number].expected;
+
+	if (!hostlist_match(pattern, name))
+		return;
+	if (expected.ports && number >= match->ports_from) {
+		match->expected.ports = expected.ports;
+		match->ports_from = number;
+	}
+	if (expected.rate && number >= match->rate_from) {
+		match->expected.rate = expected.rate;
+		match->rate_from = number;
+	}
+}
+
 /* Matching is slow, so the result is kept until the adapter's name or the configuration changes. */
 static void match_groups(struct chip_record *chip)
 {
-	const struct host_group_list *groups = &chip->ledger->settings.host_groups;
+	struct group_match match = { .groups = chip->ledger->settings.host_groups.items };
 	const char *name = chip->topo->name;
 	uint64_t key = host_key(name, chip->identity.guid);
 	char full[NAME_SIZE];
@@ -58,19 +82,13 @@ static void match_groups(struct chip_record *chip)
 	if (key == chip->host_key)
 		return;
 	chip->host_key = key;
-	chip->expected = (struct expectation){ 0 };
 	text_clean(full, sizeof(full), name, strcspn(name, " "));
 	text_clean(brief, sizeof(brief), name, strcspn(name, " ."));
-	for (size_t i = 0; key != chip->identity.guid && i < groups->count; i++) {
-		const struct host_group *group = &groups->items[i];
-
-		if (!hostlist_match(group->match, full) && !hostlist_match(group->match, brief))
-			continue;
-		if (group->expected.ports)
-			chip->expected.ports = group->expected.ports;
-		if (group->expected.rate)
-			chip->expected.rate = group->expected.rate;
+	if (key != chip->identity.guid) {
+		prefix_index_find(&chip->ledger->host_groups, full, consider_group, &match);
+		prefix_index_find(&chip->ledger->host_groups, brief, consider_group, &match);
 	}
+	chip->expected = match.expected;
 }
 
 static struct host_tally *add_host(struct map *hosts, uint64_t key, struct expectation expected)

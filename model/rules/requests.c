@@ -82,7 +82,6 @@ void ledger_apply_requests(struct ledger *ledger, msec_t now)
 			carry_out(chip, request);
 	}
 	free(requests);
-	free(ledger->silences);
-	ledger->silences = NULL;
-	ledger->silence_count = control ? control_silences(control, now, &ledger->silences) : 0;
+	if (control)
+		control_index_silences(control, now, &ledger->silences);
 }

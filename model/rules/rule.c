@@ -10,18 +10,27 @@
 
 #define HOST_LIST_SIZE 256
 
-void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
-		     const struct port_record *port)
+static struct place_key place_key_at(const struct chip_record *chip, const struct port_record *port)
 {
 	const struct chassis *chassis = chip->topo->module->chassis;
 	/* A port's name already says where in a director it is. */
 	bool by_chassis =
 		chassis->kind == CHASSIS_SWITCH || (port && chassis->kind == CHASSIS_MODULAR);
 
+	return (struct place_key){ chip->identity.guid, chassis->guid,
+				   by_chassis ? chassis->name : chip->topo->name,
+				   port ? port->number : 0 };
+}
+
+void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
+		     const struct port_record *port)
+{
+	const struct chassis *chassis = chip->topo->module->chassis;
+
 	*place = (struct alarm_place){ .guid = chip->identity.guid,
 				       .chassis_guid = chassis->guid,
 				       .chip_kind = chip->identity.kind };
-	text_copy(place->name, sizeof(place->name), by_chassis ? chassis->name : chip->topo->name);
+	text_copy(place->name, sizeof(place->name), place_key_at(chip, port).name);
 	memcpy(place->context, chassis->context, ID_SIZE);
 	if (port) {
 		place->port = port->number;
@@ -46,31 +55,53 @@ void subject_places(const struct subject *subject, struct alarm_place *at, struc
 	}
 }
 
-struct policy policy_at(const struct ledger *ledger, enum alarm_kind kind,
-			const struct alarm_place *at, const struct alarm_place *peer,
-			const char *counter, double threshold)
+static struct policy policy_between(const struct ledger *ledger, enum alarm_kind kind,
+				    const struct place_key ends[2], bool has_host,
+				    const char *counter, double threshold)
 {
 	const struct alarm_desc *desc = &alarm_descs[kind];
 	struct policy policy = { desc->severity, threshold, desc->window, desc->hold };
 
 	/* Other hosts are rebooted all the time, so their links are only notices. This host's own
 	 * link keeps its severity. */
-	if (desc->notice_for_hosts && ledger->kind == SOURCE_FABRIC &&
-	    alarm_places_have_host(at, peer))
+	if (desc->notice_for_hosts && ledger->kind == SOURCE_FABRIC && has_host)
 		policy.severity = HEALTH_OK;
-	policy_override(&policy, &ledger->settings.overrides, kind, at, peer, counter);
+	if (ledger->overrides)
+		policy_override(&policy, &ledger->settings.overrides,
+				selector_find(ledger->overrides, kind, counter, ends));
 	return policy;
+}
+
+struct policy policy_at(const struct ledger *ledger, enum alarm_kind kind,
+			const struct alarm_place *at, const struct alarm_place *peer,
+			const char *counter, double threshold)
+{
+	struct place_key ends[2] = { place_key_of(at) };
+
+	if (peer->name[0])
+		ends[1] = place_key_of(peer);
+	return policy_between(ledger, kind, ends, alarm_places_have_host(at, peer), counter,
+			      threshold);
 }
 
 struct policy counter_policy(const struct subject *subject, enum alarm_kind kind,
 			     const char *counter, double threshold)
 {
-	struct alarm_place at = { 0 };
-	struct alarm_place peer = { 0 };
+	const struct chip_record *chip = subject->chip;
+	const struct port_record *peer = subject->port ? subject->port->peer : NULL;
+	const struct chassis_record *chassis = subject->chassis;
+	struct place_key ends[2] = { { .name = "" } };
+	bool has_host = (chip && chip->identity.kind == CHIP_ADAPTER) ||
+			(peer && peer->chip->identity.kind == CHIP_ADAPTER);
 
-	if (subject->ledger->settings.overrides.count)
-		subject_places(subject, &at, &peer);
-	return policy_at(subject->ledger, kind, &at, &peer, counter, threshold);
+	if (chassis)
+		ends[0] =
+			(struct place_key){ chassis->guid, chassis->guid, chassis->topo->name, 0 };
+	else if (chip)
+		ends[0] = place_key_at(chip, subject->port);
+	if (peer)
+		ends[1] = place_key_at(peer->chip, peer);
+	return policy_between(subject->ledger, kind, ends, has_host, counter, threshold);
 }
 
 struct policy subject_policy(const struct subject *subject, enum alarm_kind kind)

@@ -38,7 +38,8 @@ struct subject {
 	const struct host_tally *host;
 	const struct view *watched; /* another source, in the daemon's own ledger */
 	uint64_t key;               /* identifies that model, host or source, in the alarm's id */
-	uint64_t outline;           /* changes when a chip or a link is lost or returns */
+	const struct mass_failure *mass; /* see unanswered.h */
+	uint64_t outline;                /* changes when a chip or a link is lost or returns */
 
 	const struct condition *condition; /* what this rule found in earlier sweeps, or NULL */
 };
@@ -83,9 +84,8 @@ void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
 void subject_places(const struct subject *subject, struct alarm_place *at,
 		    struct alarm_place *peer);
 
-/* The kind's defaults, with the overrides that select this subject or these places. Matching
- * overrides is slow, so rule out the healthy case first. Where there is a threshold argument, it
- * replaces the kind's default; counter may be NULL. */
+/* The kind's defaults, with the overrides that select this subject or these places. Where there is
+ * a threshold argument, it replaces the kind's default; counter may be NULL. */
 struct policy subject_policy(const struct subject *subject, enum alarm_kind kind);
 struct policy counter_policy(const struct subject *subject, enum alarm_kind kind,
 			     const char *counter, double threshold);

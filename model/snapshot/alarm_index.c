@@ -37,6 +37,24 @@ static void enter_place(struct alarm_index *index, const struct alarm_place *pla
 		enter(index, place->chassis_guid, place->port, alarm);
 }
 
+static int compare_id(const void *id, const void *alarm)
+{
+	return COMPARE(*(const uint64_t *)id, ((const struct alarm *)alarm)->id);
+}
+
+static void enter_members(struct alarm_index *index, const struct view *view)
+{
+	for (size_t i = 0; view->alarm_count && i < view->topology->chip_count; i++) {
+		const uint64_t *id = &view->chips[i].rolled_into;
+		const struct alarm *roll = *id ? bsearch(id, view->alarms, view->alarm_count,
+							 sizeof(*roll), compare_id)
+					       : NULL;
+
+		if (roll)
+			enter(index, view->topology->chips[i].identity.guid, 0, roll);
+	}
+}
+
 static void release_index(void *index)
 {
 	free(((struct alarm_index *)index)->entries);
@@ -55,8 +73,32 @@ const struct alarm_index *alarm_index_build(const struct view *view)
 		if (missing_host)
 			enter(index, missing_host, 0, alarm);
 	}
+	enter_members(index, view);
 	array_sort(index->entries, index->count, sizeof(*index->entries), compare_entries);
 	return index;
+}
+
+bool alarm_stands_for(const struct snapshot *snapshot, const struct alarm *alarm, uint64_t guid)
+{
+	for (size_t i = 0; !alarm->at.name[0] && i < snapshot->fabric_count; i++) {
+		const struct view *view = snapshot->fabrics[i];
+		const struct chip *chip = topology_chip(view->topology, guid);
+
+		if (chip && view->chips[chip - view->topology->chips].rolled_into == alarm->id)
+			return true;
+	}
+	return false;
+}
+
+bool alarm_stands_for_chassis(const struct snapshot *snapshot, const struct alarm *alarm,
+			      const struct chassis *chassis)
+{
+	for (size_t m = 0; !alarm->at.name[0] && m < chassis->module_count; m++)
+		for (size_t c = 0; c < chassis->modules[m].chip_count; c++)
+			if (alarm_stands_for(snapshot, alarm,
+					     chassis->modules[m].chips[c]->identity.guid))
+				return true;
+	return false;
 }
 
 static void add_matches(struct alarm_list *list, const struct alarm_index *index,

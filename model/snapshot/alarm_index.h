@@ -10,6 +10,14 @@
 /* Shared (util/shared.h). It points into the view, which must outlive it. */
 const struct alarm_index *alarm_index_build(const struct view *view);
 
+/* Whether it is an alarm for many devices, which has no place, and the chip with this GUID is among
+ * them. The index has such an alarm under each of its chips, with port 0. */
+bool alarm_stands_for(const struct snapshot *snapshot, const struct alarm *alarm, uint64_t guid);
+
+/* The same for any chip of the chassis. */
+bool alarm_stands_for_chassis(const struct snapshot *snapshot, const struct alarm *alarm,
+			      const struct chassis *chassis);
+
 /* Starts zeroed. The owner frees items; the alarms are borrowed from the snapshot. Look-ups may
  * add an alarm more than once, until alarm_list_keep(). */
 struct alarm_list {

@@ -58,6 +58,25 @@ static enum health unless_blind(enum health health, bool current)
 	return health == HEALTH_OK && !current ? HEALTH_UNKNOWN : health;
 }
 
+/* Whether counters have gone stale because their device does not answer. */
+static bool lacks_counters(const struct reader *reader, const struct view *view,
+			   struct stamp unanswered)
+{
+	return unanswered.at && !is_fresh(reader, view, unanswered);
+}
+
+static bool chip_lacks_counters(const struct reader *reader, const struct chip *chip)
+{
+	return lacks_counters(reader, reader_view_of(reader, chip),
+			      reader_chip_status(reader, chip)->unanswered_stamp);
+}
+
+static bool view_is_complete(const struct reader *reader, const struct view *view)
+{
+	return reader_view_is_fresh(reader, view) &&
+	       !lacks_counters(reader, view, view->unanswered_stamp);
+}
+
 bool reader_view_is_sweeping(const struct reader *reader, const struct view *view)
 {
 	return is_fresh(reader, view, (struct stamp){ view->swept_at, view->interval });
@@ -77,7 +96,7 @@ bool reader_view_is_collecting(const struct reader *reader, const struct view *v
 
 enum health reader_view_health(const struct reader *reader, const struct view *view)
 {
-	return unless_blind(view->health, reader_view_is_fresh(reader, view));
+	return unless_blind(view->health, view_is_complete(reader, view));
 }
 
 enum health reader_overall_health(const struct reader *reader)
@@ -86,7 +105,7 @@ enum health reader_overall_health(const struct reader *reader)
 
 	for (unsigned source = 0; source < MAX_SOURCES; source++)
 		if (reader->snapshot->views[source])
-			current &= reader_view_is_fresh(reader, reader->snapshot->views[source]);
+			current &= view_is_complete(reader, reader->snapshot->views[source]);
 	return unless_blind(reader->snapshot->health, current);
 }
 
@@ -160,14 +179,16 @@ static bool has_unread_port(const struct reader *reader, const struct chip *chip
 enum health reader_chip_health(const struct reader *reader, const struct chip *chip)
 {
 	return unless_blind(stored_health(reader, chip, false),
-			    reader_reachability(reader, chip) == REACH_REACHABLE);
+			    reader_reachability(reader, chip) == REACH_REACHABLE &&
+				    !chip_lacks_counters(reader, chip));
 }
 
 enum health reader_chip_health_rollup(const struct reader *reader, const struct chip *chip)
 {
 	return unless_blind(stored_health(reader, chip, true),
 			    reader_reachability(reader, chip) == REACH_REACHABLE &&
-				    !has_unread_port(reader, chip));
+				    !has_unread_port(reader, chip) &&
+				    !chip_lacks_counters(reader, chip));
 }
 
 static const struct driver_counters *fresh_driver_counters(const struct reader *reader,
@@ -238,7 +259,8 @@ enum health reader_port_health(const struct reader *reader, const struct port *p
 		health_worse(reader_port_status(reader, port)->health,
 			     reader_port_status(reader, as_on_subnet(reader, port))->health);
 
-	return unless_blind(health, reader_link(reader, port));
+	return unless_blind(health,
+			    reader_link(reader, port) && !chip_lacks_counters(reader, port->chip));
 }
 
 bool reader_counter(const struct reader *reader, const struct port *port, enum counter counter,
@@ -467,6 +489,7 @@ static enum health chassis_health(const struct reader *reader, const struct chas
 			const struct chip *chip = chassis->modules[m].chips[c];
 
 			health = health_worse(health, stored_health(reader, chip, with_ports));
+			is_current &= !chip_lacks_counters(reader, chip);
 			is_current &= !with_ports || !has_unread_port(reader, chip);
 		}
 	}

@@ -15,6 +15,9 @@ struct chip_status {
 	msec_t lost_at;        /* 0 unless it is unreachable */
 	uint8_t health;        /* enum health, from its own alarms */
 	uint8_t health_rollup; /* and from those of its ports */
+	/* Its last counters, while it leaves counter queries unanswered; otherwise at is 0. */
+	struct stamp unanswered_stamp;
+	uint64_t rolled_into; /* the id of the alarm for many devices that it is among; or 0 */
 	const struct driver_counters *driver_counters;
 	const struct nameplate *product; /* shared; NULL if it has not been read */
 	const struct pcie_path *pcie; /* shared; NULL except for this host's physical functions */
@@ -76,6 +79,8 @@ struct view {
 	msec_t swept_at; /* 0 before the first sweep */
 	msec_t read_at;  /* of the last sweep that was not blocked, and so the age of the data */
 	struct dump_origin dump;
+	/* The oldest unanswered_stamp of the chips that have no alarm for it yet. */
+	struct stamp unanswered_stamp;
 	struct source_stats stats;
 	struct subnet_manager manager;
 	size_t link_count;        /* identified links that were up in this sweep */

@@ -28,9 +28,15 @@ static bool touches_port(const struct alarm *alarm, const struct port *port)
 	       (is_on_chip(&alarm->peer, port->chip) && alarm->peer.port == port->number);
 }
 
+static bool is_among(const struct target *target, const struct alarm *alarm)
+{
+	return alarm_stands_for(target->reader->snapshot, alarm, target->chip->identity.guid);
+}
+
 static bool is_about_device(const struct target *target, const struct alarm *alarm)
 {
-	return is_on_chip(&alarm->at, target->chip) || is_on_chip(&alarm->peer, target->chip);
+	return is_on_chip(&alarm->at, target->chip) || is_on_chip(&alarm->peer, target->chip) ||
+	       is_among(target, alarm);
 }
 
 static bool is_about_port(const struct target *target, const struct alarm *alarm)
@@ -69,7 +75,7 @@ static bool is_about_endpoint(const struct target *target, const struct alarm *a
 	if (alarm->at.port)
 		return is_about_cable(target, alarm);
 	if (is_on_chip(&alarm->at, target->chip) || touches_port(alarm, target->port) ||
-	    is_on_sensor_of(target, alarm, target->chip))
+	    is_on_sensor_of(target, alarm, target->chip) || is_among(target, alarm))
 		return true;
 	return far && far->chip->identity.kind != CHIP_ADAPTER &&
 	       (is_on_chip(&alarm->at, far->chip) ||
@@ -95,7 +101,10 @@ static bool holds(const struct target *target, const struct alarm_place *place, 
 
 static bool is_about_chassis(const struct target *target, const struct alarm *alarm)
 {
-	return holds(target, &alarm->at, alarm->item) || holds(target, &alarm->peer, 0);
+	return holds(target, &alarm->at, alarm->item) || holds(target, &alarm->peer, 0) ||
+	       (chassis_ref_is_whole(&target->chassis_ref) &&
+		alarm_stands_for_chassis(target->reader->snapshot, alarm,
+					 target->chassis_ref.chassis));
 }
 
 static bool is_about_system(const struct target *target, const struct alarm *alarm)

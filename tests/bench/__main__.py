@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import disk, dumps, memory, outage, scale, score, serving, sweeps
+from bench import disk, dumps, memory, outage, rules, scale, score, serving, sweeps
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -29,6 +29,11 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
 OUTAGES: dict[str, outage.Row] = {
     "event": disk.one_event,
     "writes": disk.steady,
+    "overrides": rules.overrides,
+    "silences": rules.silences,
+    "lost-counters": rules.lost_counters,
+    "hung-hosts": rules.hung_hosts,
+    "check-config": rules.check_config,
 }
 
 

@@ -4,6 +4,22 @@
 #include "model/ledger/window_count.h"
 #include "util/hostlist.h"
 
+static void consider(void *matched, const char *name, const char *pattern, size_t number UNUSED)
+{
+	*(bool *)matched |= hostlist_match(pattern, name);
+}
+
+static bool matches_through_index(const char *list, const char *name)
+{
+	struct prefix_index index = { 0 };
+	bool matched = false;
+
+	hostlist_index(&index, list, 0);
+	prefix_index_find(&index, name, consider, &matched);
+	prefix_index_clear(&index);
+	return matched;
+}
+
 TEST(a_host_list_matches_what_it_expands_to)
 {
 	static const struct {
@@ -15,11 +31,14 @@ TEST(a_host_list_matches_what_it_expands_to)
 		{ "cn[1-10]", "cn10", true },        { "cn[1-10]", "cn01", false },
 		{ "cn[1-2,7],login?", "cn7", true }, { "cn[1-2,7],login?", "login2", true },
 		{ "r[1-2]n[01-02]", "r2n01", true }, { "r[1-2]n[01-02]", "r3n01", false },
-		{ "cn[1-2]", "cn1-ib", false },
+		{ "cn[1-2]", "cn1-ib", false },      { "cn[1-10]", "cn5", true },
+		{ "cn[098-102]", "cn100", true },    { "cn[08-100]", "cn99", true },
+		{ "CN[11-12,21-22]", "cn22", true }, { "a, *[1-2]", "cn2", true },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		if (hostlist_match(cases[i].list, cases[i].name) != cases[i].matches)
+		if (hostlist_match(cases[i].list, cases[i].name) != cases[i].matches ||
+		    matches_through_index(cases[i].list, cases[i].name) != cases[i].matches)
 			fail_msg("%s against %s", cases[i].name, cases[i].list);
 }
 

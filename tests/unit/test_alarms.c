@@ -18,6 +18,7 @@ int main(void)
 		     test_operators() + test_directors();
 
 	failed += test_link_rates();
+	failed += test_mass_failures();
 	failed += test_planes();
 	failed += test_evidence();
 

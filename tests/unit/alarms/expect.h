@@ -57,6 +57,7 @@ int test_link_quality(void);
 int test_planes(void);
 int test_cabling(void);
 int test_devices(void);
+int test_mass_failures(void);
 int test_directors(void);
 int test_hosts(void);
 int test_hardware(void);

@@ -224,7 +224,7 @@ static void enter_counters(struct port_record *record, struct rig_port *port, ms
 		if (counter_descs[c].class != COUNTS_ERRORS)
 			sample.wide |= COUNTER_BIT(c);
 	}
-	if (!port->device->ignores_counter_queries)
+	if (!port->device->ignores_counter_queries && port->device->agent_state == AGENT_ANSWERS)
 		ledger_port_counters(record, COUNTERS_MAIN, &sample, stamp_now());
 }
 
@@ -271,6 +271,7 @@ static void enter_equipment(const struct rig_device *device)
 static void read_device(struct rig_device *device, msec_t elapsed)
 {
 	ledger_chip_counters_unresponsive(device->record, device->ignores_counter_queries);
+	ledger_chip_agent_state(device->record, device->agent_state);
 	FOR_EACH_PORT(port, device) {
 		struct port_record *record = ledger_port(device->record, port->number);
 

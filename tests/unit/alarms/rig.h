@@ -40,8 +40,9 @@ struct rig_device {
 	const char *management_failure;
 	bool unresponsive;
 	bool ignores_counter_queries;
-	uint64_t claimed_guid;      /* another device's GUID that it answers with, or 0 */
-	struct chip_record *record; /* only during a sweep that has reached the device */
+	enum agent_state agent_state; /* unless it is AGENT_ANSWERS, no counters are entered */
+	uint64_t claimed_guid;        /* another device's GUID that it answers with, or 0 */
+	struct chip_record *record;   /* only during a sweep that has reached the device */
 };
 
 extern struct rig {
