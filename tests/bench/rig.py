@@ -81,6 +81,7 @@ class Rig:
         self.fabric = cleanup.enter_context(Fabric(topology, scratch / "fabric", record=False))
         self.ports = sum(node.ports for node in topology.nodes)
         self.scratch = scratch
+        self.is_spent = False  # set by an outage that takes longer to mend than a new fabric
         self._numbers = itertools.count()
 
     def new_path(self, name: str) -> Path:
@@ -105,6 +106,9 @@ class Rig:
         # Plain ibsim hands a vendor MAD for OpenSM's node to OpenSM, which then crashes, as it
         # does under vendstat.
         daemon.configure({"fabric": {"registers": not plain, **fabric_keys}})
+        # On plain ibsim, OpenSM also needs the tap's library; see protect_opensm() in tap.c.
+        if plain and tap is None:
+            tap = Tap(self.new_path("tap"), 0)
         daemon.environment = self.env(plain) if tap is None else tap.env(self.env(plain))
         try:
             daemon.start()

@@ -1,11 +1,14 @@
 /* A preloaded library that records each umad_send() in the file that TAP_FILE names. This times and
- * counts a program's sweeps from outside, both on the shim and on plain ibsim. */
+ * counts a program's sweeps from outside, both on the shim and on plain ibsim. It also keeps from
+ * OpenSM a request that would crash it. */
 #include "tap.h"
 
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <infiniband/umad.h>
+#include <infiniband/umad_types.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +17,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#define PERFORMANCE_CLASS 0x04
+#define PORT_SAMPLES_CONTROL 0x10
+#define UNASSIGNED_LID 0x7000
+
 static struct tap *tap;
+static bool is_on_plain_ibsim;
 static size_t capacity;
 static __typeof__(&umad_send) next_send;
 
@@ -24,6 +32,7 @@ __attribute__((constructor)) static void map_file(void)
 	struct stat status;
 
 	next_send = dlsym(RTLD_NEXT, "umad_send");
+	is_on_plain_ibsim = getenv("SIM_HOST");
 	if (!path || !next_send)
 		return;
 
@@ -37,6 +46,17 @@ __attribute__((constructor)) static void map_file(void)
 		abort();
 	}
 	capacity = (status.st_size - sizeof(*tap)) / sizeof(tap->mads[0]);
+}
+
+/* ibsim does not answer PortSamplesControl, and hands the request to the OpenSM on that node, which
+ * crashes. With a LID that nobody has, the request goes unanswered as it does on other nodes. */
+static void protect_opensm(struct ib_user_mad *packet)
+{
+	const struct umad_hdr *header = (const void *)packet->data;
+
+	if (header->mgmt_class == PERFORMANCE_CLASS &&
+	    ntohs(header->attr_id) == PORT_SAMPLES_CONTROL)
+		packet->addr.lid = htons(UNASSIGNED_LID);
 }
 
 int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, int retries)
@@ -53,5 +73,7 @@ int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, i
 	}
 	if (tap)
 		tap->count++;
+	if (is_on_plain_ibsim)
+		protect_opensm(umad);
 	return next_send(portid, agentid, umad, length, timeout_ms, retries);
 }

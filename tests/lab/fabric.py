@@ -117,7 +117,7 @@ class Fabric(Firmware):
         home = self[host or self.local]
         self._sm = OpenSM(self.scratch / "opensm", self.simulator.client_env(home),
                           home.port_guid(1))
-        self._sm.wait_subnet_up(wait.TIMEOUT + len(self.topology.links) / 25)
+        self._sm.wait_subnet_up(self._sm_patience())
 
     def stop_sm(self) -> None:
         self._kill_sm()
@@ -172,9 +172,11 @@ class Fabric(Firmware):
 
     def wait_active(self, node: NodeRef, port: int) -> None:
         link = self._link(node, port)
-        wait.until(lambda: self.simulator.is_active(link.a, link.a_port)
-                   and self.simulator.is_active(link.b, link.b_port),
-                   f"port {port} of {self[node].name} to become active")
+        assert self._sm, "only OpenSM makes a link active"
+        self._sm.process.until(
+            lambda: self.simulator.is_active(link.a, link.a_port)
+            and self.simulator.is_active(link.b, link.b_port),
+            f"port {port} of {self[node].name} to become active", self._sm_patience())
 
     def redirect(self, node: NodeRef, *, qp: int = 0x48, other_lid: bool = True,
                  gid_only: bool = False) -> int:
@@ -258,6 +260,9 @@ class Fabric(Firmware):
     def ibnetdiscover(self) -> Topology:
         """Release 44 is older than XDR, and takes such a link for NDR."""
         return parse(self.tool("ibnetdiscover"))
+
+    def _sm_patience(self) -> float:
+        return wait.TIMEOUT + len(self.topology.links) / 25
 
     def _kill_sm(self) -> None:
         if self._sm:
