@@ -26,6 +26,12 @@ struct exchange {
 	char user[HTTP_USER_SIZE];
 	struct login login;
 	struct hash_job job;
+	const char *method, *path;
+	struct fields query, headers;
+	struct allowance allowance;
+	struct work work;
+	bool is_answered_by_worker;
+	struct http_reply reply;
 };
 
 static enum MHD_Result add_field(void *list, enum MHD_ValueKind kind UNUSED, const char *name,
@@ -37,18 +43,17 @@ static enum MHD_Result add_field(void *list, enum MHD_ValueKind kind UNUSED, con
 	return MHD_YES;
 }
 
-static struct fields gather(struct MHD_Connection *connection, enum MHD_ValueKind kind)
+static void gather(struct fields *fields, struct MHD_Connection *connection,
+		   enum MHD_ValueKind kind)
 {
-	struct fields fields = { 0 };
-
-	MHD_get_connection_values(connection, kind, add_field, &fields);
-	return fields;
+	if (!fields->count)
+		MHD_get_connection_values(connection, kind, add_field, fields);
 }
 
 /* Sends and releases the reply. stream is the result of stream_open(), or NULL for a plain body. */
-static enum MHD_Result send_reply(struct exchange *exchange, struct http_reply *reply,
-				  struct MHD_Response *stream)
+static enum MHD_Result send_reply(struct exchange *exchange, struct MHD_Response *stream)
 {
+	struct http_reply *reply = &exchange->reply;
 	struct MHD_Response *response =
 		stream ? stream
 		       : MHD_create_response_from_buffer(reply->length, reply->body,
@@ -92,7 +97,6 @@ static enum MHD_Result await_hash(struct exchange *exchange)
 {
 	const struct login *login = &exchange->login;
 
-	deadlines_set(exchange->client, NO_DEADLINE);
 	if (!deadlines_park(exchange->client, NO_DEADLINE))
 		return MHD_NO;
 	exchange->job = (struct hash_job){
@@ -137,57 +141,102 @@ static bool identify(struct exchange *exchange)
 	return true;
 }
 
-static void call_handler(struct exchange *exchange, const char *method, const char *path,
-			 struct http_reply *reply)
+/* Replaces any earlier reply. Leaves none if the allowance has run out. */
+static void call_handler(struct exchange *exchange, bool is_on_worker)
 {
 	const struct http_handler *handler = &exchange->site->handler;
-	struct fields query = gather(exchange->client->connection, MHD_GET_ARGUMENT_KIND);
-	struct fields headers = gather(exchange->client->connection, MHD_HEADER_KIND);
+	struct allowance *allowance = &exchange->allowance;
+
+	if (!exchange->excess && budget_is_spent(allowance->budget))
+		exchange->excess = EXCESS_MEMORY;
+
 	struct http_request request = {
-		.method = method,
-		.path = path,
-		.query = query.items,
-		.query_count = query.count,
-		.headers = headers.items,
-		.header_count = headers.count,
+		.method = exchange->method,
+		.path = exchange->path,
+		.query = exchange->query.items,
+		.query_count = exchange->query.count,
+		.headers = exchange->headers.items,
+		.header_count = exchange->headers.count,
 		.body = exchange->body,
 		.body_length = exchange->body_length,
 		.role = exchange->role,
 		.user = exchange->user,
 		.excess = exchange->excess,
 		.login = &exchange->login,
+		.allowance = exchange->excess ? NULL : allowance,
 	};
+	/* Any other request may have changed something, so its reply must not be lost. */
+	bool is_read = !strcmp(request.method, "GET") || !strcmp(request.method, "HEAD");
 
-	handler->handle(handler->context, &request, reply);
-	free(query.items);
-	free(headers.items);
+	http_reply_release(&exchange->reply);
+	allowance_begin(allowance, is_on_worker);
+	handler->handle(handler->context, &request, &exchange->reply);
+	allowance_settle(allowance, exchange->reply.length, is_read);
+	if (allowance->state != ALLOWANCE_OPEN)
+		http_reply_release(&exchange->reply);
 }
 
+static void write_refusal(struct exchange *exchange, enum http_excess excess)
+{
+	exchange->excess = excess;
+	call_handler(exchange, false);
+}
+
+static void run_on_worker(void *exchange)
+{
+	call_handler(exchange, true);
+	((struct exchange *)exchange)->is_answered_by_worker = true;
+}
+
+static void leave_worker(void *exchange)
+{
+	deadlines_wake(((struct exchange *)exchange)->client);
+}
+
+static enum MHD_Result await_worker(struct exchange *exchange)
+{
+	if (!deadlines_park(exchange->client, NO_DEADLINE))
+		return MHD_NO;
+	exchange->work = (struct work){ .user = exchange->user,
+					.run = run_on_worker,
+					.done = leave_worker,
+					.context = exchange };
+	workers_submit(exchange->site->workers, &exchange->work);
+	return MHD_YES;
+}
+
+/* Runs again after each wait, for the hasher or for a worker. */
 static enum MHD_Result answer(struct exchange *exchange, const char *method, const char *path)
 {
-	struct http_reply reply = { 0 };
+	struct http_reply *reply = &exchange->reply;
 
+	deadlines_set(exchange->client, NO_DEADLINE);
 	if (!exchange->excess && !exchange->is_identified && !identify(exchange))
 		return await_hash(exchange);
 	exchange->is_identified = true;
-	call_handler(exchange, method, path, &reply);
-	if (exchange->login.state == LOGIN_WAITING) {
-		http_reply_release(&reply);
+	exchange->method = method;
+	exchange->path = path;
+	gather(&exchange->query, exchange->client->connection, MHD_GET_ARGUMENT_KIND);
+	gather(&exchange->headers, exchange->client->connection, MHD_HEADER_KIND);
+	if (!exchange->is_answered_by_worker)
+		call_handler(exchange, false);
+	exchange->is_answered_by_worker = false;
+	if (exchange->login.state == LOGIN_WAITING)
 		return await_hash(exchange);
-	}
+	if (exchange->allowance.state == ALLOWANCE_NEEDS_WORKER)
+		return await_worker(exchange);
+	if (exchange->allowance.state == ALLOWANCE_NO_MEMORY)
+		write_refusal(exchange, EXCESS_MEMORY);
 
 	const char *account = exchange->site->peers ? "" : exchange->user;
 	struct MHD_Response *stream =
-		reply.stream.read
-			? stream_open(&reply.stream, exchange->client, &exchange->login, account)
+		reply->stream.read
+			? stream_open(&reply->stream, exchange->client, &exchange->login, account)
 			: NULL;
 
-	if (reply.stream.read) {
-		http_reply_release(&reply);
-		exchange->excess = EXCESS_STREAMS;
-		call_handler(exchange, method, path, &reply);
-	}
-	return send_reply(exchange, &reply, stream);
+	if (reply->stream.read)
+		write_refusal(exchange, EXCESS_STREAMS);
+	return send_reply(exchange, stream);
 }
 
 void *exchange_begin(void *context, const char *url, struct MHD_Connection *connection)
@@ -200,6 +249,7 @@ void *exchange_begin(void *context, const char *url, struct MHD_Connection *conn
 
 	exchange->site = site;
 	exchange->client = client;
+	exchange->allowance = (struct allowance){ .budget = site->budget, .user = exchange->user };
 	exchange->login = (struct login){ .sessions = site->sessions, .address = client->address };
 	if (client->rank_of_address > HTTP_MAX_CONNECTIONS_PER_ADDRESS)
 		exchange->excess = EXCESS_CONNECTIONS_OF_ADDRESS;
@@ -263,6 +313,10 @@ void exchange_end(void *unused UNUSED, struct MHD_Connection *connection UNUSED,
 	if (!exchange)
 		return;
 	deadlines_set(exchange->client, clock_now() + SECONDS(HTTP_IDLE_SECONDS));
+	http_reply_release(&exchange->reply);
+	allowance_end(&exchange->allowance);
+	free(exchange->query.items);
+	free(exchange->headers.items);
 	login_reset(&exchange->login);
 	shared_unref(exchange->login.users);
 	/* Wipe the body, which may hold a password. */

@@ -2,17 +2,21 @@
 #ifndef IBMOND_HTTP_EXCHANGE_H
 #define IBMOND_HTTP_EXCHANGE_H
 
+#include "http/allowance.h"
 #include "http/hasher.h"
 #include "http/mhd.h"
 #include "http/peer.h"
 #include "http/server.h"
 #include "http/sessions.h"
+#include "http/workers.h"
 
 /* One listener's handler, and what it needs to authenticate clients. */
 struct exchange_site {
 	struct http_handler handler;
 	struct sessions *sessions;
 	struct hasher *hasher;
+	struct workers *workers;
+	struct budget *budget;
 	const struct peer_policy *peers; /* NULL unless it is the Unix socket */
 };
 

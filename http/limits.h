@@ -14,8 +14,24 @@
 #define HTTP_SPARE_CONNECTIONS 16
 #define HTTP_WAIT_FOR_ROOM SECONDS(1)
 
+#define MEBIBYTES(count) ((size_t)(count) << 20)
+
+/* A request that needs more is a slow one, and runs on a worker. See http/allowance.h. */
+#define HTTP_QUICK_STEPS 256
+#define HTTP_QUICK_MEMORY MEBIBYTES(1)
+#define HTTP_WORKERS 3
+
+/* For the replies of both listeners that are being built or sent. Large replies leave the last
+ * part to small ones, such as those of health checks. */
+#define HTTP_REPLY_MEBIBYTES 52
+#define HTTP_REPLY_MEMORY MEBIBYTES(HTTP_REPLY_MEBIBYTES)
+#define HTTP_LARGE_REPLY_MEMORY MEBIBYTES(48)
+#define HTTP_REPLY_MEMORY_PER_ACCOUNT MEBIBYTES(32)
+#define HTTP_SMALL_REPLY (MEBIBYTES(1) / 4)
+
 #define HTTP_IDLE_SECONDS 30
-/* For a new connection's first line, and again for the rest of each request. */
+/* For a new connection's first line, and again for the rest of each request. It does not run while
+ * the request is handled. */
 #define HTTP_REQUEST_TIME SECONDS(10)
 /* Time for the client to read a whole reply, other than a stream. */
 #define HTTP_REPLY_TIME MINUTES(5)

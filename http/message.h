@@ -33,6 +33,7 @@ enum http_excess {
 	EXCESS_CONNECTIONS,
 	EXCESS_CONNECTIONS_OF_ADDRESS,
 	EXCESS_STREAMS, /* the handler's first reply was a stream, and has been released */
+	EXCESS_MEMORY,
 };
 
 /* Valid until the handler returns. The strings are URL-decoded, but are untrusted and not
@@ -49,7 +50,8 @@ struct http_request {
 	enum http_role role;
 	const char *user; /* for the log: the account, or "uid 1000"; "" with ROLE_NONE */
 	enum http_excess excess;
-	struct login *login; /* gives access to accounts, sessions and password checks */
+	struct login *login;         /* gives access to accounts, sessions and password checks */
+	struct allowance *allowance; /* see http/allowance.h */
 };
 
 /* The first header of that name, in any letter case, or NULL. */

@@ -17,7 +17,7 @@
 
 /* GnuTLS's default still takes TLS 1.0 and 1.1. */
 #define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
-/* Several threads, so that one large reply does not delay every client. A connection stays on one
+/* Several threads, for the handshakes and for encrypting large replies. A connection stays on one
  * thread, so with only two threads one of two cores is often idle. */
 #define TLS_THREADS 3
 
@@ -38,6 +38,8 @@ struct http_server {
 	struct peer_policy peers;
 	struct sessions *sessions;
 	struct hasher *hasher;
+	struct workers *workers;
+	struct budget *budget;
 	pthread_mutex_t lock; /* held to replace the certificate, or to take a reference */
 	const struct certificate *certificate;
 };
@@ -93,6 +95,8 @@ static int start_listener(struct http_server *server, struct listener *listener,
 	listener->site.handler = server->handler;
 	listener->site.sessions = server->sessions;
 	listener->site.hasher = server->hasher;
+	listener->site.workers = server->workers;
+	listener->site.budget = server->budget;
 	listener->server = server;
 	listener->deadlines = deadlines_start();
 	listener->acceptor = acceptor_new();
@@ -261,6 +265,8 @@ struct http_server *http_server_start(const struct http_settings *settings,
 	pthread_mutex_init(&server->lock, NULL);
 	server->sessions = sessions_new();
 	server->hasher = hasher_start();
+	server->workers = workers_start();
+	server->budget = budget_new();
 	server->handler = handler;
 	if (!start_listeners(server, settings, error))
 		return server;
@@ -287,11 +293,14 @@ void http_server_stop(struct http_server *server)
 		return;
 	if (server->socket_path)
 		unlink(server->socket_path);
-	/* Stop the hasher first: its jobs point into connections. */
+	/* Stop the hasher and the workers first: their jobs point into connections. */
+	workers_stop(server->workers);
 	hasher_stop(server->hasher);
 	stop_listener(&server->tls);
 	stop_listener(&server->local);
 	hasher_free(server->hasher);
+	workers_free(server->workers);
+	budget_free(server->budget);
 	sessions_free(server->sessions);
 	shared_unref(server->certificate);
 	pthread_mutex_destroy(&server->lock);

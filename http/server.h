@@ -18,8 +18,9 @@ struct http_settings {
 	const char *state_dir;
 };
 
-/* handle() runs on several threads at once and must not block. It decides which requests need a
- * login, and writes the refusal for a request that exceeds a limit. */
+/* handle() runs on several threads at once, and must not block or work long unless the request's
+ * allowance lets it. It decides which requests need a login, and writes the refusal for a request
+ * that exceeds a limit. */
 struct http_handler {
 	void (*handle)(void *context, const struct http_request *request, struct http_reply *reply);
 	void *context;

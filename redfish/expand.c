@@ -2,11 +2,22 @@
 
 #include <string.h>
 
+#include "http/limits.h"
+
+#define QUICK_MEMBERS 32
+
 struct walk {
 	const struct target *origin;
 	struct expansion expansion;
-	size_t count; /* of the resources put in so far */
+	size_t count;      /* of the resources put in so far */
+	size_t weight;     /* of those */
+	bool is_discarded; /* the request's allowance has run out */
 };
+
+static bool is_too_large(const struct walk *walk)
+{
+	return walk->count > MAX_EXPANDED || walk->weight > MEBIBYTES(MAX_EXPANDED_MEBIBYTES);
+}
 
 json_t *resource_build(const struct route *route, const struct target *target)
 {
@@ -38,7 +49,10 @@ static json_t *follow(const struct target *origin, const char *uri)
 				 .reader = origin->reader };
 	const struct route *route = route_find(uri, &target);
 
-	return route && (route->build || route->list) ? resource_build(route, &target) : NULL;
+	if (!route || !(route->build || route->list) || !target_may_build(origin, 1) ||
+	    (route->may_block && !target_may_block(origin)))
+		return NULL;
+	return resource_build(route, &target);
 }
 
 json_t *resource_of_member(const struct target *origin, json_t *member)
@@ -66,6 +80,20 @@ bool expansion_parse(const char *text, struct expansion *expansion)
 	return text[0] >= '1' && text[0] <= '0' + MAX_EXPAND_LEVELS && !strcmp(text + 1, ")");
 }
 
+static void replace_link(struct walk *walk, json_t *link, const char *uri)
+{
+	json_t *resource = follow(walk->origin, uri);
+	size_t weight = value_weight(resource);
+
+	walk->weight += weight;
+	/* page_add() has reported the members of a collection. */
+	if (!is_too_large(walk))
+		walk->is_discarded = !target_may_keep(
+			walk->origin, json_object_get(resource, "Members") ? 0 : weight);
+	if (resource)
+		json_object_update_new(link, resource);
+}
+
 static void visit(struct walk *walk, json_t *value, unsigned levels, bool in_links);
 
 static void visit_properties(struct walk *walk, json_t *object, unsigned levels, bool in_links)
@@ -83,14 +111,10 @@ static void visit(struct walk *walk, json_t *value, unsigned levels, bool in_lin
 	const char *uri = link_uri(value);
 	bool wanted = in_links ? walk->expansion.in_links : walk->expansion.elsewhere;
 
-	if (walk->count > MAX_EXPANDED)
+	if (walk->is_discarded || is_too_large(walk))
 		return;
-	if (uri && wanted && levels) {
-		json_t *resource = follow(walk->origin, uri);
-
-		if (resource)
-			json_object_update_new(value, resource);
-	}
+	if (uri && wanted && levels)
+		replace_link(walk, value, uri);
 	for (size_t i = 0; i < json_array_size(value); i++)
 		visit(walk, json_array_get(value, i), levels, in_links);
 
@@ -107,17 +131,22 @@ bool expand_resource(const struct target *origin, json_t *resource, struct expan
 	struct walk walk = { .origin = origin, .expansion = expansion };
 
 	visit_properties(&walk, resource, expansion.levels, false);
-	return walk.count <= MAX_EXPANDED;
+	return !is_too_large(&walk);
 }
 
 bool expand_members(const struct target *origin, json_t *members, struct expansion expansion)
 {
 	struct walk walk = { .origin = origin, .expansion = expansion };
 
+	/* Go to a worker at once, rather than after building what would be discarded. */
+	if (json_array_size(members) > QUICK_MEMBERS && !target_may_block(origin))
+		return true;
 	for (size_t i = 0; i < json_array_size(members); i++) {
-		visit(&walk, json_array_get(members, i), expansion.levels, false);
-		if (walk.count <= MAX_EXPANDED)
-			continue;
+		if (walk.weight < MEBIBYTES(FULL_PAGE_MEBIBYTES)) {
+			visit(&walk, json_array_get(members, i), expansion.levels, false);
+			if (!is_too_large(&walk))
+				continue;
+		}
 		while (json_array_size(members) > i)
 			json_array_remove(members, json_array_size(members) - 1);
 		return i > 0;

@@ -190,9 +190,10 @@ static bool filter_allows_host_of(const void *filter, const struct chip *adapter
 static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
 {
 	static const char id[] = "Base.1.22.InsufficientStorage";
-	json_t *advice = json_sprintf("That expands to more than %d resources. Ask for fewer "
-				      "levels, or expand a collection, which comes in pages.",
-				      MAX_EXPANDED);
+	json_t *advice =
+		json_sprintf("That expands to more than %d resources or %d MiB. Ask for fewer "
+			     "levels, or expand a collection, which comes in pages.",
+			     MAX_EXPANDED, MAX_EXPANDED_MEBIBYTES);
 
 	json_decref(unfinished);
 	reply_json(reply, 507,

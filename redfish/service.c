@@ -112,8 +112,11 @@ static int describe(const struct route *route, const struct target *target,
 {
 	json_t *body = query_read(route, target, reply);
 
-	if (!body)
+	/* If the allowance has run out, the body lacks parts. */
+	if (!body || !target_may_build(target, 0)) {
+		json_decref(body);
 		return -1;
+	}
 
 	/* With "only", the body is not of the route's type. */
 	const char *type = json_string_value(json_object_get(body, "@odata.type"));
@@ -152,7 +155,7 @@ static int check_precondition(const struct route *route, const struct target *ta
 	if (!describe(route, target, &current))
 		result = etag_check_write(target->request, &current, reply);
 	http_reply_release(&current);
-	return result;
+	return target_may_build(target, 0) ? result : -1;
 }
 
 static int change_resource(const struct route *route, const struct target *target,
@@ -190,6 +193,8 @@ static int answer(struct target *target, const struct http_request *request,
 	http_reply_header(reply, "Allow", "%s", allow);
 	if (!is_listed(allow, request->method))
 		return reply_refusal(reply, REFUSE_METHOD, NULL, NULL);
+	if (route->may_block && !target_may_block(target))
+		return -1;
 	if (route->handle && !is_listed("GET, HEAD", request->method))
 		return change_resource(route, target, reply);
 	return read_resource(route, target, reply);

@@ -12,6 +12,7 @@
 #include "cli/ctl/settings.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/clock.h"
 #include "util/text.h"
 #include "util/url.h"
 
@@ -28,6 +29,8 @@ struct client {
 	char problem[CURL_ERROR_SIZE];
 	struct buffer body;
 	bool is_naming_dumps, has_named_dumps;
+	uint64_t timeout;     /* seconds */
+	uint64_t retry_after; /* seconds, from the last reply; 0 if it did not say */
 	/* Called whenever more of a stream's body arrives. Returns false to end the stream. */
 	bool (*drain)(struct client *client);
 	void *context;
@@ -129,6 +132,17 @@ static size_t receive(char *bytes, size_t size UNUSED, size_t count, void *conte
 	return count;
 }
 
+static void take_retry_after(struct client *client, const char *header, size_t length)
+{
+	static const char name[] = "Retry-After:";
+	char *line = xasprintf("%.*s", (int)length, header);
+
+	if (!strncasecmp(line, name, strlen(name)) &&
+	    !text_to_u64(text_trim(line + strlen(name)), 10, &client->retry_after))
+		client->retry_after = 0;
+	free(line);
+}
+
 /* Says once, on standard error, which subnets are read from dumps. Every reply names them. */
 static size_t receive_header(char *bytes, size_t size UNUSED, size_t count, void *context)
 {
@@ -136,6 +150,7 @@ static size_t receive_header(char *bytes, size_t size UNUSED, size_t count, void
 	size_t name = strlen(DUMP_HEADER);
 	char text[256];
 
+	take_retry_after(client, bytes, count);
 	if (count < name + strlen("\r\n")) {
 		client->has_named_dumps |= client->is_naming_dumps && bytes[0] == '\r';
 	} else if (!client->has_named_dumps && !strncasecmp(bytes, DUMP_HEADER, name)) {
@@ -163,9 +178,9 @@ static struct client *client_of(struct call *call)
 		client_free(client);
 		return NULL;
 	}
+	client->timeout = timeout;
 	curl_easy_setopt(client->curl, CURLOPT_PROXY, "");
 	curl_easy_setopt(client->curl, CURLOPT_TCP_KEEPALIVE, 1L);
-	curl_easy_setopt(client->curl, CURLOPT_TIMEOUT, (long)timeout);
 	curl_easy_setopt(client->curl, CURLOPT_CONNECTTIMEOUT, (long)timeout);
 	curl_easy_setopt(client->curl, CURLOPT_ERRORBUFFER, client->problem);
 	curl_easy_setopt(client->curl, CURLOPT_WRITEFUNCTION, receive);
@@ -208,11 +223,38 @@ static void explain_refusal(struct call *call, long status, const json_t *reply)
 		error_format(&call->error,
 			     "%s is for root and members of the group ibmond or ibmond-read",
 			     call->client->where);
+	else if (message[0] && call->client->retry_after)
+		error_format(&call->error, "ibmond is busy. %s", message);
 	else if (message[0])
 		error_format(&call->error, "%s", message);
 	else
 		error_format(&call->error, "%s answers with status %ld, and not as ibmond would",
 			     call->client->where, status);
+}
+
+/* Fills client->body. A busy daemon has not acted on the request, so it is asked again when it
+ * says, as long as that is within the timeout. A stream has no timeout, and is asked for once. */
+static CURLcode perform(struct client *client)
+{
+	msec_t end = clock_now() + SECONDS(client->timeout);
+
+	for (msec_t left = SECONDS(client->timeout);;) {
+		client->retry_after = 0;
+		curl_easy_setopt(client->curl, CURLOPT_TIMEOUT_MS, client->drain ? 0 : (long)left);
+		buffer_open(&client->body);
+
+		CURLcode code = curl_easy_perform(client->curl);
+		long status = reply_status(client);
+
+		if (code || client->drain || (status != 503 && status != 429) ||
+		    !client->retry_after || client->retry_after > client->timeout)
+			return code;
+		left = end - clock_now() - SECONDS(client->retry_after);
+		if (left <= 0)
+			return code;
+		free(buffer_close(&client->body));
+		sleep(client->retry_after);
+	}
 }
 
 /* target is a path, with any query. header may be NULL. */
@@ -239,9 +281,8 @@ static json_t *exchange(struct call *call, const char *target, const char *body,
 		curl_easy_setopt(client->curl, CURLOPT_COPYPOSTFIELDS, body);
 	else
 		curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
-	buffer_open(&client->body);
 
-	CURLcode code = curl_easy_perform(client->curl);
+	CURLcode code = perform(client);
 	char *text = buffer_close(&client->body);
 	long status = reply_status(client);
 	json_t *reply = status == 204 ? json_object() : json_loads(text, 0, NULL);
@@ -387,7 +428,6 @@ int client_follow(struct call *call, const char *last_id, record_fn *take, void 
 	text_format(follower.header, sizeof(follower.header), "Last-Event-ID: %s", last_id);
 	client->drain = drain_messages;
 	client->context = &follower;
-	curl_easy_setopt(client->curl, CURLOPT_TIMEOUT, 0L);
 	for (;; sleep(1)) {
 		json_decref(exchange(call, ROOT "/EventService/SSE", NULL, follower.header));
 		if (follower.ended || reply_status(client) >= 400)

@@ -15,7 +15,7 @@ static bool count_member(struct page *page)
 
 bool page_takes(struct page *page)
 {
-	return page->sieve || count_member(page);
+	return (page->sieve || count_member(page)) && target_may_build(page->target, 0);
 }
 
 bool page_may_take_host_of(const struct page *page, const struct chip *adapter)
@@ -27,8 +27,11 @@ void page_add(struct page *page, json_t *member)
 {
 	const struct sieve *sieve = page->sieve;
 
-	if (member &&
-	    (!sieve || (sieve->passes(sieve->context, page->target, member) && count_member(page))))
+	/* A link is next to no work, unlike an entry that is listed in full. */
+	if (member && target_may_build(page->target, json_object_size(member) > 1) &&
+	    (!sieve ||
+	     (sieve->passes(sieve->context, page->target, member) && count_member(page))) &&
+	    target_may_keep(page->target, value_weight(member)))
 		json_array_append(page->members, member);
 	json_decref(member);
 }

@@ -7,6 +7,9 @@
 #include "redfish/common/alarm_origin.h"
 #include "util/host_name.h"
 
+/* Building this many conditions is about the work of building one resource. */
+#define CONDITIONS_PER_RESOURCE 2
+
 static bool is_about_manager(const struct target *target, const struct alarm *alarm)
 {
 	return !alarm_origin_fabric(target->reader, alarm);
@@ -300,6 +303,8 @@ void put_conditions(json_t *resource, const struct target *target, const struct 
 			compare_urgency);
 	if (concern->limit && found.count > concern->limit)
 		found.count = concern->limit;
+	if (!target_may_build(target, found.count / CONDITIONS_PER_RESOURCE))
+		found.count = 0;
 	for (size_t i = 0; i < found.count; i++)
 		json_array_append_new(conditions, condition_new(target->reader, found.items[i]));
 	free(found.items);

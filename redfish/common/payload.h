@@ -42,6 +42,15 @@ struct target {
 	const struct action *action;
 };
 
+/* These report to the request's allowance (http/allowance.h). After false the reply is discarded,
+ * so the caller builds no more of it. */
+bool target_may_build(const struct target *target, size_t resources);
+bool target_may_keep(const struct target *target, size_t bytes);
+bool target_may_block(const struct target *target);
+
+/* About how much memory a value and its text take. */
+size_t value_weight(json_t *value);
+
 /* The fleet's copy of the target's port: the one whose readings every output serves. */
 const struct port *target_fleet_port(const struct target *target);
 

@@ -7,6 +7,7 @@
 
 #include "redfish/common/payload.h"
 #include "util/alloc.h"
+#include "util/strbuf.h"
 #include "util/text.h"
 
 #define BASE_REGISTRY "Base.1.22."
@@ -77,16 +78,23 @@ void reply_done(struct http_reply *reply)
 	add_common_headers(reply);
 }
 
+static int append_text(const char *piece, size_t length, void *text)
+{
+	strbuf_add(text, piece, length);
+	return 0;
+}
+
+/* json_dumps() would copy the text, which may be many megabytes. */
 void reply_json(struct http_reply *reply, unsigned status, json_t *body)
 {
-	/* 15 digits print a rounded reading exactly; the default of 17 shows its binary error. */
-	char *text = json_dumps(body, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+	struct strbuf text = { 0 };
 
-	if (!text)
+	/* 15 digits print a rounded reading exactly; the default of 17 shows its binary error. */
+	if (json_dump_callback(body, append_text, &text, JSON_INDENT(2) | JSON_REAL_PRECISION(15)))
 		abort(); /* out of memory, as in util/alloc.h */
 	json_decref(body);
-	http_reply_text(reply, status, "application/json", xasprintf("%s\n", text));
-	free(text);
+	strbuf_add(&text, "\n", sizeof("\n"));
+	http_reply_text(reply, status, "application/json", ARRAY_TRIM(text.start, text.length));
 	add_common_headers(reply);
 }
 

@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 #define RETRY_SECONDS "5"
+#define RETRY_SOON_SECONDS "1"
 
 static const struct {
 	const char *what;
@@ -23,6 +24,8 @@ static const struct {
 					    HTTP_MAX_CONNECTIONS_PER_ADDRESS, REFUSE_GREEDY,
 					    RETRY_SECONDS },
 	[EXCESS_STREAMS] = { "open streams", HTTP_MAX_STREAMS, REFUSE_BUSY, RETRY_SECONDS },
+	[EXCESS_MEMORY] = { "MiB of replies in progress, and less for one account",
+			    HTTP_REPLY_MEBIBYTES, REFUSE_BUSY, RETRY_SOON_SECONDS },
 };
 
 int request_check_limits(const struct http_request *request, struct http_reply *reply)

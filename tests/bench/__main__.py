@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import disk, dumps, memory, outage, rules, scale, score, serving, sweeps
+from bench import demand, disk, dumps, memory, outage, rules, scale, score, serving, sweeps
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -27,6 +27,9 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
 
 # These run at three sizes, or at those in BENCH_PORTS.
 OUTAGES: dict[str, outage.Row] = {
+    "alarmed": demand.with_alarms,
+    "greedy": demand.greedy,
+    "gzip": demand.compressed,
     "event": disk.one_event,
     "writes": disk.steady,
     "overrides": rules.overrides,

@@ -8,3 +8,5 @@ $(BUILD)/unit/test_alarms: $(ALARM_TEST_OBJECTS)
 $(BUILD)/unit/test_check_modes: $(BUILD)/obj/cli/check/modes.o $(BUILD)/obj/cli/check/rows.o
 
 $(BUILD)/unit/test_history: $(BUILD)/obj/tests/unit/alarms/rig.o
+
+$(BUILD)/unit/test_http_load: override LDFLAGS += -Wl,--wrap=clock_now,--wrap=wait_until

@@ -5,7 +5,7 @@ const SESSIONS = "redfish/v1/SessionService/Sessions";
 
 export class LoginNeeded extends Error {}
 
-async function request(path, options = {}) {
+async function requestOnce(path, options) {
   const token = sessionStorage.getItem("token");
 
   try {
@@ -19,6 +19,19 @@ async function request(path, options = {}) {
     return { status: response.status, headers: response.headers, text: await response.text() };
   } catch (error) {
     throw new Error("ibmond does not answer.");
+  }
+}
+
+// A busy ibmond says when to ask again.
+async function request(path, options = {}) {
+  const end = Date.now() + PATIENCE_MS;
+
+  for (;;) {
+    const response = await requestOnce(path, options);
+    const pause = 1000 * Number(response.headers.get("Retry-After"));
+
+    if (!pause || Date.now() + pause > end) return response;
+    await new Promise((resume) => setTimeout(resume, pause));
   }
 }
 

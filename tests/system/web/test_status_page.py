@@ -235,3 +235,17 @@ def test_a_compute_node(tmp_path, start_ibmond, open_page):
     assert browser.driver.current_url.endswith(f"#/host/{GUID:016x}/1")
     browser.open("#/0123456789abcdef")
     browser.see("h1", "There is no such device")
+
+
+@pytest.mark.full
+def test_the_page_asks_a_busy_daemon_again(fabric, start_ibmond, open_page):
+    browser = open_page(start_ibmond(fabric))
+    outcome = browser.driver.execute_async_script("""
+        const real = window.fetch;
+        let refusals = 0;
+        window.fetch = (path, options) => (path.includes("search=leaf1") && !refusals++
+          ? Promise.resolve(new Response("", { status: 503, headers: { "Retry-After": "1" } }))
+          : real(path, options));
+        import("./status/api.js").then((api) => api.read("devices", { search: "leaf1" }))
+          .then((list) => [refusals, list.count], String).then(arguments[0]);""")
+    assert outcome == [2, 1]
