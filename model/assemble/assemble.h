@@ -23,6 +23,9 @@ void chip_record_label_ports(const struct chip_record *chip, const struct profil
  * cable_verdict.c. */
 struct hardware *hardware_assemble(struct ledger *ledger, const struct chassis *chassis,
 				   const struct chassis_record *record);
+/* For a chassis that is one chip, and has not changed: a copy that points to the chip in a new
+ * topology. */
+struct hardware *hardware_copy(const struct hardware *old, const struct chip *chip);
 void hardware_index_sensors(struct hardware *hardware); /* and sorts them by that */
 int sensor_compare_indexes(const void *a, const void *b);
 void hardware_judge_redundancy(struct hardware *hardware, const struct chassis *chassis,

@@ -110,7 +110,6 @@ static void copy_chips(struct topology *topology, const struct ledger *ledger)
 		struct chip *chip = &topology->chips[i];
 
 		record->topo = chip;
-		record->hardware_changed = true;
 		chip->identity = record->identity;
 		chip->source = ledger->source;
 		chip->position = record->placement.position;
@@ -330,7 +329,9 @@ static const struct topology *build_topology(struct ledger *ledger)
 
 const struct topology *ledger_topology(struct ledger *ledger)
 {
-	if (!ledger->topology)
+	if (!ledger->topology) {
 		ledger->topology = build_topology(ledger);
+		ledger->topology_is_new = true;
+	}
 	return ledger->topology;
 }

@@ -476,3 +476,31 @@ struct hardware *hardware_assemble(struct ledger *ledger, const struct chassis *
 	add_cables(&assembly);
 	return hardware;
 }
+
+/* The same element of the copy of an array, or NULL. */
+#define IN_COPY(element, array, copy) ((element) ? (copy) + ((element) - (array)) : NULL)
+
+struct hardware *hardware_copy(const struct hardware *old, const struct chip *chip)
+{
+	struct hardware *hardware = shared_new(sizeof(*hardware), release_hardware);
+
+	*hardware = *old;
+	shared_ref(hardware->product);
+	hardware->parts = xcalloc(old->part_count, sizeof(*old->parts));
+	hardware->sensors = xcalloc(old->sensor_count, sizeof(*old->sensors));
+	for (size_t i = 0; i < old->part_count; i++) {
+		struct part *part = &hardware->parts[i];
+
+		*part = old->parts[i];
+		part->power = IN_COPY(part->power, old->sensors, hardware->sensors);
+		part->speed = IN_COPY(part->speed, old->sensors, hardware->sensors);
+	}
+	for (size_t i = 0; i < old->sensor_count; i++) {
+		struct sensor *sensor = &hardware->sensors[i];
+
+		*sensor = old->sensors[i];
+		sensor->part = IN_COPY(sensor->part, old->parts, hardware->parts);
+		sensor->chip = sensor->chip ? chip : NULL;
+	}
+	return hardware;
+}

@@ -56,6 +56,44 @@ static void drop_unlisted_chassis(struct ledger *ledger)
 	free(gone);
 }
 
+/* The chip that is the whole chassis, or NULL. The hardware of such a chassis does not depend on
+ * where any other chip is. */
+static const struct chip *lone_chip(const struct chassis *chassis)
+{
+	if (chassis->kind == CHASSIS_HOST || chassis->kind == CHASSIS_MODULAR)
+		return NULL;
+
+	const struct chip *chip = chassis->modules[0].chips[0];
+
+	return chip->plane || chip->own_chassis || chip->identity.guid != chassis->guid ? NULL
+											: chip;
+}
+
+/* Hardware points into the topology, so a new topology needs new hardware. Most of that is copied,
+ * so that one host's new name or LID does not have every sensor and cable judged again. */
+static void update_chassis(struct ledger *ledger, struct chassis_record *record)
+{
+	bool changed = take_changes(ledger, record->topo) || record->changed || !record->hardware;
+
+	if (!changed && !ledger->topology_is_new)
+		return;
+
+	const struct chip *lone = lone_chip(record->topo);
+	struct hardware *hardware;
+
+	if (!changed && lone && record->is_lone_chip) {
+		hardware = hardware_copy(record->hardware, lone);
+	} else {
+		hardware = hardware_assemble(ledger, record->topo, record);
+		ledger_add_own_hardware(ledger, record, hardware);
+	}
+	shared_unref(record->hardware);
+	record->hardware = hardware;
+	record->is_lone_chip = lone;
+	record->changed = false;
+	remember_bays(ledger, record);
+}
+
 void ledger_update_hardware(struct ledger *ledger)
 {
 	const struct topology *topology = ledger_topology(ledger);
@@ -68,15 +106,8 @@ void ledger_update_hardware(struct ledger *ledger)
 		struct chassis_record *record = ledger_chassis_record(ledger, chassis->guid);
 
 		record->topo = chassis;
-		if (take_changes(ledger, chassis) || record->changed || !record->hardware) {
-			struct hardware *hardware = hardware_assemble(ledger, chassis, record);
-
-			ledger_add_own_hardware(ledger, record, hardware);
-			shared_unref(record->hardware);
-			record->hardware = hardware;
-			record->changed = false;
-			remember_bays(ledger, record);
-		}
+		update_chassis(ledger, record);
 	}
+	ledger->topology_is_new = false;
 	drop_unlisted_chassis(ledger);
 }

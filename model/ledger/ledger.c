@@ -36,6 +36,7 @@ void ledger_configure(struct ledger *ledger, const struct ledger_settings *setti
 		hostlist_index(&ledger->host_groups, settings->host_groups.items[i].match, i);
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		ledger->chips[i]->host_key = 0;
+		ledger->chips[i]->hardware_changed = true;
 		/* Only a sweep queries counter agents. */
 		if (settings->dump_path) {
 			ledger->chips[i]->agent_state = AGENT_ANSWERS;
@@ -142,13 +143,14 @@ void ledger_set_manager(struct ledger *ledger, const struct subnet_manager *mana
 
 static void chip_changed(struct chip_record *chip)
 {
-	chip->unsaved = true;
+	chip->unsaved = chip->hardware_changed = true;
 	ledger_topology_changed(chip->ledger);
 }
 
 static void port_changed(struct port_record *port)
 {
 	port->unsaved = UNSAVED_URGENT;
+	port->chip->hardware_changed = true;
 	ledger_topology_changed(port->chip->ledger);
 }
 

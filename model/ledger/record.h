@@ -118,7 +118,8 @@ struct chassis_record {
 	struct filled_bay *bays;
 	size_t bay_count;
 	bool bays_unsaved;
-	bool reported; /* in this sweep */
+	bool is_lone_chip; /* as of its hardware; see assemble/update_hardware.c */
+	bool reported;     /* in this sweep */
 	bool changed;
 };
 
@@ -149,6 +150,7 @@ struct ledger {
 	struct chip_record **chips; /* by GUID whenever topology is not NULL */
 	size_t chip_count;
 	const struct topology *topology; /* NULL while it needs rebuilding */
+	bool topology_is_new;            /* the chassis's hardware still points into the last one */
 	struct map conditions;           /* struct condition, by alarm id */
 	bool alarms_unsaved;             /* also set when the master or a chassis's bays changed */
 	struct silence_index silences;   /* as of the last commit */

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import demand, disk, dumps, memory, outage, rules, scale, score, serving, sweeps
+from bench import demand, disk, dumps, failures, memory, outage, rules, scale, score, serving, sweeps
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -37,6 +37,10 @@ OUTAGES: dict[str, outage.Row] = {
     "lost-counters": rules.lost_counters,
     "hung-hosts": rules.hung_hosts,
     "check-config": rules.check_config,
+    "reboots": failures.reboots,
+    "reload": failures.reload,
+    "switches-hang": failures.switches_hang,
+    "switches-off": failures.switches_off,  # last, since a row after it would need a new fabric
 }
 
 

@@ -75,7 +75,7 @@ def _run_at(ports: int, rows: Mapping[str, Row], scratch: Path) -> dict[str, flo
                 rig = rig or Rig(FABRICS[ports](), scratch / f"{name}{ports}", cleanup)
                 costs[name] = row(rig)
             # A row that failed may have left the fabric broken.
-            if name not in costs:
+            if name not in costs or (rig and rig.is_spent):
                 cleanup.close()
                 rig = None
     return costs

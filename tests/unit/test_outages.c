@@ -6,18 +6,22 @@
 #include <time.h>
 
 #include "collectors/fabric/fabric.h"
+#include "model/assemble/assemble.h"
 #include "model/commit.h"
-#include "model/ledger/record.h"
+#include "model/model.h"
 #include "tests/unit/pretend_channel.h"
 #include "util/shared.h"
+#include "util/text.h"
 
 #define INTERVAL SECONDS(10)
 #define TIMEOUT 200
-#define UNREPORTED_GRACE 50 /* the engine waits this much longer for a channel that reports none   \
-			     */
+#define UNREPORTED_GRACE                                                                           \
+	50 /* the engine waits this much longer for a channel that reports none                    \
+	    */
 #define SMP_WINDOW 4
 #define GMP_WINDOW 64
 #define HOP_COUNT 7 /* offsets in a directed SMP */
+#define DATA 64
 #define PATH 128
 
 /* The ids of hosts begin at 1, with the local one. Each leaf has its hosts on its first ports. */
@@ -37,6 +41,7 @@ enum state {
 	OFF,
 	HUNG, /* its links stay up, and a switch goes on forwarding */
 	IGNORES_COUNTER_QUERIES,
+	STARTING, /* a host whose link is in Init, with no LID and the factory's description */
 };
 
 static struct site {
@@ -45,10 +50,11 @@ static struct site {
 	unsigned mads_to_outage; /* counts down; then half the switches take outage_state */
 	enum state outage_state;
 	unsigned one_lost_in; /* so many MADs; or 0 */
-	unsigned mads;
+	unsigned mads, assemblies;
 	struct fabric_settings settings;
 	struct ledger *ledger;
 	struct collector *collector;
+	struct model *model;
 } site;
 
 static stop_flag stop;
@@ -105,6 +111,21 @@ static bool lid_is_routed(uint32_t id)
 		site.states[FIRST_SPINE + id % SPINES] != OFF);
 }
 
+static void alter_reply(uint32_t id, const struct mad_query *query, uint8_t *data)
+{
+	bool is_starting = site.states[id] == STARTING;
+
+	if (query->attribute == ATTR_NODE_DESCRIPTION)
+		text_format((char *)data, DESCRIPTION_SIZE - 1,
+			    is_starting ? "MT4123 ConnectX6" : "node%u mlx5_0", id);
+	if (query->attribute != ATTR_PORT_INFO || !query->modifier)
+		return;
+	if (is_starting)
+		mad_set_field(data, 0, IB_PORT_LID_F, 0);
+	if (is_starting || site.states[peer_of(id, query->modifier).id] == STARTING)
+		mad_set_field(data, 0, IB_PORT_STATE_F, PORT_STATE_INIT);
+}
+
 static void meddle(const struct mad_query *query, const uint8_t *request,
 		   struct pretend_answer *answer)
 {
@@ -115,6 +136,7 @@ static void meddle(const struct mad_query *query, const uint8_t *request,
 		for (unsigned hop = 1; hop <= request[HOP_COUNT]; hop++)
 			id = peer_of(id, request[PATH + hop]).id;
 		answer->copies &= site.states[id] != HUNG;
+		alter_reply(id, query, answer->mad + DATA);
 	} else {
 		id = query->address->lid;
 		answer->copies &= site.states[id] == HEALTHY && lid_is_routed(id);
@@ -136,7 +158,10 @@ static msec_t sweep(void)
 	msec_t duration = now - start;
 	msec_t next = duration < INTERVAL * 9 / 10 ? start + INTERVAL : now + INTERVAL / 10;
 
-	shared_unref(ledger_commit(site.ledger, NULL, clock_now()));
+	const struct view *view = ledger_commit(site.ledger, NULL, clock_now());
+
+	model_publish(site.model, view);
+	shared_unref(view);
 	site.collector->work_until(site.collector, clock_now() + next - now);
 	now = now > next ? now : next;
 	return duration;
@@ -153,6 +178,7 @@ static int begin(void **state UNUSED)
 			      .detail_interval = DAYS(1),
 			      .discovery_interval = MINUTES(5) },
 		.ledger = ledger_new(SOURCE_FABRIC, "IB", 1),
+		.model = model_new(clock_now()),
 	};
 	ledger_configure(site.ledger, &(struct ledger_settings){ .interval = INTERVAL });
 	site.collector = fabric_collector_new(&site.settings, site.ledger, &stop);
@@ -164,6 +190,7 @@ static int end(void **state UNUSED)
 {
 	site.collector->destroy(site.collector);
 	ledger_free(site.ledger);
+	model_free(site.model);
 	return 0;
 }
 
@@ -266,6 +293,70 @@ TEST(lost_mads_are_still_retried_in_an_outage)
 	assert_int_equal(take_census().lost, DEVICES / 2);
 }
 
+/* In each round one host in a hundred goes down, another starts, and a third is up again. */
+static void reboot_hosts(unsigned round)
+{
+	static const enum state stages[] = { OFF, STARTING, HEALTHY };
+
+	for (unsigned stage = 0; stage < ARRAY_SIZE(stages) && stage <= round; stage++)
+		for (uint32_t id = 2 + round - stage; id <= HOSTS; id += 100)
+			site.states[id] = stages[stage];
+}
+
+/* The linker puts this in place of hardware_assemble(); see unit.mk. */
+__typeof__(hardware_assemble) __wrap_hardware_assemble, __real_hardware_assemble;
+
+struct hardware *__wrap_hardware_assemble(struct ledger *ledger, const struct chassis *chassis,
+					  const struct chassis_record *record)
+{
+	site.assemblies++;
+	return __real_hardware_assemble(ledger, chassis, record);
+}
+
+static void give_fan(struct chip_record *chip)
+{
+	struct equipment *equipment = equipment_new();
+	struct part *fan = equipment_part(equipment, PART_FAN, 1);
+	struct sensor *speed = equipment_add_sensor(equipment, SENSOR_FAN, "fan 1");
+
+	equipment->stamp = (struct stamp){ clock_now(), DAYS(1) };
+	fan->state = PART_WORKING;
+	speed->part_ref = fan->ref;
+	speed->value = 9000;
+	ledger_chip_equipment(chip, equipment);
+	shared_unref(equipment);
+}
+
+TEST(rebooting_hosts_cost_only_their_own_work)
+{
+	const unsigned rebooting = 3 * (HOSTS / 100 + 1);
+	struct chip_record *leaf = map_get(&site.ledger->chips_by_guid, FIRST_LEAF << 8);
+
+	give_fan(leaf);
+	/* Until the detail counters have been read. */
+	for (int i = 0; i < 9; i++)
+		sweep();
+	site.mads = 0;
+	sweep();
+
+	unsigned steady_mads = site.mads;
+
+	for (unsigned round = 0; round < 4; round++) {
+		reboot_hosts(round);
+		site.mads = site.assemblies = 0;
+		sweep();
+		assert_in_range(site.assemblies, 1, rebooting);
+		assert_in_range(site.mads, 0, steady_mads + 8 * rebooting);
+	}
+
+	const struct hardware *hardware =
+		ledger_chassis_record(site.ledger, FIRST_LEAF << 8)->hardware;
+
+	assert_ptr_equal(hardware->sensors[0].chip, leaf->topo);
+	assert_ptr_equal(hardware->sensors[0].part, hardware->parts);
+	assert_ptr_equal(hardware->parts[0].speed, hardware->sensors);
+}
+
 #define ON_A_FAT_TREE(test) cmocka_unit_test_setup_teardown(test, begin, end)
 
 int main(void)
@@ -278,6 +369,7 @@ int main(void)
 		ON_A_FAT_TREE(every_counter_agent_stops_answering),
 		ON_A_FAT_TREE(hosts_hang_with_their_links_up),
 		ON_A_FAT_TREE(lost_mads_are_still_retried_in_an_outage),
+		ON_A_FAT_TREE(rebooting_hosts_cost_only_their_own_work),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,3 +10,4 @@ $(BUILD)/unit/test_check_modes: $(BUILD)/obj/cli/check/modes.o $(BUILD)/obj/cli/
 $(BUILD)/unit/test_history: $(BUILD)/obj/tests/unit/alarms/rig.o
 
 $(BUILD)/unit/test_http_load: override LDFLAGS += -Wl,--wrap=clock_now,--wrap=wait_until
+$(BUILD)/unit/test_outages: private override LDFLAGS += -Wl,--wrap=hardware_assemble
