@@ -42,6 +42,11 @@ static const char *after(const char *line, const char *prefix)
 	return strncmp(line, prefix, strlen(prefix)) ? NULL : line + strlen(prefix);
 }
 
+static bool is_blank(const char *line)
+{
+	return !line[strspn(line, " \t")];
+}
+
 /* ibdiagnet does not escape quotes. Text ends at the first quote that ends a field, or with
  * to_last_quote at the last such quote of the line. */
 static char *closing_quote(char *text, bool to_last_quote)
@@ -165,7 +170,7 @@ static int read_section(struct reading *reading, const char *name, struct error 
 			break;
 		if (after(line, START) && !line[strspn(line, NAME_CHARACTERS)])
 			return lines_error(lines, error, END "%s is missing", name);
-		if (!row->section || !*line)
+		if (!row->section || is_blank(line))
 			continue;
 		row->refusal.text[0] = '\0';
 		if (has_columns)
@@ -210,7 +215,7 @@ static int read_sections(struct reading *reading, struct error *error)
 		reading->awaits_index |= after(line, INDEX_COMMENT) != NULL;
 		if (*line == '#')
 			reading->format->take_comment(reading->run, line);
-		if (*line == '#' || !line[strspn(line, " \t")])
+		if (*line == '#' || is_blank(line))
 			continue;
 		if (!started || strlen(started) >= sizeof(name) ||
 		    started[strspn(started, NAME_CHARACTERS)])

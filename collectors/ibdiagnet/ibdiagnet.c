@@ -176,7 +176,9 @@ static void take_file(struct watcher *watcher, const char *file)
 			log_info("fabric", "%s: took the run of %s, with %zu nodes", file,
 				 date_text(run.date, date), run.node_count);
 		}
-	} else if (!strcmp(earlier.text, watcher->refusal.text)) {
+	} else if (!strcmp(earlier.text, watcher->refusal.text) ||
+		   (earlier.text[0] && earlier_patience <= clock_now())) {
+		/* Once a refusal has raised the alarm, only a good file ends it. */
 		watcher->patience_ends = earlier_patience;
 	} else if (!*watcher->stop && watcher->patience_ends > clock_now() &&
 		   ledger_dump_time(watcher->ledger)) {

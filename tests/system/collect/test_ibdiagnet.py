@@ -186,6 +186,9 @@ def test_the_last_run_stays_while_a_file_is_unfinished_or_bad(serve):
     site.clocks.skip(301)
     assert "ends without section INDEX_TABLE" in site.wait_event("collector_blocked")["msg"]
     assert site.counter(LEAF, 3, "SymbolErrors") == 3 and site.source("links") == 3
+    site.file.unlink()
+    site.wait_sweeps(1)
+    assert site.event_names() == ["collector_blocked"]
     site.file.write_text(text)
     site.wait_event("collector_running")
     site.wait_counter(LEAF, 3, "SymbolErrors", 4)
@@ -277,6 +280,7 @@ def test_forms_of_the_same_run(tmp_path):
     forms = {
         f"zipped/{FILE}.gz": text,
         "windows": "\ufeff" + text.replace("\n", "\r\n"),
+        "spaced": text.replace("END_PORTS", "  \nEND_PORTS"),
         "unterminated": text.rstrip(),
         "spelling": text.replace("NodeGUID", " NodeGuid").replace("PortNum,", "PortNumber,"),
         "zone": text.replace("15:06:40 UTC +0000", "17:06:40 CEST +0200"),
