@@ -401,6 +401,10 @@ static void check_dump(struct doctor *doctor, const json_t *fabric)
 	else
 		report(doctor, "fabric", FINE, "%s is read from %s, whose run is of %s",
 		       text_at(fabric, "Id"), text_at(dump, "Path"), text_at(dump, "Time"));
+	if (!value_at(dump, "Time") && patterns_match("/tmp/* /var/tmp/*", text_at(dump, "Path")))
+		report(doctor, "dump", DOUBTFUL,
+		       "The systemd unit has a /tmp and a /var/tmp of its own. Let ibdiagnet write "
+		       "elsewhere, with -o");
 	if (!value_at(dump, "MaxAgeSeconds"))
 		report(doctor, "max_age", DOUBTFUL,
 		       "%s has no age limit, so its last dump is served as current even if "

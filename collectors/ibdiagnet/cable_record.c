@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 #define USUAL_LANES 0x0f
+#define NO_LIGHT "0.000 mW"
 #define BIAS_LIMIT_STEP 0.002F /* milliamperes */
 
 /* The number that text begins with, if unit follows it and ends the text. Otherwise NAN. */
@@ -57,17 +58,15 @@ static float light_limit(const char *text)
 	return milliwatts_of(number_in(text, ""));
 }
 
-/* "1.585 mW, 2.000 dBm". The first is "-999.999" for 0 dBm, and "inf" below that. */
+/* "1.585 mW, 2.000 dBm". The first is "-999.999" for 0 dBm and "inf" below that, and where it is
+ * right its rounding could put it past a limit. So it counts only if it says that there is none. */
 static float light(const char *text)
 {
 	const char *comma = strstr(text, " mW, ");
-	float milliwatts = strtof(text, NULL);
 
-	if (!comma)
-		return NAN;
-	return milliwatts >= 0 && milliwatts <= 1000
-		       ? milliwatts
-		       : milliwatts_of(number_in(comma + strlen(" mW, "), "dBm"));
+	if (!strncmp(text, NO_LIGHT, strlen(NO_LIGHT)))
+		return 0;
+	return comma ? milliwatts_of(number_in(comma + strlen(" mW, "), "dBm")) : NAN;
 }
 
 /* In a key, '#' stands for a lane, and '*' for "High" or "Low". */

@@ -59,6 +59,8 @@ void ledger_end_dump(struct ledger *ledger, bool lists_managers)
 	for (size_t i = 0; i < ledger->chip_count; i++) {
 		struct chip_record *chip = ledger->chips[i];
 
+		/* Cables that stay from an earlier run lose their verdicts. */
+		chip->hardware_changed = true;
 		if (chip->status.seen_at == at && chip->equipment &&
 		    chip->equipment->stamp.at != at)
 			ledger_chip_equipment(chip, NULL);

@@ -571,6 +571,16 @@ float reader_sensor_value(const struct reader *reader, const struct chassis *cha
 	return chassis_is_fresh(reader, chassis, sensor->stamp) ? sensor->value : NAN;
 }
 
+/* A dump gives most readings without the device's limits, and so cannot say that they are OK. */
+static bool lacks_limits(const struct sensor *sensor)
+{
+	bool has_limit = false;
+
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+		has_limit |= !isnan(sensor->limits[limit]);
+	return !sensor->stamp.period && !has_limit;
+}
+
 enum health reader_sensor_health(const struct reader *reader, const struct chassis *chassis,
 				 const struct sensor *sensor)
 {
@@ -579,7 +589,8 @@ enum health reader_sensor_health(const struct reader *reader, const struct chass
 	if (sensor_shows_part_health(sensor))
 		return sensor->part->health;
 	/* No rule judges the other sensors of a dead or absent part, so none of them is OK. */
-	return unless_blind(sensor->health, !sensor_is_told_by_part(sensor));
+	return unless_blind(sensor->health,
+			    !sensor_is_told_by_part(sensor) && !lacks_limits(sensor));
 }
 
 enum redundancy_state reader_redundancy(const struct reader *reader, const struct chassis *chassis,

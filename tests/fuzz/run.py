@@ -13,7 +13,8 @@ from pathlib import Path
 from seeds import FINDINGS, SEEDS
 
 # Of a brief run: a few seconds' worth.
-RUNS = {"fabric": 600, "sysfs": 600, "descriptions": 1500, "management": 1500, "config": 2000,
+RUNS = {"cables": 4000,
+        "fabric": 600, "sysfs": 600, "descriptions": 1500, "management": 1500, "config": 2000,
         "redfish_body": 2500, "redfish_query": 4000, "eeprom": 4000, "lists": 10000,
         "words": 30000, "registers": 30000, "ibdiagnet": 3000}
 PATIENCE = 600

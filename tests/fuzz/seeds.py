@@ -188,6 +188,18 @@ SEEDS = {
               "T1/MGMT/INLET", "U1failed", "V1#30", "W1CHASSIS", "W0PS2", "X1IS5030", "Z1N/A",
               "\\2not present"),
     ],
+    "cables": [
+        "# Running timestamp : 2025-03-15 06:54:44 UTC +0000\n---\n"
+        "Port=2 Lid=0x0018 GUID=0x0002c90300000100 Port Name=leaf/U1/P1/1/2\nSource: PHY_DD\n"
+        "Identifier: OSFP (0x08)\nVendor: Lab\nOUI: 0x2c9\nPN: P\nSN: S\nRev: A1\nLength: 3 m\n"
+        f"Type: {kind}\nSupportedSpeed: SDR/NDR\nTemperature: 58C\nPowerClass: 8\n"
+        "RX1 Power: inf mW, 65496.000 dBm\nTX2 Power: 1.585 mW, 2.000 dBm\nTX1 Bias: 7.242 mA\n"
+        "Supply Voltage Reporting: 3303400uV\nAlarmTemperatureHighThresh: 80C\n"
+        "WarnTemperatureLowThresh: -5C\nRXPowerHighThresh: 4\nRXPowerLowThresh: 65530\n"
+        "TXBiasHighThresh: 6500\nDateCode: 24-01-18\n\n"
+        "Port=1 Lid=0x0019 GUID=0x0002c90300000201 Port Name=cn01/U1/P1\nSN: T\n# File closed at\n"
+        for kind in ("850 nm VCSEL", "Copper cable- unequalized")
+    ],
     "sysfs": [
         "",
         "\0" + "".join(" " + QSFP[row:row + 16].hex(" ") + "\n" for row in range(0, 256, 16)),

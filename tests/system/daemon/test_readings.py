@@ -14,6 +14,7 @@ from lab.clocks import Clocks
 from lab.daemon import Ibmond
 from lab.eeprom import sff8636
 from lab.fleet import OBJECTS, guid_index
+from lab.formats.cables import full_dump
 from lab.sysfs import add_adapter, pcie_files, write
 from lab.topology import SWITCH_IB_2, Topology
 from lab.wait import until
@@ -33,13 +34,11 @@ NOT_COMPARABLE_WITH_ONCE = re.compile(r"sweep|mads_sent|last_|_read$|sent\.|rece
 # Released keys of `ibmonctl show` that differ from the reading's name.
 SHOW_KEYS = {("port", "bit_error_rates.Effective"): "bit_error_rate",
              ("cable", "serial"): "cable_serial_number", ("chassis", "serial"): "serial_number"}
-# These need a crash, a link that changes, a blocked source, a firmware fault, a director or
-# a dump.
+ONLY_IN_DUMPS = {("source", "dump.path"), ("source", "dump.time"), ("source", "dump.cables_time"),
+                 ("source", "dump.max_age_milliseconds"), ("port", "fec"), ("port", "own_label")}
+# The others need a crash, a link that changes, a blocked source, a firmware fault or a director.
 NEVER_KNOWN_HERE = {("port", "discontinuity"), ("port", "changed"), ("source", "problem"),
-                    ("cable", "firmware_verdict"), ("chassis", "mixed_generations"),
-                    ("source", "dump.path"), ("source", "dump.time"),
-                    ("source", "dump.cables_time"), ("source", "dump.max_age_milliseconds"),
-                    ("port", "fec"), ("port", "own_label")}
+                    ("cable", "firmware_verdict"), ("chassis", "mixed_generations"), *ONLY_IN_DUMPS}
 
 
 @dataclass
@@ -288,3 +287,23 @@ def test_every_reading_is_equal_in_all_outputs(start_fabric, make_ibmond, new_di
                        ("port", "bit_error_rates.Raw"), ("cable", "celsius")):
         assert stale[kind, "edge port 1", name] is None, name
     assert stale["chassis", "edge", "watts"] is None and stale["source", "IB", "links"] is None
+
+
+def test_every_reading_of_a_dump_is_equal_in_all_outputs(make_ibmond, tmp_path):
+    daemon = make_ibmond(None, {"fabric": {**full_dump(tmp_path), "interval": "1h"},
+                                "host": STILL})
+    add_adapter(daemon.scratch / "sys")
+    daemon.configure({"redfish": {"socket": daemon.scratch / "socket"}})
+    began = time.monotonic()
+    daemon.start()
+    table, subjects = read_table(daemon), list(subjects_of(daemon.once()))
+    outputs = Outputs(daemon, subjects, time.time())
+    known = set()
+    for subject in subjects:
+        for row in table[subject.kind]:
+            values = outputs.values(row, subject, with_once=True)
+            assert agree(row, values, time.monotonic() - began + 1) or not values, (
+                subject.title, row["name"], values)
+            if any(value is not None for value in values.values()):
+                known.add((subject.kind, row["name"]))
+    assert ONLY_IN_DUMPS <= known

@@ -16,17 +16,19 @@ from lab import paths
 from lab.clients import netsnmp_env
 from lab.demo import IF_HC_IN_OCTETS, IF_OPER_STATUS, PORT
 from lab.demo_site import Site
+from lab.formats.db_csv import DbCsv
 from lab.process import run
+from lab.topology import small_fabric
 from lab.wait import until
 
 
 class RunningDemo:
-    def __init__(self, scratch: Path, temporary: Path) -> None:
+    def __init__(self, scratch: Path, temporary: Path, *arguments: str) -> None:
         self.temporary = temporary
         self._scratch = scratch
         with (scratch / "output").open("wb") as output:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "lab.demo"], bufsize=0,
+                [sys.executable, "-m", "lab.demo", *arguments], bufsize=0,
                 stdin=subprocess.PIPE, stdout=output, stderr=output,
                 env={**os.environ, "PYTHONPATH": str(paths.ROOT / "tests"),
                      "TMPDIR": str(self.temporary)})
@@ -133,3 +135,32 @@ def test_it_leaves_nothing_behind(demo: RunningDemo, how: signal.Signals) -> Non
     assert demo.process.wait(60) == 0, demo.output()
     assert [pid for pid in children if Path(f"/proc/{pid}").exists()] == []
     assert list(demo.temporary.iterdir()) == []
+
+
+def test_a_dump_is_served_and_its_lines_work(tmp_path: Path, temporary: Path) -> None:
+    topology = small_fabric()
+    dump = DbCsv(topology, 1_750_000_000)
+    dump.row("PM_INFO", topology["leaf1"], 1)["SymbolErrorCounter"] = 30
+    folder = dump.write(tmp_path / "a #1 folder" / "ibdiagnet2.db_csv").parent
+    demo = RunningDemo(tmp_path, temporary, str(folder))
+    with demo.process:
+        try:
+            demo.wait_ready()
+            assert "port 1: SymbolErrors 30\n" in demo.output() and "SIMULATED" not in demo.output()
+            assert "The status page is at https://127.0.0.1:" in demo.output()
+            for command in demo.commands():
+                answer = demo.paste(command)
+                assert answer and not re.search(r'No Such|"error"', answer), command
+            assert "\nibmond_source_dump_age_seconds{" in demo.ask("^ibmond_source_")
+            lines = re.findall(r"^\S+/ibmonctl .*", demo.output(), re.MULTILINE)
+            assert len(lines) == 4 and all(run(["sh", "-c", line]).stdout for line in lines)
+        finally:
+            demo.process.terminate()
+    assert demo.process.returncode == 0 and list(temporary.iterdir()) == []
+
+
+def test_a_folder_without_a_dump_is_named(tmp_path: Path, temporary: Path) -> None:
+    demo = RunningDemo(tmp_path, temporary, str(tmp_path))
+    with demo.process:
+        assert demo.process.wait(60) == 1
+    assert re.fullmatch(rf"demo: .*{tmp_path}/ibdiagnet2.db_csv: No such file.*\n", demo.output())

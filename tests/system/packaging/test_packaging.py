@@ -61,7 +61,8 @@ def test_everything_for_other_systems_is_installed(prefix):
                      if installed.get(path.read_bytes()) != os.access(path, os.X_OK)] == []
 
 
-@pytest.mark.parametrize("sample", ["ibmond.conf", "fabric-host.conf", "compute-node.conf"])
+@pytest.mark.parametrize("sample", ["ibmond.conf", "fabric-host.conf", "compute-node.conf",
+                                    "ibdiagnet.conf"])
 @pytest.mark.parametrize("uncommented", [False, True])
 def test_sample_is_valid(sample, uncommented, make_ibmond):
     ibmond = make_ibmond()

@@ -8,6 +8,7 @@ import pytest
 from lab import paths, wait
 from lab.eeprom import sff8636
 from lab.process import run
+from lab.formats.cables import full_dump
 from lab.sysfs import pcie_files, write
 
 OURS = paths.ROOT / "mibs"
@@ -163,7 +164,7 @@ def add_adapter(sysfs):
         write(sysfs / "class/infiniband/mlx5_0" / folder, pcie_files())
 
 
-def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond):
+def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond, tmp_path):
     mibs = Mibs([OURS, theirs])
     promised = mibs.objects("IBMOND-MIB", "IB-IF-MIB")
     objects = promised | mibs.objects("SNMPv2-MIB", "IF-MIB", "SNMP-FRAMEWORK-MIB",
@@ -182,7 +183,8 @@ def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond):
     for supply in (1, 2):
         hardware.set_supply(supply, watts=100)
     daemon = make_ibmond(fabric, {"fabric": {"health_interval": "200ms",
-                                             "cable_interval": "200ms"}})
+                                             "cable_interval": "200ms"},
+                                  "fabric:dump": full_dump(tmp_path)})
     add_adapter(daemon.scratch / "sys")
     daemon.start()
     daemon.wait_sweep()

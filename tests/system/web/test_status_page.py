@@ -9,6 +9,7 @@ import pytest
 from lab import paths, systems
 from lab.daemon import PASSWORD
 from lab.eeprom import sff8636
+from lab.formats.cables import full_dump
 from lab.sysfs import GUID, add_adapter
 from lab.topology import Topology, fat_tree
 from lab.wait import until
@@ -249,3 +250,11 @@ def test_the_page_asks_a_busy_daemon_again(fabric, start_ibmond, open_page):
         import("./status/api.js").then((api) => api.read("devices", { search: "leaf1" }))
           .then((list) => [refusals, list.count], String).then(arguments[0]);""")
     assert outcome == [2, 1]
+
+
+@pytest.mark.full
+def test_every_view_says_that_it_shows_a_dump(start_ibmond, open_page, tmp_path):
+    browser = open_page(start_ibmond(None, {"host": None, "fabric": full_dump(tmp_path)}))
+    browser.see("#dumps", "Not live: fabric IB is from ibdiagnet's dump of 20", "with cables of 20")
+    open_device(browser, "dumped mlx5_0")
+    browser.see("#dumps", "Not live")
