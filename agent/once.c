@@ -165,7 +165,7 @@ static json_t *view_json(const struct snapshot *snapshot, const struct view *vie
 		PUT("subnet_manager", json_null());
 	PUT("alarms", alarms_json(view));
 	if (view->kind == SOURCE_FABRIC)
-		PUT("findings", findings_json(&reader, view));
+		PUT("findings", findings_json(&reader, view, MOST_FINDINGS_LISTED));
 	for (size_t i = 0; i < view->topology->chip_count; i++)
 		json_array_append_new(devices, chip_json(&reader, &view->topology->chips[i]));
 	for (size_t i = 0; i < view->topology->chassis_count; i++)

@@ -207,7 +207,8 @@ static int run_dump(const struct call *call)
 	for (size_t i = 0; i < snapshot->fabric_count; i++) {
 		const struct chip *chip = topology_chip(snapshot->fabrics[i]->topology, guid);
 
-		if (chip && reader_reachability(call->reader, chip) == REACH_REACHABLE)
+		if (chip && !view_is_dump(snapshot->fabrics[i]) &&
+		    reader_reachability(call->reader, chip) == REACH_REACHABLE)
 			reached_by = snapshot->fabrics[i];
 	}
 

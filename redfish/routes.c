@@ -68,7 +68,7 @@ static const struct route routes[] = {
 	{ "/redfish/v1/Fabrics/{fabric}",
 	  "Fabric.v1_4_0", .build = build_fabric, .concerns = &concerns_fabric },
 	{ "/redfish/v1/Fabrics/{fabric}/Oem/Ibmond/Findings.json",
-	  NULL, .build = build_findings },
+	  NULL, .build = build_findings, .may_block = true },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches",
 	  "SwitchCollection", .list = list_switches },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}",

@@ -20,9 +20,8 @@ static const struct document {
 	const char *path;
 	json_t *(*build)(const struct reader *, const struct http_request *);
 } documents[] = {
-	{ "/status/summary", status_summary },
-	{ "/status/devices", status_devices },
-	{ "/status/device", status_device },
+	{ "/status/summary", status_summary }, { "/status/devices", status_devices },
+	{ "/status/device", status_device },   { "/status/findings", status_findings },
 	{ "/status/port", status_port },
 };
 

@@ -11,6 +11,9 @@
 /* Health, sources, counts and the worst alarms. */
 json_t *status_summary(const struct reader *reader, const struct http_request *request);
 
+/* The worst findings of each subnet that is read from dumps. */
+json_t *status_findings(const struct reader *reader, const struct http_request *request);
+
 /* ?search=TEXT&kind=switches|adapters&page=N: one page of the matches, worst first. */
 json_t *status_devices(const struct reader *reader, const struct http_request *request);
 

@@ -4,12 +4,14 @@
 
 #include "model/snapshot/chassis_summary.h"
 #include "model/snapshot/dump_text.h"
+#include "model/snapshot/findings.h"
 #include "util/alloc.h"
 #include "util/text.h"
 #include "util/version.h"
 #include "web/status_parts.h"
 
 #define DEVICES_PER_PAGE 50
+#define FINDINGS_PER_CHECK 10
 
 struct port_counts {
 	size_t by_condition[PORT_CONDITION_COUNT];
@@ -45,13 +47,19 @@ static bool is_shown(const struct chassis *chassis)
 	return chassis->kind != CHASSIS_HOST || chassis->module_count;
 }
 
+static bool is_counted(const struct chassis *chassis)
+{
+	return is_shown(chassis) && (chassis->kind != CHASSIS_CARD ||
+				     !chassis->modules[0].chips[0]->is_aggregation_node);
+}
+
 static void describe_device_counts(json_t *object, const struct reader *reader, bool of_switches)
 {
 	const struct fleet *fleet = reader->snapshot->fleet;
 	size_t counts[REACH_COUNT] = { 0 };
 
 	for (size_t i = 0; i < fleet->chassis_count; i++)
-		if (is_shown(fleet->chassis[i]) && is_switch(fleet->chassis[i]) == of_switches)
+		if (is_counted(fleet->chassis[i]) && is_switch(fleet->chassis[i]) == of_switches)
 			counts[reader_chassis_reachability(reader, fleet->chassis[i])]++;
 	for (enum reachability reachability = 0; reachability < REACH_COUNT; reachability++)
 		set_count(object, reachability_names[reachability], counts[reachability]);
@@ -91,6 +99,18 @@ json_t *status_summary(const struct reader *reader, const struct http_request *r
 	describe_port_counts(summary, &counts);
 	describe_alarms(summary, reader, NULL);
 	return summary;
+}
+
+json_t *status_findings(const struct reader *reader, const struct http_request *request UNUSED)
+{
+	const struct snapshot *snapshot = reader->snapshot;
+	json_t *summaries = json_array();
+
+	for (size_t i = 0; i < snapshot->fabric_count; i++)
+		if (view_is_dump(snapshot->fabrics[i]))
+			json_array_append_new(summaries, findings_json(reader, snapshot->fabrics[i],
+								       FINDINGS_PER_CHECK));
+	return summaries;
 }
 
 struct search {

@@ -309,6 +309,15 @@ static void apply_profile(struct sensor *sensor, const struct profile *profile)
 	}
 }
 
+/* A dump lacks a chip's own limits. The switches that have a profile warn at this temperature. */
+static bool is_too_hot_for_any_chip(const struct sensor *sensor, float slack)
+{
+	const float usual_warning = 100;
+
+	return !sensor->stamp.period && sensor->role == ROLE_CHIP &&
+	       isnan(sensor->limits[LIMIT_HIGH_WARNING]) && sensor->value > usual_warning - slack;
+}
+
 static void judge_sensor(const struct assembly *assembly, struct sensor *sensor)
 {
 	const struct hardware *before = assembly->before;
@@ -322,7 +331,8 @@ static void judge_sensor(const struct assembly *assembly, struct sensor *sensor)
 
 	apply_profile(sensor, &assembly->profile);
 	sensor->health = sensor_limits_health(sensor->value, sensor->limits, was, margin);
-	if (sensor->in_alarm || (was >= HEALTH_WARNING && sensor->value > sensor->recovery))
+	if (sensor->in_alarm || (was >= HEALTH_WARNING && sensor->value > sensor->recovery) ||
+	    is_too_hot_for_any_chip(sensor, was >= HEALTH_WARNING ? margin : 0))
 		sensor->health = health_worse(sensor->health, HEALTH_WARNING);
 }
 

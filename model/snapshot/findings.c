@@ -5,9 +5,6 @@
 #include "util/alloc.h"
 #include "util/json.h"
 
-/* Of each check, so that the document's size does not grow with the fabric. */
-#define MOST_LISTED 1000
-
 /* A finding without its text. */
 struct rank {
 	size_t subject;
@@ -39,7 +36,8 @@ static int worst_first(const void *left, const void *right)
 
 static json_t *place_json(const struct chip *chip, const struct port *port)
 {
-	return json_pack("{ss ss so}", "name", chip->name, "guid", chip->id, "port",
+	return json_pack("{ss ss so so}", "name", chip->name, "guid", chip->id, "chassis_guid",
+			 json_sprintf(GUID_FORMAT, chip->module->chassis->guid), "port",
 			 port ? json_integer(port->number) : json_null());
 }
 
@@ -58,7 +56,7 @@ static json_t *finding_json(const struct finding *finding)
 }
 
 static json_t *check_json(const struct finding_check *check, const struct census *census,
-			  const struct topology *topology)
+			  const struct topology *topology, size_t limit)
 {
 	size_t subjects = check->is_of_chips ? topology->chip_count : topology->port_count;
 	size_t examined = 0, count = 0;
@@ -75,7 +73,7 @@ static json_t *check_json(const struct finding_check *check, const struct census
 				(struct rank){ i, finding.severity, finding.weight };
 	}
 	array_sort(ranks, count, sizeof(*ranks), worst_first);
-	for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
+	for (size_t i = 0; i < count && i < limit; i++) {
 		examine(check, census, topology, ranks[i].subject, &finding);
 		json_array_append_new(listed, finding_json(&finding));
 	}
@@ -85,7 +83,7 @@ static json_t *check_json(const struct finding_check *check, const struct census
 			 examined ? json_count(count) : json_null(), "worst", listed);
 }
 
-json_t *findings_json(const struct reader *reader, const struct view *view)
+json_t *findings_json(const struct reader *reader, const struct view *view, size_t limit)
 {
 	json_t *checks = json_array();
 	struct census census;
@@ -93,7 +91,7 @@ json_t *findings_json(const struct reader *reader, const struct view *view)
 
 	census_take(&census, reader, view);
 	for (const struct finding_check *check = finding_checks; check->name; check++)
-		json_array_append_new(checks, check_json(check, &census, view->topology));
+		json_array_append_new(checks, check_json(check, &census, view->topology, limit));
 	census_free(&census);
 	return json_pack("{ss so so so}", "fabric", view->name, "origin",
 			 json_text(dump_describe(&view->dump, origin)), "alarm_count",

@@ -8,7 +8,10 @@
 
 #include "model/snapshot/reader.h"
 
-/* The document that --once and Redfish serve, and util/findings_text.h prints. A new reference. */
-json_t *findings_json(const struct reader *reader, const struct view *view);
+/* The limit in --once and Redfish, so that the document's size does not grow with the fabric. */
+#define MOST_FINDINGS_LISTED 1000
+
+/* Lists at most limit findings of each check, and counts them all. A new reference. */
+json_t *findings_json(const struct reader *reader, const struct view *view, size_t limit);
 
 #endif

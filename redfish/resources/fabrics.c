@@ -59,5 +59,5 @@ json_t *build_fabric(const struct target *target)
 
 json_t *build_findings(const struct target *target)
 {
-	return findings_json(target->reader, target->view);
+	return findings_json(target->reader, target->view, MOST_FINDINGS_LISTED);
 }

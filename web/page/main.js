@@ -4,13 +4,14 @@ import { hasSession, logIn, LoginNeeded, logOut, read } from "./api.js";
 import { showDevice } from "./device.js";
 import { byId, render } from "./dom.js";
 import { steer } from "./faceplate.js";
+import { readFindings } from "./findings.js";
 import { badge, duration, isKnown } from "./format.js";
 import { showOverview } from "./overview.js";
 
 const REFRESH_MS = 2000;
 const VIEWS = ["login", "overview", "device"];
 const FILLED = ["health", "sources", "tiles", "alarms", "devices", "identity", "device-alarms",
-  "dumps", "faceplate", "hardware", "port"];
+  "dumps", "findings", "faceplate", "hardware", "port"];
 
 let round = 0; // only the newest refresh may draw
 let timer;
@@ -83,11 +84,15 @@ function showLoss(reason) {
 }
 
 // Returns the function that draws what was read.
-async function readView(place) {
+async function readView(place, summary) {
   if (!place.device) {
     const list = await read("devices",
       { search: byId("search").value.trim(), kind: byId("kind").value, page });
-    return (summary) => showOverview(summary, list);
+    const showFindings = await readFindings(summary.sources);
+    return () => {
+      showOverview(summary, list);
+      showFindings();
+    };
   }
   const [device, port] = await Promise.all([
     read("device", { id: place.device }),
@@ -115,11 +120,11 @@ async function refresh() {
     // First and alone, so that an ended session is refused and logged only once.
     const summary = await read("summary");
     if (!summary) throw new Error("The status page has been turned off.");
-    const draw = await readView(place);
+    const draw = await readView(place, summary);
     if (mine !== round) return;
     document.body.classList.remove("lost");
     showSummary(summary);
-    draw(summary);
+    draw();
     enter(place);
     updatedAt = new Date();
   } catch (error) {

@@ -32,6 +32,7 @@ def full_dump(folder: Path) -> dict[str, object]:
     edge = topology.switch("dumped", 2)
     topology.link(edge, 1, topology.host("dumped mlx5_0"), 1)
     dump = DbCsv(topology, time.time() - 7200)
+    dump.row("PM_INFO", edge, 1)["SymbolErrorCounter"] = 30
     dump.add("FEC_MODE", edge, 1, FECActv=4)
     dump.add("PORT_HIERARCHY_INFO", edge, 1, Label='"1/1/1"')
     replace(folder / "ibdiagnet2.cables", cables_text(dump.date - 7200, {(edge, 1): {}}).encode())

@@ -25,6 +25,7 @@ def serve(make_ibmond, tmp_path):
         dump = DbCsv(TOPOLOGY, date)
         dump.row("PM_INFO", LEAF, 1)["SymbolErrorCounter"] = 65535
         dump.add("TEMP_SENSING", LEAF, CurrentTemperature=120)
+        dump.add("TEMP_SENSING", TOPOLOGY["leaf2"], CurrentTemperature=60)
         dump.write(tmp_path / "ibdiagnet2.db_csv")
         return ctl.start(make_ibmond, None, {
             "host": None, "fabric": {"enabled": True, "ibdiagnet": tmp_path, **keys}})
@@ -62,8 +63,13 @@ def test_each_output_names_the_dump(serve, tmp_path):
 
 def test_a_temperature_without_limits_is_not_called_healthy(serve):
     run = serve()
-    assert run.pick("reading health", "sensors", "leaf1") == [(120, None)]
+    assert run.pick("reading health", "sensors", "leaf1", "leaf2") == [
+        (120, "Warning"), (60, None)]
     assert ("hot_chips", "Warning", "leaf1") in run.pick("check severity device", "findings")
+
+
+def test_raw_replies_are_refused_at_once(serve):
+    assert "no sweep reaches this device" in serve()("dump", "leaf1", status=1).stderr
 
 
 def test_doctor_asks_for_an_age_limit_and_no_adapter(serve):

@@ -256,5 +256,9 @@ def test_the_page_asks_a_busy_daemon_again(fabric, start_ibmond, open_page):
 def test_every_view_says_that_it_shows_a_dump(start_ibmond, open_page, tmp_path):
     browser = open_page(start_ibmond(None, {"host": None, "fabric": full_dump(tmp_path)}))
     browser.see("#dumps", "Not live: fabric IB is from ibdiagnet's dump of 20", "with cables of 20")
-    open_device(browser, "dumped mlx5_0")
+    browser.see("#findings", "Ports with signal errors: 1", "Unknown: hot chips, mixed firmware")
+    browser.element("#findings summary").click()
+    browser.see("#findings li", "dumped port 1: SymbolErrors 30")
+    browser.element("#findings li a").click()
+    browser.see("#port", "Port 1")
     browser.see("#dumps", "Not live")
