@@ -5,7 +5,7 @@
 #ifndef IBMOND_HISTORY_FILE_H
 #define IBMOND_HISTORY_FILE_H
 
-#include "util/database.h"
+#include "util/files/database.h"
 #include "util/map.h"
 
 extern const struct database_format history_format;

@@ -2,7 +2,7 @@
 
 #include <gnutls/x509.h>
 
-#include "util/file.h"
+#include "util/files/file.h"
 #include "util/shared.h"
 
 static void release_certificate(void *block)

@@ -9,7 +9,7 @@
 
 #include "util/shared.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 #define MAX_ACCOUNTS 1024
 #define DIGEST_SIZE 32

@@ -11,10 +11,10 @@
 
 #include "mibs/tables/service.h"
 #include "util/alloc.h"
-#include "util/file.h"
+#include "util/files/file.h"
 #include "util/log.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 /* net-snmp's enterprise number, then "octets, administratively assigned" (RFC 3411). */
 static const uint8_t id_prefix[] = { 0x80, 0x00, 0x1f, 0x88, 0x05 };

@@ -16,7 +16,7 @@
 #include "redfish/protocol/request.h"
 #include "redfish/routes.h"
 #include "util/alloc.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 #define SCHEMA_HOME "http://redfish.dmtf.org/schemas/v1/"
 

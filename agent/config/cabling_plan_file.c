@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 #define MOST_LANES 12
 

@@ -6,7 +6,7 @@
 #include "agent/config/cabling_plan_file.h"
 #include "model/objects/counter.h"
 #include "util/alloc.h"
-#include "util/file.h"
+#include "util/files/file.h"
 #include "util/hostlist.h"
 #include "util/patterns.h"
 #include "util/text.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "agent/config/checks.h"
-#include "util/ini.h"
+#include "util/files/ini.h"
 #include "util/shared.h"
 #include "util/text.h"
 

@@ -8,7 +8,7 @@
 #include "history/history.h"
 #include "util/alloc.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 /* clang-format off */
 static const struct choice flags[] = {

@@ -5,7 +5,7 @@
 #include "util/alloc.h"
 #include "util/log.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 /* Returns what is wrong with the line, or NULL. */
 static const char *read_entry(char *line, struct map *names, bool *is_garbled)

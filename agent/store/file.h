@@ -4,7 +4,7 @@
 #define IBMOND_AGENT_STORE_FILE_H
 
 #include "agent/store/batch.h"
-#include "util/database.h"
+#include "util/files/database.h"
 
 /* Creates the folder and the file if need be, migrates the file, and keeps other daemons out. A
  * corrupt file is set aside under another name; a newer format is refused. Close the file even

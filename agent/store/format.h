@@ -2,7 +2,7 @@
 #ifndef IBMOND_AGENT_STORE_FORMAT_H
 #define IBMOND_AGENT_STORE_FORMAT_H
 
-#include "util/database.h"
+#include "util/files/database.h"
 
 #define STORE_FORMAT 2
 

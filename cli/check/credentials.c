@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "util/alloc.h"
-#include "util/ini.h"
+#include "util/files/ini.h"
 #include "util/snmp_client.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 /* The same names as in ibmond.conf, so that lines can be copied from there. */
 static const char *const keys[CREDENTIAL_COUNT] = {

@@ -3,9 +3,8 @@ CLIENT_SOURCES += $(CTL_SOURCES)
 
 all: $(BUILD)/ibmonctl
 
-CTL_UTIL := $(filter-out util/database.c,$(filter util/%,$(SOURCES)))
-
-$(BUILD)/ibmonctl: $(patsubst %.c,$(BUILD)/obj/%.o,$(CTL_SOURCES) $(CTL_UTIL))
+# Of the daemon's archive it takes only util/.
+$(BUILD)/ibmonctl: $(CTL_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/libibmond.a
 	@echo "LD $@"
 	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed \
 		$(shell $(PKG_CONFIG) --libs libcurl jansson libcrypt) -lm $(LDLIBS)

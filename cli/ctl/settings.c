@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
-#include "util/ini.h"
+#include "util/files/ini.h"
 #include "util/patterns.h"
 
 #define DEFAULT_FILE "/etc/ibmond/ibmond.conf"

@@ -14,9 +14,9 @@
 #include "cli/ctl/settings.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
-#include "util/file.h"
+#include "util/files/file.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 #define LONGEST_NAME 128
 #define NEW_FILE_MODE 0640

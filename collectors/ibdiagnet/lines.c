@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 #include "util/alloc.h"
-#include "util/file.h"
+#include "util/files/file.h"
 
 #define BUFFER_SIZE ((size_t)DUMP_LINE_LIMIT << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -7,7 +7,7 @@
 
 #include "util/alloc.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 enum key_file {
 	M_KEYS,

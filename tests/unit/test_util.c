@@ -10,7 +10,7 @@
 #include "util/pool.h"
 #include "util/shared.h"
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 TEST(untrusted_bytes_become_text)
 {

@@ -1,6 +1,6 @@
 /* Checks a file before it is read, by us or by a library, and writes text to one. */
-#ifndef IBMOND_UTIL_FILE_H
-#define IBMOND_UTIL_FILE_H
+#ifndef IBMOND_UTIL_FILES_FILE_H
+#define IBMOND_UTIL_FILES_FILE_H
 
 #include <limits.h>
 

@@ -1,10 +1,10 @@
-#include "util/ini.h"
+#include "util/files/ini.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "util/text.h"
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 static bool is_blank_or_comment(const char *text)
 {

@@ -1,8 +1,8 @@
 /* Opens an SQLite file with a numbered format safely: a corrupt file is set aside, and a newer
  * format is refused. Every function may wait for the disk. One thread at a time uses a database.
  * Functions without a struct error return an SQLite result code. */
-#ifndef IBMOND_UTIL_DATABASE_H
-#define IBMOND_UTIL_DATABASE_H
+#ifndef IBMOND_UTIL_FILES_DATABASE_H
+#define IBMOND_UTIL_FILES_DATABASE_H
 
 #include <sqlite3.h>
 #include <stdbool.h>

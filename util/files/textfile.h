@@ -1,6 +1,6 @@
 /* Reads the files that people write: configuration, name maps, keys and users. */
-#ifndef IBMOND_UTIL_TEXTFILE_H
-#define IBMOND_UTIL_TEXTFILE_H
+#ifndef IBMOND_UTIL_FILES_TEXTFILE_H
+#define IBMOND_UTIL_FILES_TEXTFILE_H
 
 #include "util/error.h"
 

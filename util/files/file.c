@@ -1,4 +1,4 @@
-#include "util/file.h"
+#include "util/files/file.h"
 
 #include <errno.h>
 #include <string.h>

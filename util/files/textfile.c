@@ -1,4 +1,4 @@
-#include "util/textfile.h"
+#include "util/files/textfile.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
-#include "util/file.h"
+#include "util/files/file.h"
 #include "util/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -1,4 +1,4 @@
-#include "util/database.h"
+#include "util/files/database.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 
 #include "util/alloc.h"
 #include "util/bytes.h"
-#include "util/file.h"
+#include "util/files/file.h"
 #include "util/log.h"
 
 #define LOG_SUFFIX "-wal"

@@ -1,7 +1,7 @@
 /* INI files: [section] and "key = value" lines, with comments after ; or #. Indentation means
  * nothing, and a value never continues on the next line. */
-#ifndef IBMOND_UTIL_INI_H
-#define IBMOND_UTIL_INI_H
+#ifndef IBMOND_UTIL_FILES_INI_H
+#define IBMOND_UTIL_FILES_INI_H
 
 #include <stdbool.h>
 
