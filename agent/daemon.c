@@ -200,6 +200,7 @@ static int open_listeners(struct daemon *daemon, struct error *error)
 		if (start_events(daemon, error) < 0)
 			return -1;
 		redfish_service_set_events(daemon->redfish, daemon->events);
+		redfish_service_set_history(daemon->redfish, daemon->services.history);
 		daemon->web = web_service_new(model);
 		web_service_configure(daemon->web, &config->redfish.web);
 		daemon->http =

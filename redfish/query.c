@@ -231,11 +231,12 @@ static json_t *read_collection(const struct route *route, const struct target *t
 static json_t *read_single(const struct route *route, const struct target *target,
 			   const struct query *query, struct http_reply *reply)
 {
-	json_t *body = resource_build(route, target);
+	json_t *body = route->ask ? route->ask(target, reply) : resource_build(route, target);
 
-	if (!body)
+	if (!body && !route->ask)
 		reply_refusal(reply, REFUSE_URI, target->request->path, NULL);
-	else if (query->expansion.levels && !expand_resource(target, body, query->expansion))
+	else if (body && query->expansion.levels &&
+		 !expand_resource(target, body, query->expansion))
 		return refuse_size(body, reply);
 	return body;
 }

@@ -141,7 +141,8 @@ static const struct route routes[] = {
 };
 /* clang-format on */
 
-const struct route *const route_tables[] = { routes, session_routes, event_routes, NULL };
+const struct route *const route_tables[] = { routes, session_routes, event_routes, telemetry_routes,
+					     NULL };
 
 #define GUID_DIGITS 16
 

@@ -73,6 +73,11 @@ void redfish_service_set_events(struct redfish_service *service, struct event_hu
 	service->events = events;
 }
 
+void redfish_service_set_history(struct redfish_service *service, struct history *history)
+{
+	service->history = history;
+}
+
 void redfish_service_free(struct redfish_service *service)
 {
 	free(service);

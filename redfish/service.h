@@ -15,6 +15,11 @@ struct event_hub;
 /* Call it before the first request. Without a hub the EventService is disabled. */
 void redfish_service_set_events(struct redfish_service *service, struct event_hub *events);
 
+struct history;
+
+/* Likewise. Without a history the TelemetryService is disabled. */
+void redfish_service_set_history(struct redfish_service *service, struct history *history);
+
 /* An http_handler for every path. Any thread. */
 void redfish_handle(void *service, const struct http_request *request, struct http_reply *reply);
 

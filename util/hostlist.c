@@ -233,3 +233,62 @@ void hostlist_format(char *text, size_t size, const char **names, size_t count)
 		 (int)(length < size ? length : size - 4), whole);
 	free(whole);
 }
+
+/* name holds the length bytes that are already expanded, and rest is what follows them. */
+static int expand(struct host_names *names, char name[LONGEST_NAME + 1], size_t length,
+		  const char *rest, struct error *error)
+{
+	size_t plain = strcspn(rest, "[" SEPARATORS);
+
+	if (names->count == MOST_HOSTS)
+		return error_set(error, "that is more than %d hosts", MOST_HOSTS);
+	if (length + plain > LONGEST_NAME)
+		return error_set(error, "a host's name has at most %d characters", LONGEST_NAME);
+	memcpy(name + length, rest, plain);
+	length += plain;
+	rest += plain;
+	if (*rest != '[') {
+		*ARRAY_APPEND(names->names, names->count) = xasprintf("%.*s", (int)length, name);
+		return 0;
+	}
+
+	const char *after = strchr(rest, ']') + 1;
+
+	for (char *next = (char *)rest; *next != ']';) {
+		int width = (int)strspn(next + 1, "0123456789");
+		unsigned long number = strtoul(next + 1, &next, 10);
+		unsigned long last = *next == '-' ? strtoul(next + 1, &next, 10) : number;
+
+		for (; number <= last; number++) {
+			int digits = snprintf(name + length, LONGEST_NAME + 1 - length, "%0*lu",
+					      width, number);
+
+			if (expand(names, name, length + digits, after, error))
+				return -1;
+		}
+	}
+	return 0;
+}
+
+int host_names_expand(struct host_names *names, const char *list, struct error *error)
+{
+	char name[LONGEST_NAME + 1];
+
+	if (hostlist_check(list, error))
+		return -1;
+	while (*(list += strspn(list, SEPARATORS))) {
+		if (expand(names, name, 0, list, error))
+			return -1;
+		while (*(list += strcspn(list, "[" SEPARATORS)) == '[')
+			list = strchr(list, ']');
+	}
+	return 0;
+}
+
+void host_names_free(struct host_names *names)
+{
+	for (size_t i = 0; i < names->count; i++)
+		free(names->names[i]);
+	free(names->names);
+	*names = (struct host_names){ 0 };
+}

@@ -20,4 +20,17 @@ void hostlist_index(struct prefix_index *index, const char *list, size_t number)
 /* Sorts names, and writes them as a list, which ends in "..." if it does not fit. */
 void hostlist_format(char *text, size_t size, const char **names, size_t count);
 
+#define MOST_HOSTS 65536
+
+/* All zeroes is an empty list. A name may still hold '*' or '?'. */
+struct host_names {
+	char **names;
+	size_t count;
+};
+
+/* Appends the single names, so that an unknown host can be noticed. Fails if the list is malformed,
+ * or beyond MOST_HOSTS in all. */
+int host_names_expand(struct host_names *names, const char *list, struct error *error);
+void host_names_free(struct host_names *names);
+
 #endif

@@ -83,6 +83,25 @@ bool duration_parse(const char *text, msec_t *duration)
 	return take_duration(&text, duration) && is_end(text);
 }
 
+const char *duration_describe(msec_t duration, char text[DURATION_TEXT_SIZE])
+{
+	size_t unit = 0;
+
+	if (duration && duration < SECONDS(1))
+		return duration_format(duration, text);
+	while (units[unit].size < DAYS(1) && duration >= units[unit + 1].size)
+		unit++;
+
+	msec_t rest = unit ? duration % units[unit].size / units[unit - 1].size : 0;
+
+	text_format(text, DURATION_TEXT_SIZE, "%lld%s", (long long)(duration / units[unit].size),
+		    units[unit].names[0]);
+	if (rest)
+		text_format(text, DURATION_TEXT_SIZE, "%s%d%s", text, (int)rest,
+			    units[unit - 1].names[0]);
+	return text;
+}
+
 bool moment_parse_age(const char *text, msec_t *age)
 {
 	*age = 0;

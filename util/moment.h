@@ -10,6 +10,9 @@
 /* "90s", "1d12h", "1.5h", "2 weeks". False unless all of text is such a duration. */
 bool duration_parse(const char *text, msec_t *duration);
 
+/* Rounded down to two units: "45s", "12m", "3h20m", "2d4h". Returns text. */
+const char *duration_describe(msec_t duration, char text[DURATION_TEXT_SIZE]);
+
 /* Whether text is "now", or a duration ago: "8h", "-8h", "8 hours ago". */
 bool moment_parse_age(const char *text, msec_t *age);
 

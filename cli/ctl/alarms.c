@@ -1,21 +1,9 @@
-/* alarms and events. */
 #include "cli/ctl/alarms.h"
 
 #include <string.h>
 
 #include "cli/ctl/devices.h"
 #include "util/text.h"
-
-#define EVENTS MANAGER "/LogServices/Events/Entries"
-#define DEFAULT_EVENTS 50
-
-/* clang-format off */
-#define PLACE_COLUMNS \
-	{ "device", NULL, OEM "Place/Name", STYLE_TEXT }, \
-	{ "guid", NULL, OEM "Place/GUID", STYLE_GUID }, \
-	{ "port", NULL, OEM "Place/PortNumber", STYLE_NUMBER }, \
-	{ "alarm_id", NULL, OEM "AlarmId", STYLE_TEXT }
-/* clang-format on */
 
 const struct column alarm_columns[] = {
 	{ "severity", "SEVERITY", NULL, STYLE_STATE },
@@ -27,19 +15,6 @@ const struct column alarm_columns[] = {
 	{ "remedy", NULL, "Resolution", STYLE_TEXT },
 	{ 0 },
 };
-
-static const struct column event_columns[] = {
-	{ "time", "TIME", "Created", STYLE_TIME },
-	{ "severity", "SEVERITY", NULL, STYLE_STATE },
-	{ "event", "EVENT", OEM "Event", STYLE_TEXT },
-	{ "text", "TEXT", OEM "Text", STYLE_TEXT },
-	{ "id", NULL, "Id", STYLE_TEXT },
-	{ "transition", NULL, OEM "Transition", STYLE_TEXT },
-	PLACE_COLUMNS,
-	{ 0 },
-};
-
-static const size_t event_widths[ARRAY_SIZE(event_columns)] = { 19, 8, 24 };
 
 static int rank(const json_t *row)
 {
@@ -108,74 +83,6 @@ int run_alarms(struct call *call)
 	json_t *entries = client_list(call, (struct listing){ .uri = ALARMS });
 	int rc = entries ? print_alarms(call, entries) : -1;
 
-	json_decref(entries);
-	return rc;
-}
-
-/* Makes a row from a log entry or from a streamed event. The two differ in property names and
- * messages. */
-static json_t *event_row(const json_t *event)
-{
-	json_t *row = row_new(event_columns, event);
-	bool is_raise = text_is(event, OEM "Transition", "Raised");
-
-	row_set(row, "severity",
-		is_raise ? json_string(severity_of(event))
-			 : json_incref(value_at(event, value_at(event, "Severity")
-							       ? "Severity"
-							       : "MessageSeverity")));
-	if (value_at(event, "EventId")) {
-		row_set(row, "id", json_incref(value_at(event, "EventId")));
-		row_set(row, "time", json_incref(value_at(event, "EventTimestamp")));
-	}
-	if (!value_at(event, OEM "Event")) {
-		row_set(row, "event", json_incref(value_at(event, "MessageId")));
-		row_set(row, "text", json_incref(value_at(event, "Message")));
-	}
-	return row;
-}
-
-static bool print_record(void *call, const json_t *record)
-{
-	json_t *row = event_row(record);
-
-	line_print(call, event_columns, row, event_widths);
-	json_decref(row);
-	return !fflush(stdout);
-}
-
-static int follow(struct call *call, const json_t *rows, const char *last_id)
-{
-	line_print(call, event_columns, NULL, event_widths);
-	for (size_t i = 0; i < json_array_size(rows); i++)
-		line_print(call, event_columns, json_array_get(rows, i), event_widths);
-	fflush(stdout);
-	return client_follow(call, last_id[0] ? last_id : "0", print_record, call);
-}
-
-int run_events(struct call *call)
-{
-	struct listing log = { .uri = EVENTS };
-	uint64_t limit = DEFAULT_EVENTS;
-	json_int_t count =
-		call_number(call, OPT_LIMIT, 0, INT32_MAX, &limit) ? -1 : client_count(call, log);
-
-	/* Fetch one entry more than is shown, so that the stream has an id to resume from even when
-	 * none is shown. */
-	log.skip = count > (json_int_t)limit ? count - limit - 1 : 0;
-
-	json_t *entries = count < 0 ? NULL : client_list(call, log);
-	size_t size = json_array_size(entries);
-	json_t *rows = json_array();
-	int rc = entries ? 0 : -1;
-
-	for (size_t i = size > limit ? size - limit : 0; i < size; i++)
-		json_array_append_new(rows, event_row(json_array_get(entries, i)));
-	if (entries && call->options[OPT_FOLLOW])
-		rc = follow(call, rows, text_at(json_array_get(entries, size - 1), "Id"));
-	else if (entries)
-		table_print(call, event_columns, rows, "No events.");
-	json_decref(rows);
 	json_decref(entries);
 	return rc;
 }

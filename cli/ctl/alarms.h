@@ -6,6 +6,14 @@
 
 #define ALARMS MANAGER "/LogServices/Alarms/Entries"
 
+/* clang-format off */
+#define PLACE_COLUMNS \
+	{ "device", NULL, OEM "Place/Name", STYLE_TEXT }, \
+	{ "guid", NULL, OEM "Place/GUID", STYLE_GUID }, \
+	{ "port", NULL, OEM "Place/PortNumber", STYLE_NUMBER }, \
+	{ "alarm_id", NULL, OEM "AlarmId", STYLE_TEXT }
+/* clang-format on */
+
 extern const struct column alarm_columns[];
 
 /* Makes rows from log entries or from a resource's Conditions, worst first. The caller releases

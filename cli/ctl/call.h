@@ -31,6 +31,9 @@ enum option_id {
 	OPT_BUSIEST,
 	OPT_LIMIT,
 	OPT_FOLLOW,
+	OPT_SINCE,
+	OPT_UNTIL,
+	OPT_STEP,
 	OPT_PORT,
 	OPT_ALARMS,
 	OPT_COMMENT,
@@ -68,7 +71,8 @@ typedef int command_fn(struct call *call);
 
 command_fn run_status, run_switches, run_ports, run_show, run_sensors, run_cables, run_alarms,
 	run_events, run_silence, run_unsilence, run_forget, run_accept, run_check, run_topology,
-	run_snmpd_config, run_nagios_config, run_dump, run_user, run_doctor;
+	run_snmpd_config, run_nagios_config, run_dump, run_user, run_doctor, run_report,
+	run_explain, run_history;
 
 command_fn run_findings;
 

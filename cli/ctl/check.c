@@ -10,7 +10,6 @@
 #include "util/patterns.h"
 #include "util/text.h"
 
-#define MOST_HOSTS 65536
 #define HOST_CHASSIS ROOT "/Chassis/host"
 #define PLAIN_NAME "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
@@ -221,47 +220,17 @@ static int judge_pattern(struct check *check, const char *pattern)
 }
 
 /* Expands every bracket range into names, so that a host which ibmond has never seen is noticed. */
-static int expand(struct call *call, const char *item, json_t *names)
+static int expand_words(struct call *call, json_t *names)
 {
-	const char *open = strchr(item, '[');
+	struct host_names list = { 0 };
 	int rc = 0;
 
-	if (json_array_size(names) == MOST_HOSTS)
-		return call_misuse(call, "that is more than %d hosts", MOST_HOSTS);
-	if (!open)
-		return json_array_append_new(names, json_string_nocheck(item));
-	for (char *next = (char *)open; !rc && *next != ']';) {
-		int width = (int)strspn(next + 1, "0123456789");
-		unsigned long number = strtoul(next + 1, &next, 10);
-		unsigned long last = *next == '-' ? strtoul(next + 1, &next, 10) : number;
-
-		for (; !rc && number <= last; number++) {
-			char *name = xasprintf("%.*s%0*lu%s", (int)(open - item), item, width,
-					       number, strchr(open, ']') + 1);
-
-			rc = expand(call, name, names);
-			free(name);
-		}
-	}
-	return rc;
-}
-
-static int expand_list(struct call *call, const char *list, json_t *names)
-{
-	int rc = hostlist_check(list, &call->error) ? call_misuse(call, "%s", call->error.text) : 0;
-
-	while (!rc && *(list += strspn(list, ", \t"))) {
-		const char *end = list;
-
-		while (*(end += strcspn(end, "[, \t")) == '[')
-			end = strchr(end, ']');
-
-		char *item = xasprintf("%.*s", (int)(end - list), list);
-
-		rc = expand(call, item, names);
-		free(item);
-		list = end;
-	}
+	for (size_t i = 0; !rc && i < call->word_count; i++)
+		if (host_names_expand(&list, call->words[i], &call->error))
+			rc = call_misuse(call, "%s", call->error.text);
+	for (size_t i = 0; i < list.count; i++)
+		json_array_append_new(names, json_string_nocheck(list.names[i]));
+	host_names_free(&list);
 	return rc;
 }
 
@@ -397,12 +366,11 @@ int run_check(struct call *call)
 {
 	struct check check = { .call = call, .hosts = json_object(), .rows = json_array() };
 	json_t *names = json_array();
-	int rc = 0;
 
 	call->failure = EXIT_UNKNOWN;
-	for (size_t i = 0; !rc && i < call->word_count; i++)
-		rc = expand_list(call, call->words[i], names);
-	rc = rc ? rc : load(&check, names);
+
+	int rc = expand_words(call, names) ? -1 : load(&check, names);
+
 	for (size_t i = 0; !rc && i < json_array_size(names); i++) {
 		const char *name = json_string_value(json_array_get(names, i));
 

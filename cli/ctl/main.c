@@ -12,9 +12,10 @@
 #include "util/text.h"
 #include "util/version.h"
 
-#define TAKES(option) (1U << OPT_##option)
+#define TAKES(option) (UINT64_C(1) << OPT_##option)
+#define PERIOD (TAKES(SINCE) | TAKES(UNTIL))
 #define FORMATS (TAKES(JSON) | TAKES(CSV))
-#define ALWAYS_TAKEN (((1U << OPT_DOWN) - 1) & ~FORMATS)
+#define ALWAYS_TAKEN ((TAKES(DOWN) - 1) & ~FORMATS)
 #define ANY SIZE_MAX
 #define FIRST_LONG_ONLY 256
 
@@ -43,6 +44,9 @@ static const struct option_desc {
 	[OPT_BUSIEST] = { "busiest", NULL, "the 20 ports with the highest load", NULL, 0 },
 	[OPT_LIMIT] = { "limit", "N", "at most N rows", NULL, 'n' },
 	[OPT_FOLLOW] = { "follow", NULL, "go on printing events as they come", NULL, 'f' },
+	[OPT_SINCE] = { "since", "TIME", "the start of the period", NULL, 0 },
+	[OPT_UNTIL] = { "until", "TIME", "its end; now by default", NULL, 0 },
+	[OPT_STEP] = { "step", "DURATION", "the time that each value stands for", NULL, 0 },
 	[OPT_PORT] = { "port", "N", "only this port of the chip", NULL, 0 },
 	[OPT_ALARMS] = { "alarms", "KINDS", "only these alarms, such as link_*", NULL, 0 },
 	[OPT_COMMENT] = { "comment", "TEXT", "the reason", NULL, 0 },
@@ -65,12 +69,13 @@ static const struct command {
 	const char *help;
 	command_fn *run;
 	size_t fewest, most; /* number of arguments */
-	unsigned options;
+	uint64_t options;
 } commands[] = {
 	{ "status", "", "health, counts and the worst alarms", run_status, 0, 0, FORMATS },
 	{ "switches", "[DEVICE...]", "switches and directors", run_switches, 0, ANY, FORMATS },
 	{ "ports", "[DEVICE...]", "ports, with their state and peer", run_ports, 0, ANY,
-	  FORMATS | TAKES(DOWN) | TAKES(DEGRADED) | TAKES(ERRORS) | TAKES(BUSIEST) | TAKES(LIMIT) },
+	  FORMATS | TAKES(DOWN) | TAKES(DEGRADED) | TAKES(ERRORS) | TAKES(BUSIEST) | TAKES(LIMIT) |
+		  PERIOD },
 	{ "show", "DEVICE", "all about a device, or one of its ports", run_show, 1, 1,
 	  FORMATS | TAKES(PORT) },
 	{ "sensors", "[DEVICE...]", "supplies, fans and temperatures", run_sensors, 0, ANY,
@@ -79,8 +84,14 @@ static const struct command {
 	{ "alarms", "[DEVICE...]", "active alarms, worst first", run_alarms, 0, ANY, FORMATS },
 	{ "findings", "", "error totals, slow links, heat, firmware", run_findings, 0, 0,
 	  FORMATS | TAKES(LIMIT) },
-	{ "events", "", "the last 50 raises and clears", run_events, 0, 0,
-	  FORMATS | TAKES(LIMIT) | TAKES(FOLLOW) },
+	{ "events", "[DEVICE...]", "the last 50 raises and clears, or a period's", run_events, 0,
+	  ANY, FORMATS | TAKES(LIMIT) | TAKES(FOLLOW) | PERIOD },
+	{ "report", "", "what broke, recovered or got worse in the last day", run_report, 0, 0,
+	  FORMATS | TAKES(LIMIT) | PERIOD },
+	{ "explain", "HOST...", "trouble on and between their links in the last hour", run_explain,
+	  1, ANY, FORMATS | TAKES(LIMIT) | PERIOD },
+	{ "history", "DEVICE", "load, errors, light and temperature in the last day", run_history,
+	  1, 1, FORMATS | TAKES(PORT) | PERIOD | TAKES(STEP) },
 	{ "silence", "[DEVICES DURATION]", "keep alarms quiet for a time, or list silences",
 	  run_silence, 0, 2, FORMATS | TAKES(PORT) | TAKES(ALARMS) | TAKES(COMMENT) },
 	{ "unsilence", "ID", "end a silence", run_unsilence, 1, 1, 0 },
@@ -114,7 +125,7 @@ int call_number(struct call *call, enum option_id option, uint64_t least, uint64
 	return 0;
 }
 
-static void print_options(unsigned set, const char *indent)
+static void print_options(uint64_t set, const char *indent)
 {
 	for (size_t i = 0; i < OPT_COUNT; i++) {
 		const struct option_desc *option = &option_descs[i];
@@ -146,6 +157,8 @@ static void print_help(void)
 	puts("\nOptions:");
 	print_options(ALWAYS_TAKEN | FORMATS, "  ");
 	puts("\nA DEVICE is a name, a host list such as cn[01-16], a pattern, a GUID or a LID.");
+	puts("A TIME is a duration ago such as 8h, a local time such as \"2026-03-01 22:15\", or "
+	     "ISO 8601.");
 }
 
 static enum option_id option_of(int code)

@@ -1,11 +1,16 @@
-/* ports, in its five views. */
+/* ports, in its five views, of the present or of a period. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/ctl/lists.h"
+#include "cli/ctl/period.h"
 #include "util/alloc.h"
+#include "util/json.h"
+#include "util/text.h"
 
 #define METRICS "Metrics/" OEM
+#define PAST "Past/" /* where add_past() puts a port's metrics over the period */
 #define BUSIEST_SHOWN 20
 
 /* clang-format off */
@@ -47,6 +52,28 @@ static const struct column load_columns[] = {
 	{ "tx_percent", "LOAD", METRICS "TXRate/UtilizationPercent", STYLE_PERCENT },
 	{ "rx_bits_per_second", "RECEIVES", METRICS "RXRate/BitsPerSecond", STYLE_BIT_RATE },
 	{ "rx_percent", "LOAD", METRICS "RXRate/UtilizationPercent", STYLE_PERCENT },
+	WHICH_PEER,
+	{ 0 },
+};
+
+static const struct column past_columns[] = {
+	WHICH_PORT,
+	{ "observed_seconds", "OBSERVED", PAST "ObservedSeconds", STYLE_DURATION },
+	{ "drops", "DROPS", PAST "Drops", STYLE_NUMBER },
+	{ "down_seconds", "DOWN", PAST "DownSeconds", STYLE_DURATION },
+	{ "degraded_seconds", "DEGRADED", PAST "DegradedSeconds", STYLE_DURATION },
+	WHICH_PEER,
+	{ 0 },
+};
+
+static const struct column past_load_columns[] = {
+	WHICH_PORT,
+	{ "tx_bits_per_second", "SENT", PAST "TXBitsPerSecond", STYLE_BIT_RATE },
+	{ "tx_percent", "LOAD", PAST "TXPercent", STYLE_PERCENT },
+	{ "tx_peak_bits_per_second", "PEAK", PAST "TXPeakBitsPerSecond", STYLE_BIT_RATE },
+	{ "rx_bits_per_second", "RECEIVED", PAST "RXBitsPerSecond", STYLE_BIT_RATE },
+	{ "rx_percent", "LOAD", PAST "RXPercent", STYLE_PERCENT },
+	{ "rx_peak_bits_per_second", "PEAK", PAST "RXPeakBitsPerSecond", STYLE_BIT_RATE },
 	WHICH_PEER,
 	{ 0 },
 };
@@ -102,6 +129,27 @@ static bool has_traffic(const json_t *row)
 	       json_number_value(value_at(row, "rx_bits_per_second")) > 0;
 }
 
+static double down_weight(const json_t *row)
+{
+	return json_number_value(value_at(row, "drops")) +
+	       json_number_value(value_at(row, "down_seconds")) / 60;
+}
+
+static int most_down_first(const json_t *a, const json_t *b)
+{
+	return COMPARE(down_weight(b), down_weight(a));
+}
+
+static bool was_down(const json_t *row)
+{
+	return down_weight(row) > 0;
+}
+
+static bool was_degraded(const json_t *row)
+{
+	return json_number_value(value_at(row, "degraded_seconds")) > 0;
+}
+
 /* The last view is the default. */
 static const struct view {
 	const struct column *columns;
@@ -124,6 +172,34 @@ static const struct view {
 	{ port_columns, NULL, "No ports.", NULL, NULL, OPT_COUNT, false },
 };
 
+/* Parallel to views. */
+static const struct past_view {
+	struct view view;
+	const char *metrics; /* a device is skipped if it has none of these */
+} past_views[ARRAY_SIZE(views)] = {
+	{ { past_columns, NULL, "No link is known to have been down.", was_down, most_down_first,
+	    OPT_DOWN, true },
+	  "*Seconds,Drops" },
+	{ { past_columns, NULL, "No link is known to have been degraded.", was_degraded, NULL,
+	    OPT_DEGRADED, true },
+	  "*Seconds,Drops" },
+	{ { error_columns, NULL, "No port is known to have counted an error.", has_errors,
+	    most_errors_first, OPT_ERRORS, false },
+	  "*Errors,*Recoveries,*Discards,*Dropped,LinkDowned" },
+	{ { past_load_columns, NULL, "No port is known to have carried traffic.", has_traffic,
+	    busiest_first, OPT_BUSIEST, true },
+	  "*BitsPerSecond" },
+	{ { past_columns, NULL, "Nothing is recorded in this period.", NULL, NULL, OPT_COUNT,
+	    false },
+	  "*Seconds,Drops" },
+};
+
+/* A listing of a period. */
+struct past {
+	struct asked_period period;
+	const char *metrics;
+};
+
 #define PLAIN_VIEW (&views[ARRAY_SIZE(views) - 1])
 
 static void set_errors(json_t *row, const json_t *port)
@@ -133,12 +209,14 @@ static void set_errors(json_t *row, const json_t *port)
 	bool known = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++) {
-		json_t *count = value_at(port, error_counters[i]);
+		const char *name = strrchr(error_counters[i], '/') + 1;
+		json_t *past = json_object_get(port, "Past");
+		json_t *count = past ? value_at(past, name) : value_at(port, error_counters[i]);
 
 		known |= count != NULL;
 		if (json_number_value(count) <= 0)
 			continue;
-		json_object_set(errors, strrchr(error_counters[i], '/') + 1, count);
+		json_object_set(errors, name, count);
 		if (json_is_real(count) ||
 		    __builtin_add_overflow(total, json_integer_value(count), &total))
 			total = INT64_MAX;
@@ -180,19 +258,81 @@ static bool is_first_end(json_t *listed, const json_t *row)
 	return is_first;
 }
 
-static int add_view(struct call *call, const struct devices *devices, const struct view *view,
-		    json_t *rows)
+/* Each port's metrics over the period, under its number. NULL after a failure. */
+static json_t *read_past(struct call *call, const struct device *device, struct past *past)
 {
-	struct listing listing = { NULL, "Ports", view->filter, view->keeps ? 2 : 1, 0 };
+	char *name = xasprintf("Ports-%016" PRIx64, device->guid);
+	char *more = xasprintf("&Metrics=%s", past->metrics);
+	json_t *report = period_get(call, &past->period, name, more);
+	json_t *by_port = report ? json_object() : NULL;
+	json_t *value;
+	size_t i;
+
+	json_array_foreach(value_at(report, "MetricValues"), i, value) {
+		char path[JSON_NAME_SIZE];
+
+		text_format(path, sizeof(path), "%u/%s", metric_port(value),
+			    text_at(value, "MetricId"));
+		json_set_path(by_port, path, '/', metric_number(value));
+	}
+	json_decref(report);
+	free(more);
+	free(name);
+	return by_port;
+}
+
+static void add_past(json_t *port, const json_t *by_port)
+{
+	static const char *const counts[] = { "Drops", "DownSeconds", "DegradedSeconds" };
+	static const char *const loads[][2] = { { "TXBitsPerSecond", "TXPercent" },
+						{ "RXBitsPerSecond", "RXPercent" } };
+	json_t *past = json_incref(json_object_get(by_port, text_at(port, "Id")));
+	double rate = json_number_value(value_at(past, "LinkBitsPerSecond"));
+
+	/* The daemon leaves out a count of 0. */
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		if (value_at(past, "ObservedSeconds") && !value_at(past, counts[i]))
+			row_set(past, counts[i], json_integer(0));
+	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
+		if (rate > 0 && value_at(past, loads[i][0]))
+			row_set(past, loads[i][1],
+				json_float(100 * json_number_value(value_at(past, loads[i][0])) /
+					   rate));
+	row_set(port, "Past", past);
+}
+
+/* The device's ports, or NULL after a failure. past is NULL for the present. */
+static json_t *read_ports(struct call *call, const struct device *device, const struct view *view,
+			  struct past *past)
+{
+	struct listing listing = { device->node_uri, "Ports", view->filter,
+				   view->keeps && !past ? 2 : 1, 0 };
+
+	if (!past)
+		return client_list(call, listing);
+
+	json_t *by_port = read_past(call, device, past);
+	json_t *ports = !by_port                    ? NULL
+			: json_object_size(by_port) ? client_list(call, listing)
+						    : json_array();
+
+	for (size_t i = 0; i < json_array_size(ports); i++)
+		add_past(json_array_get(ports, i), by_port);
+	json_decref(by_port);
+	return ports;
+}
+
+static int add_view(struct call *call, const struct devices *devices, const struct view *view,
+		    struct past *past, json_t *rows)
+{
 	json_t *listed = json_object();
 	int rc = 0;
 
 	FOR_EACH_DEVICE(device, devices) {
 		if (rc || !device->selected || !device->node_uri)
 			continue;
-		listing.uri = device->node_uri;
 
-		json_t *ports = client_list(call, listing);
+		json_t *ports = read_ports(call, device, view, past);
 		json_t *port;
 		size_t i;
 
@@ -214,7 +354,7 @@ static int add_view(struct call *call, const struct devices *devices, const stru
 
 int add_ports(struct call *call, const struct devices *devices, json_t *rows)
 {
-	return add_view(call, devices, PLAIN_VIEW, rows);
+	return add_view(call, devices, PLAIN_VIEW, NULL, rows);
 }
 
 static const struct view *next_view(const struct call *call, const struct view *from)
@@ -235,9 +375,19 @@ int run_ports(struct call *call)
 	if (call_number(call, OPT_LIMIT, 1, INT32_MAX, &limit))
 		return -1;
 
+	struct past past = { .metrics = past_views[view - views].metrics };
+	bool is_past = call_has_period(call);
+
+	if (is_past && period_read(call, DAYS(1), &past.period))
+		return -1;
+	if (is_past)
+		view = &past_views[view - views].view;
+
 	struct devices devices;
 	json_t *rows = json_array();
-	int rc = devices_load(call, &devices) ? -1 : add_view(call, &devices, view, rows);
+	int rc = devices_load(call, &devices)
+			 ? -1
+			 : add_view(call, &devices, view, is_past ? &past : NULL, rows);
 
 	if (view->order)
 		rows_sort(rows, view->order);

@@ -8,10 +8,10 @@
 #include <wchar.h>
 
 #include "util/alloc.h"
+#include "util/moment.h"
 #include "util/patterns.h"
 #include "util/text.h"
 
-#define CELL_SIZE 1024
 #define GAP 2
 #define JSON_FLAGS (JSON_REAL_PRECISION(15))
 
@@ -143,20 +143,25 @@ static void format_local_time(char cell[CELL_SIZE])
 		strftime(cell, CELL_SIZE, "%Y-%m-%d %H:%M:%S", &parts);
 }
 
+const char *cell_format(char cell[CELL_SIZE], enum style style, json_t *value)
+{
+	format_plain(cell, value);
+	if (cell[0] && style == STYLE_PERCENT)
+		snprintf(cell, CELL_SIZE, "%.1f%%", json_number_value(value));
+	else if (cell[0] && style == STYLE_BIT_RATE)
+		format_bit_rate(cell, json_number_value(value));
+	else if (cell[0] && style == STYLE_DURATION)
+		duration_describe((msec_t)(json_number_value(value) * 1000), cell);
+	else if (style == STYLE_TIME)
+		format_local_time(cell);
+	return cell;
+}
+
 /* With row NULL, formats the column's title. */
 static void format_cell(char cell[CELL_SIZE], const struct column *column, const json_t *row)
 {
-	json_t *value = value_at(row, column->key);
-
-	format_plain(cell, value);
-	if (!cell[0])
+	if (!*cell_format(cell, column->style, value_at(row, column->key)))
 		text_copy(cell, CELL_SIZE, row ? "-" : column->title);
-	else if (column->style == STYLE_PERCENT)
-		snprintf(cell, CELL_SIZE, "%.1f%%", json_number_value(value));
-	else if (column->style == STYLE_BIT_RATE)
-		format_bit_rate(cell, json_number_value(value));
-	else if (column->style == STYLE_TIME)
-		format_local_time(cell);
 }
 
 static size_t width_of(const char *cell)

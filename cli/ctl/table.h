@@ -14,8 +14,9 @@ enum style {
 	STYLE_NUMBER,
 	STYLE_PERCENT,
 	STYLE_BIT_RATE,
-	STYLE_TIME, /* shown in the local zone */
-	STYLE_GUID, /* 16 hex digits in all forms */
+	STYLE_DURATION, /* in seconds */
+	STYLE_TIME,     /* shown in the local zone */
+	STYLE_GUID,     /* 16 hex digits in all forms */
 };
 
 struct column {
@@ -24,6 +25,11 @@ struct column {
 	const char *path;  /* of the value in the resource; NULL if set by hand */
 	enum style style;
 };
+
+#define CELL_SIZE 1024
+
+/* A value as a terminal shows it; "" if it is unknown. Returns cell. */
+const char *cell_format(char cell[CELL_SIZE], enum style style, json_t *value);
 
 /* Makes a row from a resource. The caller releases it. */
 json_t *row_new(const struct column *columns, const json_t *resource);

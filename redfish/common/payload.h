@@ -19,6 +19,7 @@
 struct redfish_service {
 	struct model *model;
 	struct event_hub *events; /* may be NULL; it has a lock of its own */
+	struct history *history;  /* NULL if none is kept */
 	char uuid[sizeof("01234567-0123-0123-0123-0123456789ab")];
 };
 

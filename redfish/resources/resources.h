@@ -10,6 +10,10 @@ builder_fn build_schema_file, build_schema, build_readings;
 lister_fn list_schemas;
 char *oem_csdl_document(void); /* the caller frees it */
 
+/* telemetry.c, and the reports that it names */
+extern const struct route telemetry_routes[];
+extern const struct oem_type oem_series, oem_findings, oem_events;
+
 /* systems.c */
 builder_fn build_system;
 lister_fn list_systems;

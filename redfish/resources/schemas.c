@@ -7,9 +7,9 @@
 #include "redfish/resources/resources.h"
 
 static const struct oem_type *const types[] = {
-	&oem_fabric,       &oem_device,          &oem_endpoint, &oem_port,
-	&oem_port_metrics, &oem_adapter_metrics, &oem_chassis,  &oem_subsystem,
-	&oem_part,         &oem_cable,           &oem_daemon,   &oem_alarm,
+	&oem_fabric,          &oem_device,  &oem_endpoint,  &oem_port,     &oem_port_metrics,
+	&oem_adapter_metrics, &oem_chassis, &oem_subsystem, &oem_part,     &oem_cable,
+	&oem_daemon,          &oem_alarm,   &oem_series,    &oem_findings, &oem_events,
 };
 
 void list_schemas(const struct target *target, struct page *page)

@@ -10,6 +10,7 @@
 #include "redfish/events/address.h"
 #include "redfish/protocol/parameters.h"
 #include "util/hostlist.h"
+#include "util/moment.h"
 
 #define MOST_NAMES 16
 #define LONGEST_NAME 64
@@ -27,6 +28,7 @@ static void check_numbers(const char *word)
 	char written[32];
 	uint64_t number, again;
 	msec_t duration;
+	struct error error;
 
 	if (text_to_u64(word, 10, &number))
 		MUST(!word[strspn(word, "0123456789")]);
@@ -35,6 +37,10 @@ static void check_numbers(const char *word)
 		MUST(text_to_guid(written, &again) && again == number);
 	}
 	if (parse_duration(word, &duration))
+		MUST(duration >= 0);
+	if (duration_parse(word, &duration))
+		MUST(duration >= 0);
+	if (!moment_parse(word, DAYS(20000), &duration, &error))
 		MUST(duration >= 0);
 }
 

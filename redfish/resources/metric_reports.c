@@ -1,0 +1,286 @@
+/* The reports Ports-GUID and Sensors-CHASSIS: sums over the period, or a series. */
+#include <stdlib.h>
+
+#include "redfish/common/links.h"
+#include "redfish/resources/metrics.h"
+#include "redfish/resources/question.h"
+#include "redfish/resources/resources.h"
+#include "util/alloc.h"
+#include "util/moment.h"
+#include "util/patterns.h"
+#include "util/text.h"
+
+/* Steps times ports or sensors. It bounds the memory that one reply takes. */
+#define MOST_RECORDS 5000
+#define SENSOR_STEPS 60
+
+static const struct oem_property series_properties[] = {
+	PERIOD_PROPERTIES,
+	{ OEM(INTEGER, "StepSeconds",
+	      "How long each value stands for, from its Timestamp on; null for sums over the "
+	      "period.") },
+};
+
+const struct oem_type oem_series = { OEM_TYPE("Series", series_properties) };
+
+static const msec_t round_steps[] = {
+	MINUTES(1), MINUTES(2), MINUTES(5), MINUTES(10), MINUTES(15), MINUTES(30),
+	HOURS(1),   HOURS(2),   HOURS(3),   HOURS(6),    HOURS(12),
+};
+
+static msec_t step_for(struct period period, uint64_t steps)
+{
+	msec_t least = (period.until - period.since + (msec_t)steps - 1) / (msec_t)steps;
+
+	for (size_t i = 0; i < ARRAY_SIZE(round_steps); i++)
+		if (round_steps[i] >= least)
+			return round_steps[i];
+	return DAYS((least + DAYS(1) - 1) / DAYS(1));
+}
+
+/* From Step or Steps. Leaves *step alone without either. */
+static int read_step(const struct question *question, size_t item_count, msec_t *step)
+{
+	const char *text = question_text(question, "Step");
+	uint64_t most = MOST_RECORDS / (item_count ? item_count : 1) + 1;
+	uint64_t steps = 0;
+	char least[DURATION_TEXT_SIZE];
+
+	if (question_number(question, "Steps", 1, MOST_RECORDS, &steps))
+		return -1;
+	if (steps)
+		*step = step_for(question->period, steps < most ? steps : most);
+	if (!text)
+		return 0;
+	if (!duration_parse(text, step) || *step < MINUTES(1))
+		return question_refuse(
+			question, "Step",
+			"A step is a duration of a minute or more, such as 5m or 1h.");
+	if ((uint64_t)((question->period.until - question->period.since) / *step) <= most)
+		return 0;
+	return question_refuse(question, "Step",
+			       "That is too many values. Ask for steps of %s, a shorter period or "
+			       "one port.",
+			       duration_format(step_for(question->period, most), least));
+}
+
+struct chosen {
+	struct metric metrics[MOST_METRICS];
+	size_t count;
+	unsigned subjects; /* of all those, if they are a port's */
+};
+
+static int choose_metrics(const struct question *question, enum metric_family family,
+			  struct chosen *chosen)
+{
+	const char *patterns = question_text(question, "Metrics");
+	size_t all = metrics_list(chosen->metrics);
+
+	chosen->count = chosen->subjects = 0;
+	for (size_t i = 0; i < all; i++) {
+		struct metric metric = chosen->metrics[i];
+
+		if (metric.family != family || (patterns && !patterns_match(patterns, metric.id)))
+			continue;
+		chosen->subjects |= metric.subject;
+		chosen->metrics[chosen->count++] = metric;
+	}
+	return chosen->count ? 0
+			     : question_refuse(question, "Metrics",
+					       "This report has no such metric; see " TELEMETRY_URI
+					       "/MetricReportDefinitions/%s.",
+					       question->definition);
+}
+
+/* The records of one port or sensor, oldest first. */
+struct records {
+	const char *first;
+	size_t size, count;
+	json_t **times; /* parallel to the records */
+};
+
+static void add_values(json_t *report, const struct metric *metric, const json_t *link,
+		       const struct records *records)
+{
+	json_t *property = json_sprintf(
+		"%s%s", json_string_value(json_object_get(link, "@odata.id")), metric->property);
+
+	for (size_t i = 0; i < records->count; i++) {
+		union {
+			double real;
+			uint64_t count;
+			msec_t time;
+		} value;
+
+		memcpy(&value, records->first + i * records->size + metric->offset, sizeof(value));
+		if (metric->form == FORM_REAL)
+			report_add(report, metric->id, value.real, records->times[i], property);
+		else if (metric->form == FORM_COUNT && value.count)
+			report_add_count(report, metric->id, value.count, records->times[i],
+					 property);
+		else if (metric->form == FORM_SECONDS && value.time)
+			report_add(report, metric->id, (double)value.time / SECONDS(1),
+				   records->times[i], property);
+	}
+	json_decref(property);
+}
+
+/* Takes ownership of link. kind selects the metrics of a sensor, and is -1 for a port. */
+static void add_item(json_t *report, const struct chosen *chosen, int kind, json_t *link,
+		     struct records records, size_t period_offset)
+{
+	records.times = xcalloc(records.count + 1, sizeof(*records.times));
+	for (size_t i = 0; i < records.count; i++) {
+		struct period period;
+
+		memcpy(&period, records.first + i * records.size + period_offset, sizeof(period));
+		records.times[i] = value_wall_time(period.since);
+	}
+	for (size_t i = 0; link && i < chosen->count; i++)
+		if (kind < 0 || chosen->metrics[i].subject == (unsigned)kind)
+			add_values(report, &chosen->metrics[i], link, &records);
+	for (size_t i = 0; i < records.count; i++)
+		json_decref(records.times[i]);
+	free(records.times);
+	json_decref(link);
+}
+
+static json_t *series_new(const struct question *question, const char *name, msec_t step)
+{
+	json_t *oem;
+	json_t *report = report_new(question, name, &oem_series, &oem);
+
+	oem_set(oem, "StepSeconds", value_positive(step / SECONDS(1)));
+	return report;
+}
+
+static bool lengthen(msec_t *step, struct period period)
+{
+	bool is_longer = period.until - period.since > *step;
+
+	if (is_longer)
+		*step = period.until - period.since;
+	return is_longer;
+}
+
+/* Old records may be longer than the step. Then all steps become that long. */
+static int read_port_series(const struct question *question, uint64_t guid, unsigned number,
+			    unsigned subjects, msec_t *step, struct port_history **records,
+			    size_t *count, struct error *error)
+{
+	for (bool is_first = true;; is_first = false) {
+		bool has_longer = false;
+
+		if (history_port_series(question->history, guid, number, question->period, *step,
+					subjects, records, count, error))
+			return -1;
+		for (size_t i = 0; is_first && i < *count; i++)
+			has_longer |= lengthen(step, (*records)[i].period);
+		if (!has_longer)
+			return 0;
+		free(*records);
+	}
+}
+
+static void add_ports(json_t *report, const struct reader *reader, const struct chosen *chosen,
+		      unsigned only, const struct port_history *records, size_t count)
+{
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		const struct port *port = fleet_port(reader->snapshot->fleet, records[first].guid,
+						     records[first].port);
+
+		while (end < count && records[end].port == records[first].port)
+			end++;
+		if (port && (!only || only == port->number))
+			add_item(report, chosen, -1, link_port(reader, port),
+				 (struct records){ (const char *)&records[first], sizeof(*records),
+						   end - first, NULL },
+				 offsetof(struct port_history, period));
+	}
+}
+
+json_t *answer_ports(const struct question *question)
+{
+	const struct reader *reader = question->target->reader;
+	const struct fleet *fleet = reader->snapshot->fleet;
+	uint64_t guid = 0;
+	uint64_t number = 0;
+	const struct chip *chip =
+		text_to_guid(question->subject, &guid) ? fleet_chip(fleet, guid) : NULL;
+	struct port_history *records;
+	struct chosen chosen;
+	struct error error;
+	size_t count;
+	msec_t step = 0;
+
+	if (!chip || chip->is_aggregation_node || strcmp(chip->id, question->subject) != 0)
+		return question_has_no_subject(question);
+	if (question_number(question, "Port", 1, MAX_PORTS, &number) ||
+	    (number && !fleet_port(fleet, guid, number) &&
+	     question_refuse(question, "Port", "%s has no port %u.", chip->name,
+			     (unsigned)number)) ||
+	    read_step(question, number ? 1 : chip->port_count, &step) ||
+	    choose_metrics(question, OF_PORTS, &chosen))
+		return NULL;
+	if (step ? read_port_series(question, guid, number, chosen.subjects, &step, &records,
+				    &count, &error)
+		 : history_ports(question->history, question->period, chosen.subjects, &guid, 1,
+				 &records, &count, &error))
+		return question_failed(question, &error);
+
+	json_t *report = series_new(question, chip->name, step);
+
+	add_ports(report, reader, &chosen, number, records, count);
+	free(records);
+	return report;
+}
+
+/* Lengthens *step to the longest of the sensor's records. */
+static int add_sensor(json_t *report, const struct question *question, const struct chosen *chosen,
+		      const struct chassis_ref *ref, const struct sensor *sensor, msec_t *step,
+		      struct error *error)
+{
+	struct sensor_history *records;
+	size_t count;
+
+	if (history_sensor_series(question->history, ref->chassis->guid, sensor->index,
+				  question->period, *step, &records, &count, error))
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		lengthen(step, records[i].period);
+	add_item(report, chosen, sensor->kind, link_sensor(ref, sensor),
+		 (struct records){ (const char *)records, sizeof(*records), count, NULL },
+		 offsetof(struct sensor_history, period));
+	free(records);
+	return 0;
+}
+
+json_t *answer_sensors(const struct question *question)
+{
+	struct chassis_ref ref = chassis_ref_find(question->target->reader, question->subject);
+	msec_t step = step_for(question->period, SENSOR_STEPS);
+	struct chosen chosen;
+	struct error error;
+	json_t *report = NULL;
+	size_t count = 0;
+
+	if (!ref.chassis)
+		return question_has_no_subject(question);
+	FOR_EACH_SENSOR(sensor, &ref)
+		count++;
+	if (read_step(question, count, &step) || choose_metrics(question, OF_SENSORS, &chosen))
+		return NULL;
+	/* As for ports, a second round gives all steps the length of the longest. */
+	for (msec_t round = 0, asked = 0; round < 2 && asked != step; round++) {
+		asked = step;
+		json_decref(report);
+		report = series_new(question, chassis_ref_name(&ref), step);
+		FOR_EACH_SENSOR(sensor, &ref) {
+			if (!add_sensor(report, question, &chosen, &ref, sensor, &step, &error))
+				continue;
+			json_decref(report);
+			return question_failed(question, &error);
+		}
+	}
+	return report;
+}
