@@ -6,6 +6,7 @@
 #include "model/objects/cable.h"
 #include "model/objects/lanes.h"
 #include "model/objects/link.h"
+#include "model/objects/link_reason.h"
 
 /* A driver's own counters, under the driver's names and with its values. Shared. */
 struct driver_counters {
@@ -44,6 +45,8 @@ struct slow_status {
 	const struct cable *cable;
 	struct cable_verdict cable_verdict;
 	struct bit_error_rates error_rates; /* stamp.at is 0 if there are none */
+	struct link_drop drop;
+	struct link_obstacle obstacle;
 	char label[PORT_LABEL_SIZE]; /* what the device calls the port, such as "1/32/2"; or "" */
 	uint8_t fec;                 /* enum fec_mode */
 };

@@ -374,6 +374,24 @@ const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 	return link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp) ? rates : NULL;
 }
 
+const struct link_drop *reader_drop(const struct reader *reader, const struct port *port)
+{
+	const struct link_drop *own = &reader_port_status(reader, port)->slow->drop;
+	const struct link_drop *drop =
+		own->at ? own : &reader_port_status(reader, as_on_subnet(reader, port))->slow->drop;
+
+	return drop->at ? drop : NULL;
+}
+
+const struct link_obstacle *reader_obstacle(const struct reader *reader, const struct port *port)
+{
+	const struct link_obstacle *obstacle = &reader_port_status(reader, port)->slow->obstacle;
+	const struct link *link = reader_link(reader, port);
+
+	return link && !link_is_up(link) && port_is_fresh(reader, port, obstacle->stamp) ? obstacle
+											 : NULL;
+}
+
 bool reader_degraded(const struct reader *reader, const struct port *port, bool *degraded)
 {
 	/* Only this host knows what [host] expects, and what its other cards run at. */

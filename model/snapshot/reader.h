@@ -113,6 +113,12 @@ const struct cable_verdict *reader_cable_verdict(const struct reader *reader,
 const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 						 const struct port *port);
 
+/* The last drop that the port's firmware has explained, however long ago; or NULL. */
+const struct link_drop *reader_drop(const struct reader *reader, const struct port *port);
+
+/* NULL unless the port has no link, and its firmware has lately said why. */
+const struct link_obstacle *reader_obstacle(const struct reader *reader, const struct port *port);
+
 /* A chip's own part number, firmware and so on, as last read. Never NULL. */
 const struct nameplate *reader_chip_product(const struct reader *reader, const struct chip *chip);
 
