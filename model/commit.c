@@ -6,6 +6,7 @@
 
 #include "model/assemble/assemble.h"
 #include "model/rules/condition.h"
+#include "model/rules/congestion.h"
 #include "model/rules/evaluate.h"
 #include "model/snapshot/dump_text.h"
 #include "util/shared.h"
@@ -133,6 +134,7 @@ static void release_view(void *block)
 	}
 	for (size_t i = 0; i < view->topology->port_count; i++)
 		shared_unref(view->ports[i].slow);
+	shared_unref(view->congestion);
 	shared_unref(view->topology);
 	free(view->hardware);
 	free(view->chassis_healths);
@@ -239,6 +241,7 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	view->stats = ledger->stats;
 	view->manager = ledger->manager;
 	view->topology = shared_ref(ledger->topology);
+	view->congestion = shared_ref(ledger->congestion);
 	copy_status(view, ledger);
 	copy_hardware(view, ledger);
 	copy_alarms(view, ledger);
@@ -287,6 +290,7 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	drop_forgotten(ledger);
 	ledger_drop_unreported_equipment(ledger);
 	ledger_update_hardware(ledger);
+	ledger_find_congestion(ledger, now);
 	ledger_evaluate(ledger, others, read_at);
 	ledger_announce(ledger, now);
 	/* The journal is in the order in which things became known. */

@@ -6,6 +6,7 @@
 #include "model/control/control.h"
 #include "model/control/policy.h"
 #include "redfish/dumps.h"
+#include "redfish/paths.h"
 #include "redfish/protocol/parameters.h"
 #include "redfish/protocol/reply.h"
 #include "redfish/resources/resources.h"
@@ -144,6 +145,19 @@ static int refuse_missing(const struct call *call, const char *what, const char 
 			       "Nothing was done: %s.", why);
 }
 
+static int refuse_for_now(const struct call *call, const char *why)
+{
+	return reply_explained(call->reply, REFUSE_IN_USE, REFUSAL_ARGUMENTS(NULL),
+			       "Nothing was done: %s.", why);
+}
+
+static size_t count_named(const struct fleet *fleet, const char *name, uint64_t *guid)
+{
+	size_t count = count_called(fleet, name, false, guid);
+
+	return count ? count : count_called(fleet, name, true, guid);
+}
+
 /* A GUID is accepted even if no known device has it. */
 static int find_device(const struct call *call, uint64_t *guid)
 {
@@ -152,9 +166,7 @@ static int find_device(const struct call *call, uint64_t *guid)
 	size_t count = text_to_guid(device, guid);
 
 	if (!count)
-		count = count_called(fleet, device, false, guid);
-	if (!count)
-		count = count_called(fleet, device, true, guid);
+		count = count_named(fleet, device, guid);
 	if (count > 1)
 		return reply_explained(call->reply, REFUSE_AMBIGUOUS,
 				       REFUSAL_ARGUMENTS("Device", device),
@@ -176,8 +188,7 @@ static int submit(const struct call *call, enum request_kind kind, const char *v
 	if (rc == -ENOENT)
 		return refuse_missing(call, request.port ? "Port" : "Device", error.text);
 	if (rc)
-		return reply_explained(call->reply, REFUSE_IN_USE, REFUSAL_ARGUMENTS(NULL),
-				       "Nothing was done: %s.", error.text);
+		return refuse_for_now(call, error.text);
 	log_notice("redfish", "%s asked to %s %s: guid " GUID_FORMAT ", port %u", call->user, verb,
 		   device, request.guid, request.port);
 	reply_done(call->reply);
@@ -217,10 +228,8 @@ static int run_dump(const struct call *call)
 				 : 0;
 
 	if (!id)
-		return reply_explained(call->reply, REFUSE_IN_USE, REFUSAL_ARGUMENTS(NULL),
-				       "Nothing was done: %s.",
-				       reached_by ? "another device's dump is under way"
-						  : "no sweep reaches this device");
+		return refuse_for_now(call, reached_by ? "another device's dump is under way"
+						       : "no sweep reaches this device");
 	log_notice("redfish", "%s asked to dump guid " GUID_FORMAT, call->user, guid);
 	reply_json(call->reply, 200, json_pack("{s:o}", "Id", json_sprintf("%" PRIu64, id)));
 	return 0;
@@ -239,6 +248,74 @@ static int run_read_dump(const struct call *call)
 				       REFUSAL_ARGUMENTS("Dump", written),
 				       "No dump has this Id. Only the latest is kept.");
 	reply_json(call->reply, 200, dump);
+	return 0;
+}
+
+/* A chip's name or GUID, a LID, or a port GUID. */
+static int find_path_end(const struct call *call, const char *parameter, struct link_end *end)
+{
+	const struct fleet *fleet = call->reader->snapshot->fleet;
+	const char *text = text_of(call, parameter);
+	size_t count = count_named(fleet, text, &end->guid);
+
+	if (!count)
+		count = path_find_address(call->reader, text, end);
+	if (!count)
+		count = text_to_guid(text, &end->guid);
+	if (count > 1)
+		return reply_explained(call->reply, REFUSE_AMBIGUOUS,
+				       REFUSAL_ARGUMENTS(parameter, text),
+				       "%zu devices have this name or address. Give the whole name "
+				       "or the GUID of one.",
+				       count);
+	if (!count || !fleet_chip(fleet, end->guid))
+		return reply_explained(
+			call->reply, REFUSE_NOT_FOUND, REFUSAL_ARGUMENTS(parameter, text),
+			"No adapter or switch chip has the name, GUID or LID \"%s\".", text);
+	return 0;
+}
+
+static int run_trace_path(const struct call *call)
+{
+	struct path path = { 0 };
+	struct error error;
+
+	if (!call->reader->snapshot->fabric_count)
+		return refuse_for_now(call,
+				      "this ibmond sweeps no subnet, so it cannot read routes");
+	if (find_path_end(call, "Source", &path.from) ||
+	    find_path_end(call, "Destination", &path.to))
+		return -1;
+
+	const struct view *view = path_choose(call->reader, &path, &error);
+
+	if (!view)
+		return refuse_for_now(call, error.text);
+
+	uint64_t id = paths_ask(control_paths(call->control), &path, call->reader->now,
+				DUMP_PATIENCE + DUMP_SWEEPS * view->interval);
+
+	if (!id)
+		return refuse_for_now(call, "another path is being traced");
+	log_notice("redfish",
+		   "%s asked for the path from guid " GUID_FORMAT " to guid " GUID_FORMAT,
+		   call->user, path.from.guid, path.to.guid);
+	reply_json(call->reply, 200, json_pack("{s:o}", "Id", json_sprintf("%" PRIu64, id)));
+	return 0;
+}
+
+static int run_read_path(const struct call *call)
+{
+	const char *written = text_of(call, "Id");
+	struct path path;
+	uint64_t id;
+
+	if (!text_to_u64(written, 10, &id) ||
+	    !paths_read(control_paths(call->control), id, call->reader->now, &path))
+		return reply_explained(call->reply, REFUSE_NOT_FOUND,
+				       REFUSAL_ARGUMENTS("Path", written),
+				       "No path has this Id. Only the last few are kept.");
+	reply_json(call->reply, 200, path_payload(call->reader, &path));
 	return 0;
 }
 
@@ -267,6 +344,12 @@ static const struct parameter dump_parameters[] = {
 	{ 0 },
 };
 
+static const struct parameter path_parameters[] = {
+	{ "Source", PARAMETER_TEXT, true, NAME_SIZE },
+	{ "Destination", PARAMETER_TEXT, true, NAME_SIZE },
+	{ 0 },
+};
+
 static const struct action actions[] = {
 	{ "Ibmond.Silence", silence_parameters, run_silence },
 	{ "Ibmond.Unsilence", id_parameters, run_unsilence },
@@ -274,6 +357,8 @@ static const struct action actions[] = {
 	{ "Ibmond.Accept", device_parameters, run_accept },
 	{ "Ibmond.Dump", dump_parameters, run_dump },
 	{ "Ibmond.ReadDump", id_parameters, run_read_dump },
+	{ "Ibmond.TracePath", path_parameters, run_trace_path },
+	{ "Ibmond.ReadPath", id_parameters, run_read_path },
 };
 
 const struct action *action_find(const char *name)

@@ -1,4 +1,4 @@
-/* The Manager's actions, through which operators silence, forget, accept and dump. */
+/* The Manager's actions, through which operators silence, forget, accept, dump and trace. */
 #ifndef IBMOND_REDFISH_ACTIONS_H
 #define IBMOND_REDFISH_ACTIONS_H
 

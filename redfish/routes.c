@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "redfish/actions.h"
+#include "redfish/congestion.h"
 #include "redfish/resources/cables.h"
 #include "redfish/common/links.h"
 #include "redfish/common/alarm_event.h"
@@ -43,6 +44,8 @@ static const struct route routes[] = {
 	  "Manager.v1_24_0", .build = build_manager, .concerns = &concerns_manager },
 	{ ACTIONS_URI "/{action}",
 	  .type = NULL },
+	{ CONGESTION_URI,
+	  NULL, .build = build_congestion },
 	{ MANAGER_URI "/LogServices",
 	  "LogServiceCollection", .list = list_logs },
 	{ EVENTS_URI,

@@ -74,6 +74,6 @@ command_fn run_status, run_switches, run_ports, run_show, run_sensors, run_cable
 	run_snmpd_config, run_nagios_config, run_dump, run_user, run_doctor, run_report,
 	run_explain, run_history;
 
-command_fn run_findings;
+command_fn run_findings, run_congestion, run_path;
 
 #endif

@@ -9,6 +9,7 @@
 #include "collectors/fabric/manager.h"
 #include "collectors/fabric/partition.h"
 #include "collectors/fabric/probes.h"
+#include "collectors/fabric/tracer.h"
 #include "collectors/fabric/walk.h"
 #include "util/alloc.h"
 #include "util/log.h"
@@ -231,6 +232,7 @@ static void work_until(struct collector *collector, msec_t deadline)
 
 	if (!subnet->local)
 		return;
+	tracer_step(subnet);
 	manager_ask(subnet, true);
 	probes_start(subnet, deadline);
 	inspections_start(subnet);

@@ -24,8 +24,10 @@ enum mad_class {
 #define ATTR_CLASS_PORT_INFO 0x0001
 #define ATTR_NODE_DESCRIPTION 0x0010
 #define ATTR_NODE_INFO 0x0011
+#define ATTR_SWITCH_INFO 0x0012
 #define ATTR_PORT_INFO 0x0015
 #define ATTR_PKEY_TABLE 0x0016
+#define ATTR_FORWARDING_TABLE 0x0019 /* the linear one; the modifier is a block of LIDs */
 #define ATTR_SM_INFO 0x0020
 #define ATTR_MLNX_PORT_INFO 0xff90
 #define ATTR_CABLE_INFO 0xff60

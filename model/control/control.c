@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/control/dump.h"
+#include "model/control/paths.h"
 #include "model/control/policy.h"
 #include "util/alloc.h"
 #include "util/hostlist.h"
@@ -22,6 +23,7 @@ struct control {
 	silence_saver *save;
 	void *context;
 	struct dump *dump;
+	struct paths *paths;
 	struct waiting {
 		struct operator_request *requests;
 		size_t count;
@@ -34,6 +36,7 @@ struct control *control_new(void)
 
 	pthread_mutex_init(&control->lock, NULL);
 	control->dump = dump_new();
+	control->paths = paths_new();
 	return control;
 }
 
@@ -42,12 +45,18 @@ struct dump *control_dump(struct control *control)
 	return control->dump;
 }
 
+struct paths *control_paths(struct control *control)
+{
+	return control->paths;
+}
+
 void control_free(struct control *control)
 {
 	for (unsigned source = 0; source < MAX_SOURCES; source++)
 		free(control->waiting[source].requests);
 	pthread_mutex_destroy(&control->lock);
 	dump_free(control->dump);
+	paths_free(control->paths);
 	free(control->silences);
 	free(control);
 }

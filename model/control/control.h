@@ -73,8 +73,9 @@ int control_request(struct control *control, const struct reader *reader,
 size_t control_take_requests(struct control *control, unsigned source,
 			     struct operator_request **requests);
 
-/* Borrowed; see model/control/dump.h. */
+/* Borrowed; see model/control/dump.h and paths.h. */
 struct dump *control_dump(struct control *control);
+struct paths *control_paths(struct control *control);
 
 /* save is called with all silences after each change, one call at a time. */
 typedef void silence_saver(void *context, const struct silence *silences, size_t count);

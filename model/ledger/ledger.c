@@ -78,6 +78,7 @@ void ledger_free(struct ledger *ledger)
 	selector_free(ledger->silences.selector);
 	selector_free(ledger->overrides);
 	prefix_index_clear(&ledger->host_groups);
+	shared_unref(ledger->congestion);
 	shared_unref(ledger->topology);
 	free(ledger->chips);
 	free(ledger->events);
@@ -95,6 +96,11 @@ void ledger_topology_changed(struct ledger *ledger)
 struct source_stats *ledger_stats(struct ledger *ledger)
 {
 	return &ledger->stats;
+}
+
+unsigned ledger_source(const struct ledger *ledger)
+{
+	return ledger->source;
 }
 
 struct control *ledger_control(const struct ledger *ledger)

@@ -44,6 +44,9 @@ void ledger_free(struct ledger *ledger);
 /* The collector updates these, except the number of sweeps, which the ledger counts. */
 struct source_stats *ledger_stats(struct ledger *ledger);
 
+/* The number that the ledger was made with. */
+unsigned ledger_source(const struct ledger *ledger);
+
 /* The control from the ledger's settings; may be NULL. */
 struct control *ledger_control(const struct ledger *ledger);
 

@@ -156,6 +156,7 @@ struct ledger {
 	struct silence_index silences;   /* as of the last commit */
 	struct selector *overrides;      /* of settings.overrides; NULL if there are none */
 	struct prefix_index host_groups; /* of settings.host_groups */
+	const struct congestion *congestion; /* as of the last commit; or NULL */
 	struct event *events;
 	size_t event_count;
 	struct event *quiet_ends; /* see ledger_quiet_ends() */

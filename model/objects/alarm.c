@@ -224,8 +224,8 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.name = "congestion", .clear_name = "congestion_ended",
 		.category = CATEGORY_ERRORS,
 		.severity = HEALTH_WARNING, .threshold = 50, .hold = MINUTES(5),
-		.remedy = "Look for a slow receiver or a degraded link downstream, and for uneven"
-			  " routes.",
+		.remedy = "For a slow receiver, check the host's PCIe link and load. For a full link,"
+			  " check its rate, the routes and the jobs. See ibmonctl congestion.",
 	},
 	[ALARM_DEVICE_RESTARTED] = {
 		.name = "device_restarted", .clear_name = "device_steady",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/rules/congestion.h"
 #include "model/rules/hosts.h"
 #include "model/rules/planes.h"
 #include "model/rules/rolls.h"
@@ -82,6 +83,8 @@ static void take_fault(const struct subject *subject, const struct rule *rule,
 	struct alarm *alarm = &condition->alarm;
 
 	if (!known) {
+		if (rule->kind == ALARM_CONGESTION)
+			found.since = congestion_since(subject);
 		alarm->id = id_of(subject, rule->kind);
 		alarm->kind = rule->kind;
 		alarm->item = item_of(subject);

@@ -1,10 +1,7 @@
-/* Rules about a link's flaps, errors and congestion. Each looks at both ends. */
-#include "model/rules/rule.h"
+/* Rules about a link's flaps and errors. Each looks at both ends. */
+#include "model/rules/congestion.h"
 
 #include <string.h>
-
-/* An alarm clears once its reading falls to this share of the threshold. */
-#define RECOVERY 0.5
 
 /* The worst of some measure over both ends. */
 struct finding {
@@ -224,22 +221,15 @@ static double bit_error_rate(const struct port_record *port)
 						 : rates->values[RATE_SYMBOL];
 }
 
-static double wait_share(const struct port_record *port)
-{
-	return port->has_wait_share && was_just_counted(port) ? port->wait_share : NAN;
-}
-
 static struct finding find_level(const struct subject *subject, enum alarm_kind kind)
 {
 	const struct port_record *ends[] = { subject->port, subject->port->peer };
 	struct finding worst = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
-		struct finding found = { ends[i],
-					 kind == ALARM_CONGESTION ? "TXWait" : "BitErrorRate",
-					 kind == ALARM_CONGESTION ? wait_share(ends[i])
-								  : bit_error_rate(ends[i]),
-					 { .threshold = 1 } };
+		struct finding found = {
+			ends[i], "BitErrorRate", bit_error_rate(ends[i]), { .threshold = 1 }
+		};
 
 		if (!isnan(found.value))
 			consider(&worst, found);
@@ -261,29 +251,6 @@ static enum verdict judge_level(const struct subject *subject, enum alarm_kind k
 	return found.port ? judge_finding(subject, found, false) : UNCHANGED;
 }
 
-/* An end that was congested and now gives no reading has not recovered, whatever the other end
- * shows. A full counter will give none until it is cleared, so then the alarm is withdrawn. */
-static enum verdict judge_congestion(const struct subject *subject, enum alarm_kind kind)
-{
-	const struct port_record *ends[] = { subject->port, subject->port->peer };
-	enum verdict verdict = judge_level(subject, kind);
-
-	if (!subject->condition || verdict == FAULTY || verdict == GONE)
-		return verdict;
-
-	double limit = RECOVERY * subject_policy(subject, kind).threshold;
-
-	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
-		const struct port_record *end = ends[i];
-
-		if (isnan(wait_share(end)) && end->wait_share > limit)
-			return end->status.saturated & WAITING_COUNTERS ? GONE : UNCHANGED;
-		if (isnan(end->wait_share) && (missing_counters(end) & WAITING_COUNTERS))
-			verdict = UNCHANGED;
-	}
-	return verdict;
-}
-
 static void describe_bit_errors(const struct subject *subject, bool faulty UNUSED,
 				struct alarm *alarm)
 {
@@ -292,21 +259,6 @@ static void describe_bit_errors(const struct subject *subject, bool faulty UNUSE
 	take_finding(alarm, found);
 	say_of_link(alarm, "has a bit error rate of %g at %s, against a limit of %g", alarm->value,
 		    end_name(subject, alarm, found), alarm->limit);
-}
-
-static void describe_congestion(const struct subject *subject, bool faulty, struct alarm *alarm)
-{
-	struct finding found = find_level(subject, alarm->kind);
-
-	take_finding(alarm, found);
-	say_of_link(alarm,
-		    "is %scongested: %s waits for %.0f%% of the time that it has data to send, "
-		    "against a limit of %g%%",
-		    faulty ? "" : "no longer ", end_name(subject, alarm, found), alarm->value,
-		    alarm->limit);
-	if (faulty && found.port && found.port->status.lost_bits_per_second > 0)
-		SAY(alarm, "%s, and loses %.4g Gb/s", alarm->text,
-		    found.port->status.lost_bits_per_second / 1e9);
 }
 
 const struct rule quality_rules[] = {

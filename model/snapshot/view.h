@@ -5,6 +5,7 @@
 #define IBMOND_MODEL_SNAPSHOT_VIEW_H
 
 #include "model/objects/alarm.h"
+#include "model/objects/congestion.h"
 #include "model/objects/hardware.h"
 #include "model/objects/pcie.h"
 #include "model/objects/port_status.h"
@@ -93,6 +94,7 @@ struct view {
 	uint8_t *chassis_healths;         /* likewise: enum health, from its own alarms */
 	struct alarm *alarms;             /* active ones, by id */
 	size_t alarm_count;
+	const struct congestion *congestion; /* shared; or NULL */
 };
 
 static inline bool view_is_dump(const struct view *view)

@@ -19,6 +19,7 @@ int main(void)
 
 	failed += test_link_rates();
 	failed += test_mass_failures();
+	failed += test_congestion();
 	failed += test_planes();
 	failed += test_evidence();
 

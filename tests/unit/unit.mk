@@ -11,3 +11,5 @@ $(BUILD)/unit/test_history: $(BUILD)/obj/tests/unit/alarms/rig.o
 
 $(BUILD)/unit/test_http_load: override LDFLAGS += -Wl,--wrap=clock_now,--wrap=wait_until
 $(BUILD)/unit/test_outages: private override LDFLAGS += -Wl,--wrap=hardware_assemble
+$(BUILD)/unit/test_congestion_trees: $(BUILD)/obj/tests/unit/traffic/packets.o
+-include $(wildcard $(BUILD)/obj/tests/unit/traffic/packets.d)

@@ -125,7 +125,8 @@ def test_a_silence_is_listed_until_it_is_removed_or_expires(start_ibmond):
     redfish = ibmond.redfish.login("operator", PASSWORD)
     assert redfish.get(MANAGER)["Actions"]["Oem"] == {
         f"#Ibmond.{name}": {"target": f"{MANAGER}/Actions/Oem/Ibmond.{name}"}
-        for name in ("Silence", "Unsilence", "Forget", "Accept", "Dump", "ReadDump")}
+        for name in ("Silence", "Unsilence", "Forget", "Accept", "Dump", "ReadDump",
+                     "TracePath", "ReadPath")}
     made = act(redfish, "Silence", {**SILENCE, "Alarms": ["link_*", "congestion"], "Port": 1,
                                     "Comment": '"},%s\n<b>\u00e9'}).json()
     silence, = silences(redfish)
@@ -160,7 +161,8 @@ def test_a_lost_device_can_be_forgotten(fabric, start_ibmond):
 
 def test_actions_need_an_operator_and_a_post(start_ibmond):
     redfish = start_ibmond().redfish
-    for name in ("Silence", "Unsilence", "Forget", "Accept", "Dump", "ReadDump"):
+    for name in ("Silence", "Unsilence", "Forget", "Accept", "Dump", "ReadDump", "TracePath",
+                 "ReadPath"):
         assert act(redfish.login(None), name, SILENCE).status == 401
         response = act(redfish.login("viewer", PASSWORD), name, SILENCE)
         assert (response.status, response.json()["error"]["code"]) == (

@@ -54,6 +54,7 @@ void request(enum request_kind kind, const struct rig_device *device, unsigned p
 int test_links(void);
 int test_link_rates(void);
 int test_link_quality(void);
+int test_congestion(void);
 int test_planes(void);
 int test_cabling(void);
 int test_devices(void);
