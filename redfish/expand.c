@@ -3,21 +3,10 @@
 #include <string.h>
 
 #include "http/limits.h"
+#include "redfish/protocol/select.h"
 
 #define QUICK_MEMBERS 32
-
-struct walk {
-	const struct target *origin;
-	struct expansion expansion;
-	size_t count;      /* of the resources put in so far */
-	size_t weight;     /* of those */
-	bool is_discarded; /* the request's allowance has run out */
-};
-
-static bool is_too_large(const struct walk *walk)
-{
-	return walk->count > MAX_EXPANDED || walk->weight > MEBIBYTES(MAX_EXPANDED_MEBIBYTES);
-}
+#define NEXT_LINK "Members@odata.nextLink"
 
 json_t *resource_build(const struct route *route, const struct target *target)
 {
@@ -46,7 +35,8 @@ static json_t *follow(const struct target *origin, const char *uri)
 {
 	struct target target = { .request = origin->request,
 				 .service = origin->service,
-				 .reader = origin->reader };
+				 .reader = origin->reader,
+				 .is_followed = true };
 	const struct route *route = route_find(uri, &target);
 
 	if (!route || !(route->build || route->list) || !target_may_build(origin, 1) ||
@@ -80,76 +70,155 @@ bool expansion_parse(const char *text, struct expansion *expansion)
 	return text[0] >= '1' && text[0] <= '0' + MAX_EXPAND_LEVELS && !strcmp(text + 1, ")");
 }
 
-static void replace_link(struct walk *walk, json_t *link, const char *uri)
-{
-	json_t *resource = follow(walk->origin, uri);
-	size_t weight = value_weight(resource);
+struct walk {
+	const struct expand_job *job;
+	struct json_writer *writer;
+	size_t count;    /* of the resources written so far */
+	size_t reserved; /* bytes of the text that the request's allowance knows of */
+};
 
-	walk->weight += weight;
-	/* page_add() has reported the members of a collection. */
-	if (!is_too_large(walk))
-		walk->is_discarded = !target_may_keep(
-			walk->origin, json_object_get(resource, "Members") ? 0 : weight);
-	if (resource)
-		json_object_update_new(link, resource);
+/* What applies to a value, by where in the reply it is. */
+struct place {
+	unsigned levels;
+	bool in_links;
+	const json_t *selection; /* NULL for all */
+};
+
+static bool is_too_large(const struct walk *walk)
+{
+	return walk->count > MAX_EXPANDED ||
+	       walk->writer->text.length > MEBIBYTES(MAX_EXPANDED_MEBIBYTES);
 }
 
-static void visit(struct walk *walk, json_t *value, unsigned levels, bool in_links);
-
-static void visit_properties(struct walk *walk, json_t *object, unsigned levels, bool in_links)
+static bool may_go_on(struct walk *walk)
 {
+	size_t length = walk->writer->text.length;
+	size_t more = length > walk->reserved ? length - walk->reserved : 0;
+
+	walk->reserved += more;
+	return !is_too_large(walk) && target_may_keep(walk->job->origin, more);
+}
+
+static struct place place_of_property(struct place object, const char *name)
+{
+	object.in_links |= !strcmp(name, "Links");
+	object.selection = json_object_get(object.selection, "*")
+				   ? NULL
+				   : json_object_get(object.selection, name);
+	return object;
+}
+
+static void write_value(struct walk *walk, json_t *value, struct place place);
+
+static void write_as_it_is(struct walk *walk, json_t *value, struct place place)
+{
+	struct json_writer *writer = walk->writer;
 	const char *name;
-	json_t *value;
+	json_t *member;
 
-	json_object_foreach(object, name, value)
-		visit(walk, value, levels, in_links || !strcmp(name, "Links"));
+	if (json_is_array(value)) {
+		writer_open(writer, '[');
+		for (size_t i = 0; i < json_array_size(value) && may_go_on(walk); i++) {
+			writer_next(writer, NULL);
+			write_value(walk, json_array_get(value, i), place);
+		}
+		writer_close(writer, ']');
+	} else if (json_is_object(value)) {
+		/* A log's inline entries count towards the limit too. */
+		if (json_object_get(value, "@odata.id") && json_object_get(value, "@odata.type")) {
+			walk->count++;
+			place.levels -= !!place.levels;
+			place.in_links = false;
+		}
+		writer_open(writer, '{');
+		json_object_foreach(value, name, member) {
+			writer_next(writer, name);
+			write_value(walk, member, place_of_property(place, name));
+		}
+		writer_close(writer, '}');
+	} else {
+		writer_value(writer, value);
+	}
 }
 
-/* Recurses even when no level is left, since a log's inline entries count towards the limit. */
-static void visit(struct walk *walk, json_t *value, unsigned levels, bool in_links)
+static void write_value(struct walk *walk, json_t *value, struct place place)
 {
-	const char *uri = link_uri(value);
-	bool wanted = in_links ? walk->expansion.in_links : walk->expansion.elsewhere;
+	const struct expansion *expansion = &walk->job->expansion;
+	bool is_wanted =
+		place.levels && (place.in_links ? expansion->in_links : expansion->elsewhere);
+	const char *uri = is_wanted ? link_uri(value) : NULL;
+	json_t *resource = uri && may_go_on(walk) ? follow(walk->job->origin, uri) : NULL;
 
-	if (walk->is_discarded || is_too_large(walk))
-		return;
-	if (uri && wanted && levels)
-		replace_link(walk, value, uri);
-	for (size_t i = 0; i < json_array_size(value); i++)
-		visit(walk, json_array_get(value, i), levels, in_links);
+	if (resource && place.selection) {
+		json_t *whole = resource;
 
-	bool is_resource =
-		json_object_get(value, "@odata.id") && json_object_get(value, "@odata.type");
-
-	walk->count += is_resource;
-	visit_properties(walk, value, is_resource && levels ? levels - 1 : levels,
-			 in_links && !is_resource);
+		resource = selection_apply(place.selection, whole);
+		json_decref(whole);
+	}
+	/* A document that is no resource has no @odata.id of its own, and keeps the link's. */
+	if (resource && !json_object_get(resource, "@odata.id"))
+		put(resource, "@odata.id", json_string(uri));
+	write_as_it_is(walk, resource ? resource : value, place);
+	json_decref(resource);
 }
 
-bool expand_resource(const struct target *origin, json_t *resource, struct expansion expansion)
+/* Writes as many members as fit, and drops the others from the page. False if not even one fits. */
+static bool write_page(struct walk *walk, json_t *members, struct place place)
 {
-	struct walk walk = { .origin = origin, .expansion = expansion };
-
-	visit_properties(&walk, resource, expansion.levels, false);
-	return !is_too_large(&walk);
-}
-
-bool expand_members(const struct target *origin, json_t *members, struct expansion expansion)
-{
-	struct walk walk = { .origin = origin, .expansion = expansion };
+	struct json_writer *writer = walk->writer;
+	json_t *listed = walk->job->page->members;
+	size_t taken = 0;
 
 	/* Go to a worker at once, rather than after building what would be discarded. */
-	if (json_array_size(members) > QUICK_MEMBERS && !target_may_block(origin))
-		return true;
-	for (size_t i = 0; i < json_array_size(members); i++) {
-		if (walk.weight < MEBIBYTES(FULL_PAGE_MEBIBYTES)) {
-			visit(&walk, json_array_get(members, i), expansion.levels, false);
-			if (!is_too_large(&walk))
-				continue;
+	if (json_array_size(members) > QUICK_MEMBERS)
+		target_may_block(walk->job->origin);
+	writer_open(writer, '[');
+	while (taken < json_array_size(members) && may_go_on(walk) &&
+	       writer->text.length < MEBIBYTES(FULL_PAGE_MEBIBYTES)) {
+		size_t length = writer->text.length, count = walk->count;
+
+		writer_next(writer, NULL);
+		write_value(walk, json_array_get(members, taken), place);
+		if (is_too_large(walk) && !taken)
+			return false;
+		if (is_too_large(walk)) {
+			writer->text.length = length;
+			walk->count = count;
+			break;
 		}
-		while (json_array_size(members) > i)
-			json_array_remove(members, json_array_size(members) - 1);
-		return i > 0;
+		taken++;
 	}
+	writer_close(writer, ']');
+	while (json_array_size(listed) > taken)
+		json_array_remove(listed, json_array_size(listed) - 1);
 	return true;
+}
+
+bool expand_write(const struct expand_job *job, json_t *body, struct json_writer *writer)
+{
+	struct walk walk = { .job = job, .writer = writer };
+	const struct place root = { .levels = job->expansion.levels, .selection = job->selection };
+	const char *name;
+	json_t *member;
+
+	writer_open(writer, '{');
+	json_object_foreach(body, name, member) {
+		if (job->page && !strcmp(name, NEXT_LINK))
+			continue;
+		writer_next(writer, name);
+		if (!job->page || strcmp(name, "Members") != 0)
+			write_value(&walk, member, place_of_property(root, name));
+		else if (!write_page(&walk, member, place_of_property(root, name)))
+			return false;
+	}
+
+	json_t *next = job->page ? page_next_link(job->page, job->options) : NULL;
+
+	if (next) {
+		writer_next(writer, NEXT_LINK);
+		writer_value(writer, next);
+		json_decref(next);
+	}
+	writer_close(writer, '}');
+	return !is_too_large(&walk);
 }

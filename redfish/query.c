@@ -12,6 +12,8 @@
 #include "util/buffer.h"
 #include "util/text.h"
 
+#define SCHEMA_HOME "http://redfish.dmtf.org/schemas/v1/"
+
 enum option {
 	OPTION_SKIP,
 	OPTION_TOP,
@@ -186,8 +188,8 @@ static bool filter_allows_host_of(const void *filter, const struct chip *adapter
 	return !length || filter_allows(filter, "Oem/Ibmond/HostName", adapter->name, length);
 }
 
-/* Refuses an expansion that is too large, and releases unfinished. */
-static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
+/* Refuses an expansion that is too large. */
+static int refuse_size(struct http_reply *reply)
 {
 	static const char id[] = "Base.1.22.InsufficientStorage";
 	json_t *advice =
@@ -195,68 +197,87 @@ static json_t *refuse_size(json_t *unfinished, struct http_reply *reply)
 			     "levels, or expand a collection, which comes in pages.",
 			     MAX_EXPANDED, MAX_EXPANDED_MEBIBYTES);
 
-	json_decref(unfinished);
 	reply_json(reply, 507,
 		   json_pack("{s:{s:s, s:o, s:[{s:s, s:s, s:[], s:s}]}}", "error", "code", id,
 			     "message", advice, "@Message.ExtendedInfo", "@odata.type",
 			     "#Message.v1_3_0.Message", "MessageId", id, "MessageArgs",
 			     "MessageSeverity", "Critical"));
-	return NULL;
+	return -1;
 }
 
-static json_t *read_collection(const struct route *route, const struct target *target,
-			       const struct query *query, struct http_reply *reply)
+/* Replies with whole, selected and expanded. job has the page, if whole is a collection. */
+static int send_body(const struct route *route, const struct expand_job *job, json_t *whole,
+		     struct http_reply *reply)
+{
+	json_t *body = job->selection ? selection_apply(job->selection, whole) : json_incref(whole);
+	/* With "only", the body is not of the route's type. */
+	const char *type = json_string_value(json_object_get(body, "@odata.type"));
+	struct json_writer writer = { 0 };
+	int result = 0;
+
+	if (!job->expansion.levels)
+		writer_value(&writer, body);
+	else if (!expand_write(job, body, &writer))
+		result = refuse_size(reply);
+	/* If the allowance has run out, the text lacks parts. */
+	if (!target_may_build(job->origin, 0))
+		result = -1;
+	if (!result && route->type && type)
+		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%.*s.json>; rel=describedby",
+				  (int)(strrchr(type, '.') - type - 1), type + 1);
+	if (!result)
+		reply_written(reply, 200, &writer);
+	free(writer.text.start);
+	json_decref(body);
+	json_decref(whole);
+	return result;
+}
+
+static int read_collection(const struct route *route, const struct target *target,
+			   const struct query *query, struct http_reply *reply)
 {
 	struct sieve sieve = { passes_filter, filter_allows_host_of, query->filter };
 	struct page page =
 		page_fill(target, route->list, query->window, query->filter ? &sieve : NULL);
+	char *options = lasting_options(query);
+	struct expand_job job = { target, query->expansion, query->selection, &page, options };
 	json_t *body = NULL;
 
+	/* No other option comes with "only". */
 	if (query->values[OPTION_ONLY] && page.count == 1)
 		body = resource_of_member(target, json_array_get(page.members, 0));
-	if (body) {
+	if (body)
 		json_decref(page.members);
-		return body;
-	}
-	if (query->expansion.levels && !expand_members(target, page.members, query->expansion))
-		return refuse_size(page.members, reply);
+	else
+		body = collection_of(target, &page, options);
 
-	char *options = lasting_options(query);
+	int result = send_body(route, &job, body, reply);
 
-	body = collection_of(target, &page, options);
 	free(options);
-	return body;
+	return result;
 }
 
-static json_t *read_single(const struct route *route, const struct target *target,
-			   const struct query *query, struct http_reply *reply)
+static int read_single(const struct route *route, const struct target *target,
+		       const struct query *query, struct http_reply *reply)
 {
+	struct expand_job job = { target, query->expansion, .selection = query->selection };
 	json_t *body = route->ask ? route->ask(target, reply) : resource_build(route, target);
 
-	if (!body && !route->ask)
-		reply_refusal(reply, REFUSE_URI, target->request->path, NULL);
-	else if (body && query->expansion.levels &&
-		 !expand_resource(target, body, query->expansion))
-		return refuse_size(body, reply);
-	return body;
+	if (body)
+		return send_body(route, &job, body, reply);
+	return route->ask ? -1 : reply_refusal(reply, REFUSE_URI, target->request->path, NULL);
 }
 
-json_t *query_read(const struct route *route, const struct target *target, struct http_reply *reply)
+int query_read(const struct route *route, const struct target *target, struct http_reply *reply)
 {
 	unsigned allowed = route->list ? ALL_OPTIONS : route->type ? RESOURCE_OPTIONS : 0;
 	struct query query;
-	json_t *body = NULL;
+	int result = parse(target->request, allowed, &query, reply);
 
-	if (!parse(target->request, allowed, &query, reply))
-		body = route->list ? read_collection(route, target, &query, reply)
-				   : read_single(route, target, &query, reply);
-	if (body && query.selection) {
-		json_t *whole = body;
-
-		body = selection_apply(query.selection, whole);
-		json_decref(whole);
-	}
+	if (!result)
+		result =
+			(route->list ? read_collection : read_single)(route, target, &query, reply);
 	json_decref(query.selection);
 	filter_free(query.filter);
-	return body;
+	return result;
 }

@@ -4,9 +4,8 @@
 
 #include "redfish/routes.h"
 
-/* NULL if it is refused, and then the refusal is in reply. */
-json_t *query_read(const struct route *route, const struct target *target,
-		   struct http_reply *reply);
+/* Writes the whole reply. Returns -1 after a refusal. */
+int query_read(const struct route *route, const struct target *target, struct http_reply *reply);
 
 /* Parses only $skip and $top, which are refused unless is_collection. On -1 the refusal is in
  * reply. */

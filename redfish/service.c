@@ -18,8 +18,6 @@
 #include "util/alloc.h"
 #include "util/files/textfile.h"
 
-#define SCHEMA_HOME "http://redfish.dmtf.org/schemas/v1/"
-
 /* The machine id, or without one the host name. */
 static void read_machine_identity(char *text, size_t size)
 {
@@ -112,27 +110,6 @@ static int act(const struct target *target, const struct http_request *request,
 	return action_run(target, request, reply);
 }
 
-static int describe(const struct route *route, const struct target *target,
-		    struct http_reply *reply)
-{
-	json_t *body = query_read(route, target, reply);
-
-	/* If the allowance has run out, the body lacks parts. */
-	if (!body || !target_may_build(target, 0)) {
-		json_decref(body);
-		return -1;
-	}
-
-	/* With "only", the body is not of the route's type. */
-	const char *type = json_string_value(json_object_get(body, "@odata.type"));
-
-	if (route->type && type)
-		http_reply_header(reply, "Link", "<" SCHEMA_HOME "%.*s.json>; rel=describedby",
-				  (int)(strrchr(type, '.') - type - 1), type + 1);
-	reply_json(reply, 200, body);
-	return 0;
-}
-
 static int read_resource(const struct route *route, const struct target *target,
 			 struct http_reply *reply)
 {
@@ -141,7 +118,7 @@ static int read_resource(const struct route *route, const struct target *target,
 	/* A route with only a handler may serve something other than JSON, so Accept is not
 	 * checked. */
 	if (route->build || route->list || !route->handle
-		    ? request_check_headers(request, reply) || describe(route, target, reply)
+		    ? request_check_headers(request, reply) || query_read(route, target, reply)
 		    : request_check_version(request, reply) ||
 			      route->handle(target, request, reply))
 		return -1;
@@ -157,7 +134,7 @@ static int check_precondition(const struct route *route, const struct target *ta
 	if (!etag_is_asked_for(target->request) || !(route->build || route->list))
 		return 0;
 	/* If the resource does not exist, the handler refuses the request. */
-	if (!describe(route, target, &current))
+	if (!query_read(route, target, &current))
 		result = etag_check_write(target->request, &current, reply);
 	http_reply_release(&current);
 	return target_may_build(target, 0) ? result : -1;

@@ -1,8 +1,10 @@
 #include "web/metrics.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "http/limits.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -12,6 +14,8 @@
 #define GROUP_PARAMETER "collect[]"
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define ZLIB_DEFAULT_MEMORY 8
+#define MOST_OUTDATED_BYTES MEBIBYTES(12)
+#define RETRY_SECONDS 5
 
 static const char *const group_names[METRIC_GROUP_COUNT] = {
 	[METRICS_AGENT] = "agent",     [METRICS_ALARMS] = "alarms",
@@ -33,7 +37,65 @@ struct scrape {
 	size_t taken; /* of out.text */
 	bool is_compressed;
 	z_stream gzip;
+	struct scrape *next;
 };
+
+/* The scrapes in progress, newest first. */
+static pthread_mutex_t scrapes_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct scrape *scrapes;
+
+/* About the memory of the views that only this scrape, and older ones, keep from being freed. */
+static size_t outdated_bytes(const struct scrape *scrape, const struct snapshot *newer)
+{
+	const struct snapshot *snapshot = scrape->reader.snapshot;
+	size_t bytes = 0;
+
+	for (unsigned source = HOST_SOURCE + 1; source < MAX_SOURCES; source++) {
+		const struct view *view = snapshot->views[source];
+
+		if (view && view != newer->views[source])
+			bytes += view->topology->port_count * sizeof(*view->ports) +
+				 view->alarm_count * sizeof(*view->alarms);
+	}
+	return bytes;
+}
+
+/* Slow readers that began in different sweeps would each keep a copy of the fabric's readings. One
+ * outdated copy is always allowed, however large the fabric is. */
+static bool admit(struct scrape *scrape)
+{
+	const struct snapshot *newer = scrape->reader.snapshot;
+	size_t total = 0, copies = 0;
+
+	pthread_mutex_lock(&scrapes_lock);
+	for (const struct scrape *each = scrapes; each; each = each->next) {
+		size_t bytes = outdated_bytes(each, newer);
+
+		total += bytes;
+		copies += !!bytes;
+		newer = each->reader.snapshot;
+	}
+
+	bool has_room = copies < 2 || total < MOST_OUTDATED_BYTES;
+
+	if (has_room) {
+		scrape->next = scrapes;
+		scrapes = scrape;
+	}
+	pthread_mutex_unlock(&scrapes_lock);
+	return has_room;
+}
+
+static void dismiss(const struct scrape *scrape)
+{
+	struct scrape **link = &scrapes;
+
+	pthread_mutex_lock(&scrapes_lock);
+	while (*link != scrape)
+		link = &(*link)->next;
+	*link = scrape->next;
+	pthread_mutex_unlock(&scrapes_lock);
+}
 
 static size_t count_subjects(const struct snapshot *snapshot, enum subject_kind subject)
 {
@@ -175,6 +237,7 @@ static void release_scrape(void *context)
 {
 	struct scrape *scrape = context;
 
+	dismiss(scrape);
 	if (scrape->is_compressed)
 		deflateEnd(&scrape->gzip);
 	exposition_release(&scrape->out);
@@ -244,6 +307,15 @@ void metrics_answer(struct model *model, const struct http_request *request,
 	struct scrape *scrape = xcalloc(1, sizeof(*scrape));
 
 	scrape->reader = reader_open(model);
+	if (!admit(scrape)) {
+		reader_close(&scrape->reader);
+		free(scrape);
+		http_reply_header(reply, "Retry-After", "%d", RETRY_SECONDS);
+		http_reply_text(
+			reply, 503, "text/plain",
+			xstrdup("Too many scrapes of earlier sweeps are still being read.\n"));
+		return;
+	}
 	scrape->groups = chosen;
 	scrape->families = families_new();
 	scrape->is_compressed =

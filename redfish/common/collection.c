@@ -4,6 +4,10 @@
 
 #include "redfish/common/links.h"
 
+/* About what a member takes in memory, with its text: a link, and a log entry listed in full. */
+#define LINK_BYTES 512
+#define ENTRY_BYTES 7168
+
 /* Counts the next member, and says whether it is on this page. */
 static bool count_member(struct page *page)
 {
@@ -25,13 +29,13 @@ bool page_may_take_host_of(const struct page *page, const struct chip *adapter)
 
 void page_add(struct page *page, json_t *member)
 {
+	const struct target *target = page->target;
 	const struct sieve *sieve = page->sieve;
+	bool is_link = json_object_size(member) == 1;
 
-	/* A link is next to no work, unlike an entry that is listed in full. */
-	if (member && target_may_build(page->target, json_object_size(member) > 1) &&
-	    (!sieve ||
-	     (sieve->passes(sieve->context, page->target, member) && count_member(page))) &&
-	    target_may_keep(page->target, value_weight(member)))
+	if (member && target_may_build(target, !is_link) &&
+	    (!sieve || (sieve->passes(sieve->context, target, member) && count_member(page))) &&
+	    (target->is_followed || target_may_keep(target, is_link ? LINK_BYTES : ENTRY_BYTES)))
 		json_array_append(page->members, member);
 	json_decref(member);
 }
@@ -47,9 +51,9 @@ struct page page_fill(const struct target *target, lister_fn *list, struct windo
 	return page;
 }
 
-/* Returns NULL on the last page. */
-static json_t *next_link(const struct target *target, const struct page *page, const char *options)
+json_t *page_next_link(const struct page *page, const char *options)
 {
+	const struct target *target = page->target;
 	size_t taken = json_array_size(page->members);
 	uint64_t next = page->window.skip + taken;
 
@@ -69,6 +73,6 @@ json_t *collection_of(const struct target *target, const struct page *page, cons
 	put(collection, "Name", json_string(strrchr(target->uri, '/') + 1));
 	put(collection, "Members@odata.count", json_count(page->count));
 	put(collection, "Members", page->members);
-	put(collection, "Members@odata.nextLink", next_link(target, page, options));
+	put(collection, "Members@odata.nextLink", page_next_link(page, options));
 	return collection;
 }

@@ -54,4 +54,7 @@ struct page page_fill(const struct target *target, lister_fn *list, struct windo
  * "&name=value". */
 json_t *collection_of(const struct target *target, const struct page *page, const char *options);
 
+/* The nextLink that goes with the members that the page now has; NULL on the last page. */
+json_t *page_next_link(const struct page *page, const char *options);
+
 #endif

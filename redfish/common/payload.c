@@ -9,13 +9,6 @@
 #include "http/allowance.h"
 #include "util/json.h"
 
-/* Measured with jansson 2.14 and glibc on 64 bits, with room for the indented text. */
-#define OBJECT_WEIGHT 260
-#define ARRAY_WEIGHT 150
-#define SCALAR_WEIGHT 48
-#define STRING_WEIGHT 72
-#define MEMBER_WEIGHT 110
-
 bool target_may_build(const struct target *target, size_t resources)
 {
 	return allowance_spend(target->request->allowance, resources);
@@ -29,23 +22,6 @@ bool target_may_keep(const struct target *target, size_t bytes)
 bool target_may_block(const struct target *target)
 {
 	return allowance_may_block(target->request->allowance);
-}
-
-size_t value_weight(json_t *value)
-{
-	size_t weight = json_is_object(value)   ? OBJECT_WEIGHT
-			: json_is_array(value)  ? ARRAY_WEIGHT
-			: json_is_string(value) ? STRING_WEIGHT + 2 * json_string_length(value)
-			: json_is_number(value) ? SCALAR_WEIGHT
-						: 0;
-	const char *name;
-	json_t *member;
-
-	for (size_t i = 0; i < json_array_size(value); i++)
-		weight += value_weight(json_array_get(value, i));
-	json_object_foreach(value, name, member)
-		weight += MEMBER_WEIGHT + 2 * strlen(name) + value_weight(member);
-	return weight;
 }
 
 const struct port *target_fleet_port(const struct target *target)

@@ -41,6 +41,7 @@ struct target {
 	const struct alarm *alarm;
 	uint64_t sequence; /* of an event, which may have been dropped */
 	const struct action *action;
+	bool is_followed; /* reached by a link, and so built only for a moment */
 };
 
 /* These report to the request's allowance (http/allowance.h). After false the reply is discarded,
@@ -48,9 +49,6 @@ struct target {
 bool target_may_build(const struct target *target, size_t resources);
 bool target_may_keep(const struct target *target, size_t bytes);
 bool target_may_block(const struct target *target);
-
-/* About how much memory a value and its text take. */
-size_t value_weight(json_t *value);
 
 /* The fleet's copy of the target's port: the one whose readings every output serves. */
 const struct port *target_fleet_port(const struct target *target);

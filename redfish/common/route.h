@@ -24,7 +24,7 @@ struct route {
 	const struct concern *concerns; /* which alarms are its Conditions; NULL if it has none */
 	handler_fn *handle; /* handles the methods in allow that build or list does not */
 	const char *allow;  /* with handle: "GET, HEAD, POST" */
-	bool may_block;     /* reading it may wait for the disk, so a worker does it */
+	bool may_block;     /* it reads the disk or the whole fabric, so a worker does it */
 	bool is_public;     /* needs no login */
 };
 

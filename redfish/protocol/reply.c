@@ -7,7 +7,6 @@
 
 #include "redfish/common/payload.h"
 #include "util/alloc.h"
-#include "util/strbuf.h"
 #include "util/text.h"
 
 #define BASE_REGISTRY "Base.1.22."
@@ -78,24 +77,23 @@ void reply_done(struct http_reply *reply)
 	add_common_headers(reply);
 }
 
-static int append_text(const char *piece, size_t length, void *text)
+void reply_written(struct http_reply *reply, unsigned status, struct json_writer *writer)
 {
-	strbuf_add(text, piece, length);
-	return 0;
+	struct strbuf *text = &writer->text;
+
+	strbuf_add(text, "\n", sizeof("\n"));
+	http_reply_text(reply, status, "application/json", ARRAY_TRIM(text->start, text->length));
+	add_common_headers(reply);
+	*writer = (struct json_writer){ 0 };
 }
 
-/* json_dumps() would copy the text, which may be many megabytes. */
 void reply_json(struct http_reply *reply, unsigned status, json_t *body)
 {
-	struct strbuf text = { 0 };
+	struct json_writer writer = { 0 };
 
-	/* 15 digits print a rounded reading exactly; the default of 17 shows its binary error. */
-	if (json_dump_callback(body, append_text, &text, JSON_INDENT(2) | JSON_REAL_PRECISION(15)))
-		abort(); /* out of memory, as in util/alloc.h */
+	writer_value(&writer, body);
 	json_decref(body);
-	strbuf_add(&text, "\n", sizeof("\n"));
-	http_reply_text(reply, status, "application/json", ARRAY_TRIM(text.start, text.length));
-	add_common_headers(reply);
+	reply_written(reply, status, &writer);
 }
 
 /* Cleans and truncates the client's bytes. */

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "http/message.h"
+#include "redfish/protocol/json_writer.h"
 
 /* The comments list each message's arguments in the registry. */
 enum refusal {
@@ -44,6 +45,9 @@ enum refusal {
 
 /* Takes ownership of body. */
 void reply_json(struct http_reply *reply, unsigned status, json_t *body);
+
+/* Takes the writer's text. */
+void reply_written(struct http_reply *reply, unsigned status, struct json_writer *writer);
 
 /* Replies 204, for an action without a result. */
 void reply_done(struct http_reply *reply);

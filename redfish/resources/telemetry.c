@@ -231,7 +231,7 @@ const struct route telemetry_routes[] = {
 	{ REPORTS_URI,
 	  "MetricReportCollection", .list = list_reports },
 	{ REPORTS_URI "/{id}",
-	  "MetricReport.v1_5_2", .ask = ask_report },
+	  "MetricReport.v1_5_2", .ask = ask_report, .may_block = true },
 	{ 0 },
 };
 /* clang-format on */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "http/allowance.h"
 #include "model/control/control.h"
 #include "model/snapshot/journal.h"
 #include "redfish/actions.h"
@@ -16,6 +17,7 @@
 #include "util/log.h"
 #include "util/shared.h"
 #include "util/text.h"
+#include "web/metrics.h"
 #include "web/status.h"
 
 #define FABRIC "/redfish/v1/Fabrics/IB"
@@ -380,6 +382,79 @@ TEST(describing_a_device_reads_no_alarm_of_another)
 	munmap(alarms, size);
 }
 
+/* Alarms on the link between the switches, all but their ids alike. The caller frees them. */
+static struct alarm *many_alarms(size_t count)
+{
+	struct alarm *alarms = calloc(count, sizeof(*alarms));
+
+	for (size_t i = 0; i < count; i++) {
+		alarms[i] = alarm_at(SWITCH_LINK, ALARM_LINK_DEGRADED);
+		alarms[i].id = 1 + i;
+	}
+	return alarms;
+}
+
+TEST(a_large_expansion_needs_a_worker_and_announces_its_memory)
+{
+	const struct http_field expand = { "$expand", "." };
+	struct allowance allowance = { budget_new(), .user = "tester" };
+	struct http_request request = { "GET", FABRIC "/Switches",     &expand,
+					1,     .role = ROLE_READ_ONLY, .allowance = &allowance };
+	struct http_reply reply = { 0 };
+	struct alarm *alarms = many_alarms(600);
+
+	activate(alarms, 600);
+	redfish_handle(service, &request, &reply);
+	assert_int_equal(allowance.state, ALLOWANCE_NEEDS_WORKER);
+	assert_null(reply.body);
+	http_reply_release(&reply);
+
+	allowance_begin(&allowance, true);
+	redfish_handle(service, &request, &reply);
+	assert_int_equal(reply.status, 200);
+	assert_in_range(allowance.held, reply.length, reply.length * 5 / 4);
+
+	/* Written piece by piece, the text is still the one that jansson writes. */
+	body = json_loadb(reply.body, reply.length, 0, NULL);
+
+	char *text = json_dumps(body, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+
+	assert_int_equal(json_array_size(member("Members/1/Status/Conditions")), 600);
+	assert_int_equal(strlen(text) + 1, reply.length);
+	assert_memory_equal(text, reply.body, reply.length - 1);
+	free(text);
+	http_reply_release(&reply);
+	allowance_end(&allowance);
+	budget_free(allowance.budget);
+	free(alarms);
+}
+
+static unsigned begin_scrape(struct http_reply *reply)
+{
+	metrics_answer(fixture.model, &(struct http_request){ .method = "GET" }, reply);
+	return reply->status;
+}
+
+TEST(unread_scrapes_keep_only_a_few_sweeps)
+{
+	const size_t count = 8192;
+	struct alarm *alarms = many_alarms(count);
+	struct http_reply replies[3][2] = { 0 };
+
+	for (size_t sweep = 0; sweep < 3; sweep++) {
+		activate(alarms, count);
+		assert_int_equal(begin_scrape(&replies[sweep][0]), sweep < 2 ? 200 : 503);
+		if (sweep == 2) {
+			http_reply_release(&replies[0][0]);
+			http_reply_release(&replies[0][1]);
+		}
+		assert_int_equal(begin_scrape(&replies[sweep][1]), 200);
+	}
+	for (size_t i = 0; i < 6; i++)
+		http_reply_release(&replies[i / 2][i % 2]);
+	free(alarms);
+}
+
 TEST(a_fabric_lists_only_its_worst_conditions)
 {
 	static struct alarm alarms[MAX_SOURCE_CONDITIONS + 1];
@@ -452,6 +527,8 @@ int main(void)
 		WITH_SERVICE(the_log_is_paged_and_wraps),
 		WITH_SERVICE(an_alarm_is_a_condition_of_what_it_concerns_and_nothing_else),
 		WITH_SERVICE(describing_a_device_reads_no_alarm_of_another),
+		WITH_SERVICE(a_large_expansion_needs_a_worker_and_announces_its_memory),
+		WITH_SERVICE(unread_scrapes_keep_only_a_few_sweeps),
 		WITH_SERVICE(a_fabric_lists_only_its_worst_conditions),
 		WITH_SERVICE(a_request_reaches_the_source),
 		WITH_SERVICE(silences_are_bounded),
