@@ -150,9 +150,9 @@ struct ledger {
 	struct chip_record **chips; /* by GUID whenever topology is not NULL */
 	size_t chip_count;
 	const struct topology *topology; /* NULL while it needs rebuilding */
-	bool topology_is_new;            /* the chassis's hardware still points into the last one */
 	struct map conditions;           /* struct condition, by alarm id */
 	bool alarms_unsaved;             /* also set when the master or a chassis's bays changed */
+	bool topology_is_new;            /* hardware still points into the former topology */
 	struct silence_index silences;   /* as of the last commit */
 	struct selector *overrides;      /* of settings.overrides; NULL if there are none */
 	struct prefix_index host_groups; /* of settings.host_groups */

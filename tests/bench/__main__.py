@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import demand, disk, dumps, failures, memory, outage, rules, scale, score, serving, sweeps
+from bench import (demand, disk, dumps, failures, memory, outage, rules, scale, score,
+                   serving, sweeps)
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from statistics import median
 
 from bench import meter, outage, score
 from bench.rig import PATIENCE, Daemon, Rig
@@ -87,27 +88,18 @@ def _come_up(rig: Rig, host: Node) -> None:
             state.port(*end).port_info.mask[PORT_STATE] &= 0xF0
 
 
-def _cpu_for_each_sweep(daemon: Daemon, count: int, change: Callable[[int], None]) -> float:
+def _cpu_of_next_sweep(daemon: Daemon) -> float:
     first, before = daemon.sweeps(), meter.cpu_seconds(daemon.process)
-    for number in range(count):
-        change(number)
-        outage.next_sweep(daemon)
+    outage.next_sweep(daemon)
     return (meter.cpu_seconds(daemon.process) - before) / (daemon.sweeps() - first)
 
 
 def reboots(rig: Rig) -> float:
     """In each sweep 1% of the hosts go down, 1% are in Init without LID or name, and 1% return"""
     hosts = [host for host in rig.fabric.topology.hosts if host != rig.fabric.local]
-    sweeps = 4 if rig.ports <= 8192 else 2
-
-    def reboot(number: int) -> None:
-        for age, step in enumerate((_go_down, _start, _come_up)):
-            for host in hosts[number + 2 - age::100]:
-                step(rig, host)
-
+    rounds = 5 if rig.ports <= 8192 else 3
+    rebooting = []
     with ExitStack() as cleanup:
-        for host in hosts:
-            cleanup.callback(_come_up, rig, host)
         rig.fabric.remember_routes(True)
         cleanup.callback(rig.fabric.remember_routes, False)
         daemon = cleanup.enter_context(
@@ -115,14 +107,23 @@ def reboots(rig: Rig) -> float:
         # The first round of detail counters would make a steady sweep look dearer.
         daemon.wait_sweeps(3 if rig.ports < 1000 else 9)
         outage.next_sweep(daemon)
-        steady = _cpu_for_each_sweep(daemon, sweeps, lambda _: None)
-        rebooting = _cpu_for_each_sweep(daemon, sweeps, reboot)
-        daemon.process.until(lambda: FACTORY_DESCRIPTION in Fleet(daemon).names(),
-                             "a host to be seen starting", PATIENCE)
-    score.figure("CPU time of a steady sweep", [steady], "s")
-    score.figure("with reboots", [rebooting], "s")
-    score.at_most("with reboots / steady", [rebooting / steady], 1.3)
-    return rebooting
+        steady = [_cpu_of_next_sweep(daemon) for _ in range(rounds // 2)]
+        with ExitStack() as mend:
+            for number in range(rounds):
+                for age, step in enumerate((_go_down, _start, _come_up)):
+                    for host in hosts[number + 2 - age::100]:
+                        mend.callback(_come_up, rig, host)
+                        step(rig, host)
+                rebooting.append(_cpu_of_next_sweep(daemon))
+            daemon.process.until(lambda: FACTORY_DESCRIPTION in Fleet(daemon).names(),
+                                 "a host to be seen starting", PATIENCE)
+        # Steady sweeps come before and after, since the machine's speed drifts.
+        outage.next_sweep(daemon)
+        steady += [_cpu_of_next_sweep(daemon) for _ in range(rounds // 2 + 1)]
+    score.figure("CPU time of a steady sweep", steady, "s")
+    score.figure("with reboots", rebooting, "s")
+    score.at_most("with reboots / steady", [median(rebooting) / median(steady)], 1.3)
+    return median(rebooting)
 
 
 def _reads_details(mad: Sent) -> bool:

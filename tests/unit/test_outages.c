@@ -3,13 +3,13 @@
 #include "tests/unit/unit.h"
 
 #include <infiniband/mad.h>
-#include <time.h>
 
 #include "collectors/fabric/fabric.h"
 #include "model/assemble/assemble.h"
 #include "model/commit.h"
 #include "model/model.h"
 #include "tests/unit/pretend_channel.h"
+#include "tests/unit/still_clock.h"
 #include "util/shared.h"
 #include "util/text.h"
 
@@ -58,19 +58,6 @@ static struct site {
 } site;
 
 static stop_flag stop;
-static msec_t now;
-
-/* In place of the C library's, so that timeouts take no time. */
-int clock_gettime(clockid_t clock UNUSED, struct timespec *time)
-{
-	*time = (struct timespec){ now / 1000, now % 1000 * 1000000 };
-	return 0;
-}
-
-static void pass_time(msec_t time)
-{
-	now += time;
-}
 
 static struct pretend_end cabled_to(uint32_t id, unsigned port)
 {
