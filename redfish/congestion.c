@@ -7,7 +7,7 @@
 #define MOST_ROOTS 256
 #define MOST_VICTIMS 2048
 
-static const char *const cause_names[ROOT_CAUSE_COUNT] = {
+static const char *const root_cause_names[ROOT_CAUSE_COUNT] = {
 	[ROOT_UNKNOWN] = "Unknown",
 	[ROOT_SLOW_RECEIVER] = "SlowReceiver",
 	[ROOT_MANY_SENDERS] = "ManySenders",
@@ -63,7 +63,7 @@ static json_t *root_object(const struct reader *reader, const struct view *view,
 
 	for (size_t i = 0; i < tree->victim_count && i < most_victims; i++)
 		json_array_append_new(victims, congested_object(reader, view, &tree->victims[i]));
-	put(object, "Cause", json_string(cause_names[root->cause]));
+	put(object, "Cause", json_string(root_cause_names[root->cause]));
 	put(object, "Since", value_time(root->since));
 	put(object, "AlarmId", alarm ? json_sprintf(ALARM_ID_FORMAT, alarm->id) : json_null());
 	put(object, "TotalLostGbps", value_decimal(root->lost_bits_per_second / 1e9));
