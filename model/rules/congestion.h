@@ -6,9 +6,6 @@
 #include "model/objects/congestion.h"
 #include "model/rules/rule.h"
 
-/* An alarm clears once its reading falls to this share of the threshold. */
-#define RECOVERY 0.5
-
 /* Replaces ledger->congestion. Call it in each commit, before the rules are applied. */
 void ledger_find_congestion(struct ledger *ledger, msec_t now);
 

@@ -170,6 +170,7 @@ static void judge_chip(struct subject subject, struct chip_record *chip)
 		port_record_judge_rate(port);
 		apply(&subject, link_rules);
 		apply(&subject, degradation_rules);
+		apply(&subject, flapping_rules);
 		apply(&subject, quality_rules);
 		apply(&subject, cabling_rules);
 		if (chip->inventory)

@@ -1,4 +1,4 @@
-/* Rules about a link's flaps and errors. Each looks at both ends. */
+/* Rules about a link's errors. Each looks at both ends. */
 #include "model/rules/congestion.h"
 
 #include <string.h>
@@ -45,33 +45,6 @@ static const char *end_name(const struct subject *subject, const struct alarm *a
 	return found.port == subject->port ? alarm->at.name : alarm->peer.name;
 }
 
-static bool has_window_counts(const struct port_record *port)
-{
-	return port->window_counts || (port->peer && port->peer->window_counts);
-}
-
-static struct finding count_in_window(struct port_record *end, unsigned what, const char *name,
-				      struct policy policy, msec_t until)
-{
-	msec_t gap = end->chip->ledger->dump_gap;
-
-	/* Dumps may be further apart than the window. The window is then their distance, and the
-	 * limit is the least count that cannot be spread so as to stay below the configured one. */
-	if (gap > policy.window) {
-		policy.threshold =
-			floor((ceil(policy.threshold) - 1) * (double)gap / (double)policy.window) +
-			1;
-		policy.window = gap;
-	}
-
-	/* The growth between two dumps counts if most of their time is in the window. */
-	msec_t since = until - policy.window + gap / 2;
-
-	return (struct finding){ end, name,
-				 (double)window_count_since(&end->window_counts, what, since),
-				 policy };
-}
-
 static bool was_just_counted(const struct port_record *port)
 {
 	return port->counted_in == port->chip->ledger->stats.sweeps;
@@ -81,61 +54,6 @@ static bool was_just_counted(const struct port_record *port)
 static counter_set missing_counters(const struct port_record *port)
 {
 	return port->ever_read & ~port->status.known;
-}
-
-/* Takes the higher of two counts. LinkDowned includes flaps between sweeps, but may be full or
- * missing. The other is how often a sweep found the link down. */
-static struct finding find_flaps(const struct subject *subject)
-{
-	struct port_record *ends[] = { subject->port, subject->port->peer };
-	struct policy policy = subject_policy(subject, ALARM_LINK_FLAPPING);
-	struct finding worst = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
-		consider(&worst, count_in_window(ends[i], COUNTER_LINK_DOWNED, "LinkDowned", policy,
-						 subject->now));
-		consider(&worst, count_in_window(ends[i], WINDOW_SEEN_DOWN, "LinkDowned", policy,
-						 subject->now));
-	}
-	return worst;
-}
-
-static enum verdict judge_flapping(const struct subject *subject, enum alarm_kind kind UNUSED)
-{
-	if (!has_window_counts(subject->port) && !subject->condition)
-		return SOUND;
-
-	struct finding found = find_flaps(subject);
-
-	if (!subject->condition)
-		return judge_finding(subject, found, true);
-	if (rests_on_lost_history(subject, found.policy.window))
-		return found.value > subject->condition->alarm.value ? FAULTY : UNCHANGED;
-	/* The alarm clears only after a whole window without a flap, and on a link that is up. */
-	if (found.value > 0)
-		return FAULTY;
-
-	const struct port_record *port = subject->port;
-	const struct link *link = link_of(port);
-
-	if (!link || chip_record_is_lost_switch(port->chip) ||
-	    (port->peer && chip_record_is_lost_switch(port->peer->chip)))
-		return UNCHANGED;
-	return link_is_up(link) ? SOUND : GONE;
-}
-
-static void describe_flapping(const struct subject *subject, bool faulty, struct alarm *alarm)
-{
-	struct finding found = find_flaps(subject);
-	char window[DURATION_TEXT_SIZE];
-
-	take_finding(alarm, found);
-	duration_format(found.policy.window, window);
-	if (faulty)
-		say_of_link(alarm, "has gone down %g time%s within %s, against a limit of %g",
-			    alarm->value, alarm->value == 1 ? "" : "s", window, alarm->limit);
-	else
-		say_of_link(alarm, "has not gone down for %s", window);
 }
 
 /* Each end's window ends at its last reading, so its errors do not age while it is unreadable. */
@@ -151,14 +69,14 @@ static struct finding find_errors(const struct subject *subject)
 				continue;
 
 			const char *name = counter_descs[c].name;
-			struct finding found =
-				count_in_window(ends[i], c, name,
-						counter_policy(subject, ALARM_LINK_ERRORS, name,
-							       counter_descs[c].threshold),
-						ends[i]->status.main_stamp.at);
+			struct policy policy = policy_for_source(
+				subject->ledger, counter_policy(subject, ALARM_LINK_ERRORS, name,
+								counter_descs[c].threshold));
+			double count = count_in_window(ends[i], c, policy.window,
+						       ends[i]->status.main_stamp.at);
 
-			if (found.policy.severity != SEVERITY_OFF)
-				consider(&worst, found);
+			if (policy.severity != SEVERITY_OFF)
+				consider(&worst, (struct finding){ ends[i], name, count, policy });
 		}
 	}
 	return worst;
@@ -177,14 +95,14 @@ static enum verdict judge_errors(const struct subject *subject, enum alarm_kind 
 {
 	const struct port_record *port = subject->port;
 	struct finding found =
-		has_window_counts(port) ? find_errors(subject) : (struct finding){ 0 };
+		link_has_window_counts(port) ? find_errors(subject) : (struct finding){ 0 };
 	enum verdict verdict = judge_finding(subject, found, true);
 
 	/* A count that has grown is current, whatever else is unknown. */
 	if (verdict == FAULTY && subject_has_alarm(subject) &&
 	    found.value > subject->condition->alarm.value)
 		return FAULTY;
-	if (subject->condition && rests_on_lost_history(subject, subject->condition->alarm.window))
+	if (subject->condition && link_lacks_history(subject, subject->condition->alarm.window))
 		return UNCHANGED;
 	/* A counter that is full or unreadable stops growing, which must not clear the alarm. */
 	if (subject->condition &&
@@ -262,7 +180,6 @@ static void describe_bit_errors(const struct subject *subject, bool faulty UNUSE
 }
 
 const struct rule quality_rules[] = {
-	{ ALARM_LINK_FLAPPING, judge_flapping, describe_flapping },
 	{ ALARM_LINK_ERRORS, judge_errors, describe_errors },
 	{ ALARM_BIT_ERROR_RATE, judge_level, describe_bit_errors },
 	{ ALARM_CONGESTION, judge_congestion, describe_congestion },

@@ -19,6 +19,7 @@ static void accept_link(struct port_record *port)
 	port_record_accept_peer(port);
 	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
 		ends[i]->just_accepted = true;
+		window_count_since(&ends[i]->window_counts, WINDOW_DOWNED_IN_DAY, INT64_MAX);
 		ends[i]->unsaved = UNSAVED_URGENT;
 		if (is_slow) {
 			ends[i]->best_lanes = port->status.link.lanes;

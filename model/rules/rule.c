@@ -109,12 +109,48 @@ struct policy subject_policy(const struct subject *subject, enum alarm_kind kind
 	return counter_policy(subject, kind, NULL, alarm_descs[kind].threshold);
 }
 
+struct policy policy_for_source(const struct ledger *ledger, struct policy policy)
+{
+	if (ledger->dump_gap > policy.window) {
+		double windows = (double)ledger->dump_gap / (double)policy.window;
+
+		policy.threshold = floor((ceil(policy.threshold) - 1) * windows) + 1;
+		policy.window = ledger->dump_gap;
+	}
+	return policy;
+}
+
+double count_in_window(struct port_record *port, unsigned what, msec_t window, msec_t until)
+{
+	/* The growth between two dumps counts if most of their time is in the window. */
+	msec_t since = until - window + port->chip->ledger->dump_gap / 2;
+
+	return (double)window_count_since(&port->window_counts, what, since);
+}
+
+bool link_has_window_counts(const struct port_record *port)
+{
+	return port->window_counts || (port->peer && port->peer->window_counts);
+}
+
 bool rests_on_lost_history(const struct subject *subject, msec_t window)
 {
 	const struct condition *condition = subject->condition;
 
 	return condition && condition->restored_at &&
 	       subject->now - condition->restored_at < window;
+}
+
+static bool may_have_untimed_counts(const struct port_record *port)
+{
+	return port && (port->has_untimed_counts || (port->ever_read && !port->counted_in));
+}
+
+bool link_lacks_history(const struct subject *subject, msec_t window)
+{
+	return rests_on_lost_history(subject, window) &&
+	       (may_have_untimed_counts(subject->port) ||
+		may_have_untimed_counts(subject->port->peer));
 }
 
 uint64_t id_mix(uint64_t hash, uint64_t value)

@@ -56,9 +56,12 @@ struct rule {
 /* Each ends with a row of zeroes. */
 extern const struct rule source_rules[], model_rules[], watch_rules[], chip_rules[];
 extern const struct rule link_rules[], quality_rules[], cabling_rules[], cable_rules[];
-extern const struct rule degradation_rules[];
+extern const struct rule degradation_rules[], flapping_rules[];
 extern const struct rule pcie_rules[], transport_rules[];
 extern const struct rule chassis_rules[], part_rules[], sensor_rules[], group_rules[];
+
+/* An alarm clears once its reading falls to this share of the threshold. */
+#define RECOVERY 0.5
 
 #define SAY(alarm, ...) text_format((alarm)->text, sizeof((alarm)->text), __VA_ARGS__)
 
@@ -93,9 +96,24 @@ struct policy policy_at(const struct ledger *ledger, enum alarm_kind kind,
 			const struct alarm_place *at, const struct alarm_place *peer,
 			const char *counter, double threshold);
 
-/* Whether the subject's alarm was restored from saved state less than window ago. The readings
+/* A policy that counts within a window, as this source can apply it. Dumps may be further apart
+ * than the window. The window is then their distance, and the threshold is the least count that
+ * cannot be spread so as to stay below the configured one. */
+struct policy policy_for_source(const struct ledger *ledger, struct policy policy);
+
+/* What the port has counted in the window that ends at until; see window_count.h for "what". */
+double count_in_window(struct port_record *port, unsigned what, msec_t window, msec_t until);
+
+/* False if neither end has counted anything lately, as on most links. */
+bool link_has_window_counts(const struct port_record *port);
+
+/* Whether the subject's alarm was restored from saved state less than window ago. Most readings
  * behind an alarm are not saved, so their absence after a restart must not clear the alarm. */
 bool rests_on_lost_history(const struct subject *subject, msec_t window);
+
+/* The same, but only if an end of the link may have errors or drops that are in no window, such as
+ * those from while ibmond was stopped. */
+bool link_lacks_history(const struct subject *subject, msec_t window);
 
 /* Ids are saved and shown to users, so neither result may ever change. */
 uint64_t alarm_id(const struct ledger *ledger, enum alarm_kind kind, uint64_t guid, uint64_t item);

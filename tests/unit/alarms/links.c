@@ -179,6 +179,68 @@ TEST(losses_that_no_counter_shows_are_flapping_too)
 	}
 }
 
+static void drop_at_both_ends(const char *events)
+{
+	leaf2->ports[2].counters[COUNTER_LINK_DOWNED]++;
+	cn[4]->ports[1].counters[COUNTER_LINK_DOWNED]++;
+	expect(events);
+}
+
+static void drop_every_200_seconds(int drops)
+{
+	for (int drop = 1; drop <= drops; drop++) {
+		expect_quiet(SECONDS(200) - INTERVAL);
+		drop_at_both_ends(drop == 5 ? "link_flapping warning leaf2:2 cn04:1 [LinkDowned]"
+					    : "");
+	}
+}
+
+TEST(drops_too_slow_for_the_window_are_flapping_over_a_day)
+{
+	drop_every_200_seconds(5);
+	expect_words("5 times within 1d, not counting restarts, against a limit of 5");
+	/* Two are left once the third has aged. */
+	expect_after(DAYS(1) - SECONDS(400), "link_steady leaf2:2");
+	expect_words("has gone down only 2 times within 1d");
+}
+
+TEST(accepting_a_mended_link_forgets_the_drops_of_the_day)
+{
+	drop_every_200_seconds(24);
+	request(REQUEST_ACCEPT, leaf2, 2);
+	expect("alarm_withdrawn leaf2:2");
+	expect_quiet(HOURS(1));
+	drop_at_both_ends("");
+}
+
+TEST(a_short_spell_ends_and_the_next_drop_counts_the_day)
+{
+	for (int drop = 1; drop <= 5; drop++)
+		drop_at_both_ends(drop == 5 ? "link_flapping warning leaf2:2 cn04:1 [LinkDowned]"
+					    : "");
+	expect_after(MINUTES(10), "link_steady leaf2:2");
+	expect_quiet(HOURS(5));
+	drop_at_both_ends("link_flapping warning leaf2:2 cn04:1 [LinkDowned]");
+	expect_words("6 times within 1d");
+}
+
+/* The device that restarts begins to count at 0 again. */
+TEST(restarts_of_either_end_are_not_flapping_over_a_day)
+{
+	for (int end = 0; end < 2; end++, next_row()) {
+		struct rig_port *restarting = end ? &leaf2->ports[2] : &cn[4]->ports[1];
+
+		drop_every_200_seconds(4);
+		for (int restart = 0; restart < 20; restart++) {
+			expect_quiet(MINUTES(20));
+			restarting->counters[COUNTER_LINK_DOWNED] = 0;
+			restarting->peer->counters[COUNTER_LINK_DOWNED]++;
+			expect("");
+		}
+		drop_at_both_ends("link_flapping warning leaf2:2 cn04:1 [LinkDowned]");
+	}
+}
+
 int test_links(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -197,6 +259,10 @@ int test_links(void)
 		ALARM_TEST(losses_more_than_a_window_apart_do_not_add_up),
 		ALARM_TEST(a_loss_that_is_both_seen_and_counted_is_one_loss),
 		ALARM_TEST(losses_that_no_counter_shows_are_flapping_too),
+		ALARM_TEST(drops_too_slow_for_the_window_are_flapping_over_a_day),
+		ALARM_TEST(accepting_a_mended_link_forgets_the_drops_of_the_day),
+		ALARM_TEST(a_short_spell_ends_and_the_next_drop_counts_the_day),
+		ALARM_TEST(restarts_of_either_end_are_not_flapping_over_a_day),
 	};
 
 	return cmocka_run_group_tests_name("links", tests, NULL, NULL);
