@@ -28,7 +28,7 @@ static char *after(char *text, const char *prefix)
 static unsigned cage_in(const char *name, unsigned port)
 {
 	const char *label = name ? strrchr(name, 'P') : NULL;
-	unsigned long fields[3];
+	unsigned long fields[3] = { 0 };
 	size_t count = 0;
 
 	if (!label || label == name || label[-1] != '/')

@@ -4,6 +4,7 @@ import pytest
 
 from lab.demo_site import Site
 from lab.eeprom import PASSIVE_COPPER, cmis, sff8636
+from lab.formats.cables import full_dump
 from lab.management import FAN_RPM, SUPPLY_WATTS, Director
 from lab.systems import cs7510, quantum2
 from lab.topology import Topology
@@ -73,6 +74,11 @@ def test_every_resource_of_the_demo_validates(start_fabric, management, start_ib
             for number in range(1, node.ports + 1)} <= resources.keys()
 
 
+def test_every_resource_of_a_dump_validates(start_ibmond, tmp_path, test_data):
+    redfish = start_ibmond(None, {"fabric": full_dump(tmp_path)}).redfish
+    assert all(oem(crawl_and_validate(redfish, test_data)[FABRIC])["Dump"].values())
+
+
 def test_every_resource_of_whole_systems_validates(systems, management, start_ibmond, tmp_path,
                                                    test_data):
     fabric, director, quantum = systems
@@ -104,7 +110,7 @@ def test_every_resource_of_whole_systems_validates(systems, management, start_ib
     shapes = {frozenset(each.keys() - {"@odata.type"})
               for each in objects_in(list(resources.values()))}
     for name, definition in schema["definitions"].items():
-        assert frozenset(definition["required"]) in shapes, name
+        assert frozenset(definition["required"]) in shapes or name == "Dump", name
 
     assert not any(quantum.aggregation_node.context in uri for uri in resources)
     assert members(redfish, f"{FABRIC}/Endpoints") == [
