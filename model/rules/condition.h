@@ -11,6 +11,7 @@ struct condition {
 	uint64_t described_in; /* the subject's outline when its text was last written */
 	msec_t restored_at;    /* when it was restored from saved state; else 0 */
 	uint64_t rolled_into;  /* the id of the roll that stands for it (rolls.h), or 0 */
+	msec_t joined_at;      /* for a roll: when it last gained a member, since start-up; or 0 */
 	bool hold_elapsed;     /* the fault has lasted for its hold time */
 	bool announced;        /* its raise was an event, so its end must be one too */
 	bool lost_a_member;    /* a condition rolled into this one was withdrawn, not cleared */

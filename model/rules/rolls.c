@@ -89,7 +89,8 @@ struct condition *open_roll(const struct ledger *ledger, enum alarm_kind kind, m
 	size_t cursor = 0;
 
 	for (struct condition *roll; window && (roll = map_next(&ledger->conditions, &cursor));)
-		if (roll->alarm.kind == kind && now - roll->alarm.raised_at < window)
+		if (roll->alarm.kind == kind &&
+		    now - (roll->joined_at ? roll->joined_at : roll->alarm.raised_at) < window)
 			return roll;
 	return NULL;
 }
@@ -112,30 +113,43 @@ static struct condition *add_roll(struct ledger *ledger, enum alarm_kind kind, s
 	return roll;
 }
 
+/* Returns the roll if it is new. */
+static struct condition *roll_up_kind(struct ledger *ledger, const struct roll_desc *desc,
+				      const struct condition_list *due,
+				      const struct map *incomplete_hosts, msec_t now)
+{
+	struct policy policy = roll_policy(ledger, desc->kind);
+	struct condition_list members = { 0 };
+	struct condition *added = NULL;
+
+	for (size_t i = 0; policy.severity != SEVERITY_OFF && i < due->count; i++)
+		if (may_be_rolled(desc, &due->items[i]->alarm, incomplete_hosts))
+			*ARRAY_APPEND(members.items, members.count) = due->items[i];
+	if (!members.count)
+		return NULL;
+
+	struct condition *roll = open_roll(ledger, desc->kind, now);
+
+	if (!roll && (double)members.count >= policy.threshold)
+		roll = added = add_roll(ledger, desc->kind, policy, members.items[0], now);
+	for (size_t i = 0; roll && i < members.count; i++) {
+		members.items[i]->rolled_into = roll->alarm.id;
+		roll->joined_at = now;
+		ledger->alarms_unsaved = true;
+	}
+	free(members.items);
+	return added;
+}
+
 void roll_up(struct ledger *ledger, struct condition_list *due, const struct map *incomplete_hosts,
 	     msec_t now)
 {
-	for (const struct roll_desc *desc = roll_descs; desc < roll_descs + ARRAY_SIZE(roll_descs);
-	     desc++) {
-		struct policy policy = roll_policy(ledger, desc->kind);
-		struct condition_list members = { 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(roll_descs); i++) {
+		struct condition *roll =
+			roll_up_kind(ledger, &roll_descs[i], due, incomplete_hosts, now);
 
-		for (size_t i = 0; policy.severity != SEVERITY_OFF && i < due->count; i++)
-			if (may_be_rolled(desc, &due->items[i]->alarm, incomplete_hosts))
-				*ARRAY_APPEND(members.items, members.count) = due->items[i];
-		if (!members.count)
-			continue;
-
-		struct condition *roll = open_roll(ledger, desc->kind, now);
-
-		if (!roll && (double)members.count >= policy.threshold) {
-			roll = add_roll(ledger, desc->kind, policy, members.items[0], now);
+		if (roll)
 			*ARRAY_APPEND(due->items, due->count) = roll;
-		}
-		for (size_t i = 0; roll && i < members.count; i++)
-			members.items[i]->rolled_into = roll->alarm.id;
-		ledger->alarms_unsaved = true;
-		free(members.items);
 	}
 }
 

@@ -25,7 +25,7 @@ void update_rolls(struct ledger *ledger, msec_t now);
 void review_member(struct ledger *ledger, struct condition *member,
 		   const struct map *incomplete_hosts);
 
-/* The roll of this kind that was raised within its window, and so still takes members; or NULL. */
+/* The roll of this kind that gained a member within its window, and so takes more; or NULL. */
 struct condition *open_roll(const struct ledger *ledger, enum alarm_kind kind, msec_t now);
 
 struct policy roll_policy(const struct ledger *ledger, enum alarm_kind kind);

@@ -28,14 +28,18 @@ def _rack(number: int) -> str:
 @contextmanager
 def _pair(rig: Rig, config: Config) -> Iterator[tuple[Daemon, Daemon]]:
     """A plain daemon and one with this configuration. They run together, under the same noise."""
-    interval = f"{max(400, rig.ports // 12)}ms"
-    with (outage.daemon(rig, interval=interval) as plain,
-          outage.daemon(rig, config, interval=interval) as configured):
-        yield plain, configured
+    interval = f"{max(300, rig.ports // 12)}ms"
+    rig.fabric.remember_routes(True)
+    try:
+        with (outage.daemon(rig, interval=interval) as plain,
+              outage.daemon(rig, config, interval=interval) as configured):
+            yield plain, configured
+    finally:
+        rig.fabric.remember_routes(False)
 
 
 def _compare(rig: Rig, pair: tuple[Daemon, Daemon], what: str) -> float:
-    count = 9 if rig.ports < 10_000 else 2
+    count = 15 if rig.ports < 1000 else 9 if rig.ports < 10_000 else 2
     with ThreadPoolExecutor() as pool:
         without, loaded = pool.map(lambda daemon: outage.cpu_of_sweeps(daemon, count), pair)
     score.figure(f"{what}: without", [1000 * each for each in without], "ms CPU")

@@ -131,13 +131,16 @@ TEST(a_hung_host_that_the_walk_finds_first_waits_for_the_others)
 	expect("hosts_reachable");
 }
 
-TEST(a_host_joins_the_alarm_only_within_its_window)
+TEST(a_host_joins_the_alarm_only_within_a_window_of_the_last)
 {
 	hang_rack();
-	cn[2]->unresponsive = true;
-	expect("");
-	expect_standing("7 adapters do not answer although their links are up: cn[02-08]");
-	cn[2]->unresponsive = false;
+	for (int time = 0; time < 3; time++) {
+		expect_quiet(MINUTES(1));
+		cn[2]->unresponsive = true;
+		expect("");
+		expect_standing("7 adapters do not answer although their links are up: cn[02-08]");
+		cn[2]->unresponsive = false;
+	}
 	expect_quiet(MINUTES(2));
 	cn[2]->unresponsive = true;
 	expect("device_unreachable critical cn02 leaf1:2");
@@ -185,7 +188,7 @@ int test_mass_failures(void)
 		ALARM_TEST(health_is_unknown_once_counters_are_stale_without_an_alarm),
 		ALARM_TEST(hung_hosts_are_one_alarm_before_all_have_been_probed),
 		ALARM_TEST(a_hung_host_that_the_walk_finds_first_waits_for_the_others),
-		ALARM_TEST(a_host_joins_the_alarm_only_within_its_window),
+		ALARM_TEST(a_host_joins_the_alarm_only_within_a_window_of_the_last),
 		ALARM_TEST(a_suspect_that_answers_its_probe_leaves_the_alarm),
 		ALARM_TEST(a_host_that_was_not_asked_is_not_blamed_with_the_others),
 		ALARM_TEST(silences_and_overrides_of_its_members_apply_to_the_one_alarm),
