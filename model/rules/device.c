@@ -321,7 +321,7 @@ static enum verdict judge_restart(const struct subject *subject, enum alarm_kind
 	}
 	if (restarted_at && subject->now - restarted_at < window)
 		return FAULTY;
-	if (subject->chip->status.lost_at || rests_on_lost_history(subject, window))
+	if (subject->chip->status.lost_at || restored_event_is_recent(subject, window))
 		return UNCHANGED;
 
 	const struct equipment *read = subject->chip->equipment;

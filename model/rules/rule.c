@@ -141,6 +141,12 @@ bool rests_on_lost_history(const struct subject *subject, msec_t window)
 	       subject->now - condition->restored_at < window;
 }
 
+bool restored_event_is_recent(const struct subject *subject, msec_t window)
+{
+	return rests_on_lost_history(subject, window) &&
+	       subject->now - subject->condition->alarm.raised_at < window;
+}
+
 static bool may_have_untimed_counts(const struct port_record *port)
 {
 	return port && (port->has_untimed_counts || (port->ever_read && !port->counted_in));

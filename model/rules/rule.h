@@ -111,6 +111,9 @@ bool link_has_window_counts(const struct port_record *port);
  * behind an alarm are not saved, so their absence after a restart must not clear the alarm. */
 bool rests_on_lost_history(const struct subject *subject, msec_t window);
 
+/* The same for the alarm of a one-off event, whose window runs from its raise. */
+bool restored_event_is_recent(const struct subject *subject, msec_t window);
+
 /* The same, but only if an end of the link may have errors or drops that are in no window, such as
  * those from while ibmond was stopped. */
 bool link_lacks_history(const struct subject *subject, msec_t window);

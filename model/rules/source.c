@@ -130,7 +130,7 @@ static enum verdict judge_new_master(const struct subject *subject, enum alarm_k
 	if (changed_at && subject->now - changed_at < window)
 		return FAULTY;
 	/* Only a master that answers has stayed. */
-	return rests_on_lost_history(subject, window) ||
+	return restored_event_is_recent(subject, window) ||
 			       !ledger_has_master(subject->ledger, subject->now)
 		       ? UNCHANGED
 		       : SOUND;
