@@ -220,7 +220,8 @@ def test_doctor_explains_what_is_missing(fabric, make_ibmond, start_snmpd):
     until(lambda: "key_dir" in findings(ctl).get("alarms", ""), "the missing key")
 
     fabric.set_adapter_access(False)
-    ctl.daemon.restart()
+    ctl.daemon.stop()
+    ctl.daemon.start()
     until(lambda: "permission denied" in findings(ctl).get("fabric", ""), "the closed device")
 
     ctl.daemon.stop()
