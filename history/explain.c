@@ -148,8 +148,16 @@ static bool may_matter(const struct episode *episode)
 
 static bool is_of_used_subnet(const struct inquiry *inquiry, const struct alarm *alarm)
 {
-	if (alarm->kind != ALARM_NO_MASTER_SM && alarm->kind != ALARM_SM_CHANGED &&
-	    alarm->kind != ALARM_LIMITED_MEMBERSHIP)
+	/* The last two stand for the alarms of many devices, and may cover the job's. */
+	static const bool is_subnet_wide[ALARM_KIND_COUNT] = {
+		[ALARM_NO_MASTER_SM] = true,
+		[ALARM_SM_CHANGED] = true,
+		[ALARM_LIMITED_MEMBERSHIP] = true,
+		[ALARM_HOSTS_UNREACHABLE] = true,
+		[ALARM_MANY_COUNTERS_UNAVAILABLE] = true,
+	};
+
+	if (!is_subnet_wide[alarm->kind])
 		return false;
 	for (size_t source = 0; source < MAX_SOURCES; source++)
 		if (inquiry->is_source_used[source] &&

@@ -277,7 +277,8 @@ static int add_report(struct survey *survey, const struct device *device, const 
 	return rc;
 }
 
-static int add_device(struct survey *survey, const struct device *device, uint64_t port)
+/* With port 0, all of them. */
+static int add_ports_report(struct survey *survey, const struct device *device, uint64_t port)
 {
 	char more[256] = "";
 	char guid[32];
@@ -288,12 +289,34 @@ static int add_device(struct survey *survey, const struct device *device, uint64
 	if (prints_text(survey->call))
 		text_format(more, sizeof(more), "%s&Metrics=%s", more,
 			    is_in_full(survey->call, device) ? OF_ONE_PORT : OF_EACH_PORT);
-	if (device->node_uri && add_report(survey, device, "Ports", guid, more))
+	return add_report(survey, device, "Ports", guid, more);
+}
+
+/* Every metric of a whole switch would not fit one reply. */
+static int add_port_by_port(struct survey *survey, const struct device *device)
+{
+	json_t *ports = client_list(survey->call,
+				    (struct listing){ .uri = device->node_uri, .child = "Ports" });
+	int rc = ports ? 0 : -1;
+
+	for (size_t i = 0; !rc && i < json_array_size(ports); i++)
+		rc = add_ports_report(survey, device,
+				      port_in_uri(text_at(json_array_get(ports, i), URI)));
+	json_decref(ports);
+	return rc;
+}
+
+static int add_device(struct survey *survey, const struct device *device, uint64_t port)
+{
+	bool is_text = prints_text(survey->call);
+
+	if (device->node_uri && (port || is_text ? add_ports_report(survey, device, port)
+						 : add_port_by_port(survey, device)))
 		return -1;
 	return port || !device->chassis
 		       ? 0
 		       : add_report(survey, device, "Sensors", text_at(device->chassis, "Id"),
-				    prints_text(survey->call) ? "&Metrics=Celsius,Watts" : "");
+				    is_text ? "&Metrics=Celsius,Watts" : "");
 }
 
 static void print_rows(const struct survey *survey)

@@ -94,11 +94,16 @@ void period_print(const json_t *object)
 	       duration_describe(wall_at(object, "Until") - wall_at(object, "Since"), length));
 }
 
-unsigned metric_port(const json_t *value)
+unsigned port_in_uri(const char *uri)
 {
-	const char *ports = strstr(text_at(value, "MetricProperty"), "/Ports/");
+	const char *ports = strstr(uri, "/Ports/");
 
 	return ports ? strtoul(ports + strlen("/Ports/"), NULL, 10) : 0;
+}
+
+unsigned metric_port(const json_t *value)
+{
+	return port_in_uri(text_at(value, "MetricProperty"));
 }
 
 json_t *metric_number(const json_t *value)

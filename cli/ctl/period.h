@@ -29,7 +29,8 @@ int64_t wall_at(const json_t *object, const char *path);
  * Until of object. */
 void period_print(const json_t *object);
 
-/* The port that one of a report's MetricValues is about, or 0. */
+/* The port that a URI leads to, and that one of a report's MetricValues is about; or 0. */
+unsigned port_in_uri(const char *uri);
 unsigned metric_port(const json_t *value);
 
 /* Its MetricValue as a number, which the caller releases. */

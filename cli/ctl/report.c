@@ -12,7 +12,7 @@
 #include "util/text.h"
 
 #define SHOWN_AS_TEXT 20 /* in each section */
-#define MOST_FINDINGS 5000
+#define MOST_FINDINGS 2000
 #define LONGEST_LIST 7000
 
 static const struct column finding_columns[] = {

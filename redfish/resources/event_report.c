@@ -93,6 +93,7 @@ static json_t *events_report(const struct question *question, const struct event
 	json_t *oem;
 	json_t *report = report_new(question, "The events of a period", &oem_events, &oem);
 
+	target_may_keep(question->target, value_weight(page->events));
 	report_add_count(report, "Events", json_array_size(page->events),
 			 json_object_get(oem, "Since"), NULL);
 	oem_set(oem, "Events", json_incref(page->events));

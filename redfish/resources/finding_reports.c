@@ -10,7 +10,7 @@
 #include "util/text.h"
 
 #define DEFAULT_FINDINGS 100 /* in each section */
-#define MOST_FINDINGS 5000
+#define MOST_FINDINGS 2000
 #define MOST_GAPS 100
 
 static const struct oem_property end_properties[] = {
@@ -104,15 +104,23 @@ static json_t *finding_object(const struct finding *finding)
 	return object;
 }
 
-static void put_findings(json_t *oem, const struct findings *findings, uint64_t limit)
+static void put_findings(json_t *oem, const struct target *target, const struct findings *findings,
+			 uint64_t limit)
 {
 	size_t counts[SECTION_COUNT] = { 0 };
 	json_t *by_section = json_object();
 	json_t *list = json_array();
 
-	for (size_t i = 0; i < findings->count; i++)
-		if (counts[findings->items[i].section]++ < limit)
-			json_array_append_new(list, finding_object(&findings->items[i]));
+	for (size_t i = 0; i < findings->count; i++) {
+		if (counts[findings->items[i].section]++ >= limit)
+			continue;
+
+		json_t *object = finding_object(&findings->items[i]);
+
+		json_array_append_new(list, object);
+		if (!target_may_keep(target, value_weight(object)))
+			break;
+	}
 	for (enum finding_section section = 0; section < SECTION_COUNT; section++)
 		if (counts[section])
 			put(by_section, finding_section_names[section],
@@ -157,7 +165,7 @@ static json_t *findings_report(const struct question *question, const char *name
 	report_add_count(report, "Findings", findings->count, since, NULL);
 	oem_set(*oem, "ObservedPercent", value_decimal(percent));
 	put_gaps(*oem, findings);
-	put_findings(*oem, findings, limit);
+	put_findings(*oem, question->target, findings, limit);
 	return report;
 }
 

@@ -10,8 +10,10 @@
 #include "util/patterns.h"
 #include "util/text.h"
 
-/* Steps times ports or sensors. It bounds the memory that one reply takes. */
-#define MOST_RECORDS 5000
+/* Keeps a reply within the server's budget of memory. Counts are left out of the estimate, since
+ * most are 0 and then have no value. */
+#define MOST_VALUES 30000
+#define VALUE_BYTES 1000 /* as JSON values and as text */
 #define SENSOR_STEPS 60
 
 static const struct oem_property series_properties[] = {
@@ -39,14 +41,14 @@ static msec_t step_for(struct period period, uint64_t steps)
 }
 
 /* From Step or Steps. Leaves *step alone without either. */
-static int read_step(const struct question *question, size_t item_count, msec_t *step)
+static int read_step(const struct question *question, size_t values_per_step, msec_t *step)
 {
 	const char *text = question_text(question, "Step");
-	uint64_t most = MOST_RECORDS / (item_count ? item_count : 1) + 1;
+	uint64_t most = MOST_VALUES / (values_per_step + 1) + 1;
 	uint64_t steps = 0;
 	char least[DURATION_TEXT_SIZE];
 
-	if (question_number(question, "Steps", 1, MOST_RECORDS, &steps))
+	if (question_number(question, "Steps", 1, MOST_VALUES, &steps))
 		return -1;
 	if (steps)
 		*step = step_for(question->period, steps < most ? steps : most);
@@ -67,7 +69,8 @@ static int read_step(const struct question *question, size_t item_count, msec_t 
 struct chosen {
 	struct metric metrics[MOST_METRICS];
 	size_t count;
-	unsigned subjects; /* of all those, if they are a port's */
+	size_t reading_count; /* of those that are no counts */
+	unsigned subjects;    /* of all those, if they are a port's */
 };
 
 static int choose_metrics(const struct question *question, enum metric_family family,
@@ -76,13 +79,14 @@ static int choose_metrics(const struct question *question, enum metric_family fa
 	const char *patterns = question_text(question, "Metrics");
 	size_t all = metrics_list(chosen->metrics);
 
-	chosen->count = chosen->subjects = 0;
+	chosen->count = chosen->reading_count = chosen->subjects = 0;
 	for (size_t i = 0; i < all; i++) {
 		struct metric metric = chosen->metrics[i];
 
 		if (metric.family != family || (patterns && !patterns_match(patterns, metric.id)))
 			continue;
 		chosen->subjects |= metric.subject;
+		chosen->reading_count += metric.form == FORM_REAL;
 		chosen->metrics[chosen->count++] = metric;
 	}
 	return chosen->count ? 0
@@ -126,8 +130,8 @@ static void add_values(json_t *report, const struct metric *metric, const json_t
 }
 
 /* Takes ownership of link. kind selects the metrics of a sensor, and is -1 for a port. */
-static void add_item(json_t *report, const struct chosen *chosen, int kind, json_t *link,
-		     struct records records, size_t period_offset)
+static void add_item(json_t *report, const struct target *target, const struct chosen *chosen,
+		     int kind, json_t *link, struct records records, size_t period_offset)
 {
 	records.times = xcalloc(records.count + 1, sizeof(*records.times));
 	for (size_t i = 0; i < records.count; i++) {
@@ -136,9 +140,15 @@ static void add_item(json_t *report, const struct chosen *chosen, int kind, json
 		memcpy(&period, records.first + i * records.size + period_offset, sizeof(period));
 		records.times[i] = value_wall_time(period.since);
 	}
-	for (size_t i = 0; link && i < chosen->count; i++)
+	for (size_t i = 0; link && i < chosen->count; i++) {
+		const json_t *values = json_object_get(report, "MetricValues");
+		size_t before = json_array_size(values);
+
 		if (kind < 0 || chosen->metrics[i].subject == (unsigned)kind)
 			add_values(report, &chosen->metrics[i], link, &records);
+		if (!target_may_keep(target, VALUE_BYTES * (json_array_size(values) - before)))
+			break;
+	}
 	for (size_t i = 0; i < records.count; i++)
 		json_decref(records.times[i]);
 	free(records.times);
@@ -182,9 +192,11 @@ static int read_port_series(const struct question *question, uint64_t guid, unsi
 	}
 }
 
-static void add_ports(json_t *report, const struct reader *reader, const struct chosen *chosen,
+static void add_ports(json_t *report, const struct target *target, const struct chosen *chosen,
 		      unsigned only, const struct port_history *records, size_t count)
 {
+	const struct reader *reader = target->reader;
+
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		const struct port *port = fleet_port(reader->snapshot->fleet, records[first].guid,
 						     records[first].port);
@@ -192,7 +204,7 @@ static void add_ports(json_t *report, const struct reader *reader, const struct 
 		while (end < count && records[end].port == records[first].port)
 			end++;
 		if (port && (!only || only == port->number))
-			add_item(report, chosen, -1, link_port(reader, port),
+			add_item(report, target, chosen, -1, link_port(reader, port),
 				 (struct records){ (const char *)&records[first], sizeof(*records),
 						   end - first, NULL },
 				 offsetof(struct port_history, period));
@@ -201,8 +213,7 @@ static void add_ports(json_t *report, const struct reader *reader, const struct 
 
 json_t *answer_ports(const struct question *question)
 {
-	const struct reader *reader = question->target->reader;
-	const struct fleet *fleet = reader->snapshot->fleet;
+	const struct fleet *fleet = question->target->reader->snapshot->fleet;
 	uint64_t guid = 0;
 	uint64_t number = 0;
 	const struct chip *chip =
@@ -219,8 +230,9 @@ json_t *answer_ports(const struct question *question)
 	    (number && !fleet_port(fleet, guid, number) &&
 	     question_refuse(question, "Port", "%s has no port %u.", chip->name,
 			     (unsigned)number)) ||
-	    read_step(question, number ? 1 : chip->port_count, &step) ||
-	    choose_metrics(question, OF_PORTS, &chosen))
+	    choose_metrics(question, OF_PORTS, &chosen) ||
+	    read_step(question, (number ? 1 : chip->port_count) * (chosen.reading_count + 1),
+		      &step))
 		return NULL;
 	if (step ? read_port_series(question, guid, number, chosen.subjects, &step, &records,
 				    &count, &error)
@@ -230,7 +242,7 @@ json_t *answer_ports(const struct question *question)
 
 	json_t *report = series_new(question, chip->name, step);
 
-	add_ports(report, reader, &chosen, number, records, count);
+	add_ports(report, question->target, &chosen, number, records, count);
 	free(records);
 	return report;
 }
@@ -248,7 +260,7 @@ static int add_sensor(json_t *report, const struct question *question, const str
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		lengthen(step, records[i].period);
-	add_item(report, chosen, sensor->kind, link_sensor(ref, sensor),
+	add_item(report, question->target, chosen, sensor->kind, link_sensor(ref, sensor),
 		 (struct records){ (const char *)records, sizeof(*records), count, NULL },
 		 offsetof(struct sensor_history, period));
 	free(records);
@@ -268,7 +280,7 @@ json_t *answer_sensors(const struct question *question)
 		return question_has_no_subject(question);
 	FOR_EACH_SENSOR(sensor, &ref)
 		count++;
-	if (read_step(question, count, &step) || choose_metrics(question, OF_SENSORS, &chosen))
+	if (choose_metrics(question, OF_SENSORS, &chosen) || read_step(question, count * 2, &step))
 		return NULL;
 	/* As for ports, a second round gives all steps the length of the longest. */
 	for (msec_t round = 0, asked = 0; round < 2 && asked != step; round++) {

@@ -9,7 +9,7 @@ import pytest
 
 from lab.eeprom import sff8636
 from lab.process import run
-from lab.topology import Topology
+from lab.topology import Topology, fat_tree
 from lab.wait import until
 from support.ctl import IBMONCTL, ibmonctl, start
 from support.redfish import ROOT, crawl_and_validate, oem, port_uri
@@ -87,6 +87,36 @@ def test_explain_takes_the_detour_and_leaves_out_the_rest(start_fabric, make_ibm
     assert "No adapter belongs to a host named a." in ctl("explain", "a", status=1).stderr
     assert "Too little of the period was observed" in ctl(
         "explain", "cn01", "--until", "2d").stdout
+
+
+def test_explain_ranks_a_lost_switch_first_and_sees_brief_congestion(start_fabric, make_ibmond):
+    fabric = start_fabric(fat_tree(spines=2, leaves=3, hosts_per_leaf=1, ports=4))
+    for leaf in "leaf2", "leaf3":
+        fabric.set_agent(leaf, "64-bit-errors")
+    timeline = Timeline(make_ibmond, fabric, MINUTE, detail_interval="1m")
+
+    def knows_the_unit_of_waiting(leaf):
+        timeline.sweep()
+        metrics = timeline.daemon.redfish.get(f"{port_uri(fabric[leaf], 1)}/Metrics")
+        return oem(metrics)["TXLostGbps"] is not None
+
+    until(lambda: all(map(knows_the_unit_of_waiting, ("leaf2", "leaf3"))), "the switches' Tick")
+    for leaf in "leaf2", "leaf3":
+        fabric.add_to_counter(leaf, 1, "PortXmitData", 10**9)
+        fabric.add_to_counter(leaf, 1, "PortXmitWait", 4 * 10**10)
+    fabric.add_to_counter("leaf1", 3, "PortXmitDiscards", 1)
+    timeline.sweep(2)
+    assert timeline.ctl.json("alarms") == []
+    assert found(timeline.ctl, "explain", "cn[01-02]") == [
+        ("congestion", "leaf2", 1), ("discards", "spine1", 1)]
+
+    fabric.power_off("spine2")
+    fabric.wait_active("leaf1", 3)
+    timeline.sweep(4)
+    assert found(timeline.ctl, "explain", "cn[01-02]") == [
+        ("fault", "spine2", None), ("drops", "spine2", 1), ("drops", "spine2", 2),
+        ("congestion", "leaf2", 1), ("discards", "spine1", 1)]
+    assert found(timeline.ctl, "explain", "cn01") == []
 
 
 def test_the_manual_explains_a_slurm_job(fabric, timeline):

@@ -58,7 +58,7 @@ def live_through_the_week(fabric, week):
         fabric.add_to_counter("leaf1", TO_SPINE1, "PortRcvSwitchRelayErrors", 40)
         plan.get(divmod(hour, 24), lambda: None)()
         if week.daemon.process.popen.poll() is None:
-            week.sweep(HOUR // week.interval)
+            week.sweep()
         else:
             week.skip(HOUR)
 
@@ -67,7 +67,7 @@ def live_through_the_week(fabric, week):
 def test_a_week_gives_the_planted_faults_in_order_and_nothing_else(start_fabric, make_ibmond):
     fabric = start_fabric(fat_tree(spines=2, leaves=3, hosts_per_leaf=2, ports=8))
     fabric.set_counter("leaf3", 1, SYMBOLS, 60000)  # an old total, which never grows
-    week = Timeline(make_ibmond, fabric, HOUR // 2)
+    week = Timeline(make_ibmond, fabric, HOUR)
     live_through_the_week(fabric, week)
 
     def report(*period):
