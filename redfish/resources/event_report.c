@@ -7,6 +7,8 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
+#define EVENT_BYTES 7000 /* as JSON values and as text */
+
 static const struct oem_property event_properties[] = {
 	{ OEM(TEXT, "Id", "That of its entry in the event log; null if it was never announced.") },
 	{ OEM(TIME, "Created", "When it happened.") },
@@ -93,7 +95,7 @@ static json_t *events_report(const struct question *question, const struct event
 	json_t *oem;
 	json_t *report = report_new(question, "The events of a period", &oem_events, &oem);
 
-	target_may_keep(question->target, value_weight(page->events));
+	target_may_keep(question->target, EVENT_BYTES * json_array_size(page->events));
 	report_add_count(report, "Events", json_array_size(page->events),
 			 json_object_get(oem, "Since"), NULL);
 	oem_set(oem, "Events", json_incref(page->events));

@@ -12,6 +12,7 @@
 #define DEFAULT_FINDINGS 100 /* in each section */
 #define MOST_FINDINGS 2000
 #define MOST_GAPS 100
+#define FINDING_BYTES 5000 /* as JSON values and as text */
 
 static const struct oem_property end_properties[] = {
 	{ OEM(TEXT, "Name", "The name of the device or the chassis.") },
@@ -114,12 +115,9 @@ static void put_findings(json_t *oem, const struct target *target, const struct 
 	for (size_t i = 0; i < findings->count; i++) {
 		if (counts[findings->items[i].section]++ >= limit)
 			continue;
-
-		json_t *object = finding_object(&findings->items[i]);
-
-		json_array_append_new(list, object);
-		if (!target_may_keep(target, value_weight(object)))
+		if (!target_may_keep(target, FINDING_BYTES))
 			break;
+		json_array_append_new(list, finding_object(&findings->items[i]));
 	}
 	for (enum finding_section section = 0; section < SECTION_COUNT; section++)
 		if (counts[section])
