@@ -24,9 +24,12 @@ msec_t self_check_run(struct ledger *ledger, struct source_services *services,
 	struct ledger_settings settings = common_ledger_settings(services, config);
 	msec_t pause = LONGEST_PAUSE;
 	size_t event_count;
+	struct error why;
 
 	ledger_configure(ledger, &settings);
 	ledger_set_save_failure(ledger, store_failure(services->store));
+	ledger_set_history_failure(ledger,
+				   history_is_failing(services->history, &why) ? why.text : NULL);
 
 	struct view *view = ledger_commit(ledger, others, clock_now());
 

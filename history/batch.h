@@ -3,8 +3,8 @@
 #ifndef IBMOND_HISTORY_BATCH_H
 #define IBMOND_HISTORY_BATCH_H
 
+#include "history/encoding.h"
 #include "history/query.h"
-#include "history/sheet.h"
 #include "model/snapshot/fleet.h"
 
 #define BATCH_EVENTS 64
@@ -20,7 +20,7 @@ struct span {
 	struct period period;
 };
 
-/* The rows of KIND_BASELINES that have changed. */
+/* Records of KIND_BASELINES. */
 struct source_baselines {
 	char source[ID_SIZE];
 	struct encoded_sheet sheet;
@@ -37,7 +37,8 @@ struct history_batch {
 	size_t span_count;
 	struct source_baselines *baselines;
 	size_t baseline_count;
-	bool is_last; /* the daemon is stopping, and the baselines are all there are */
+	bool has_all_baselines; /* they replace those in the file */
+	bool is_last;           /* the daemon is stopping */
 
 	struct history_event *events; /* ended_at is not set in a raise */
 	size_t event_count;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "history/session.h"
+#include "history/query_input.h"
 #include "model/objects/alarm_text.h"
 #include "util/alloc.h"
 
@@ -129,11 +129,11 @@ static int compare_events(const void *left, const void *right)
 			      : COMPARE(b->event.followers, a->event.followers);
 }
 
-static void gather_unwritten(struct search *search, const struct session *session)
+static void gather_unwritten(struct search *search, const struct query_input *input)
 {
-	for (size_t b = session->batch_count; b-- > 0;) {
-		for (size_t i = session->batches[b]->event_count; i-- > 0;) {
-			struct history_event *each = &session->batches[b]->events[i];
+	for (size_t b = input->batch_count; b-- > 0;) {
+		for (size_t i = input->batches[b]->event_count; i-- > 0;) {
+			struct history_event *each = &input->batches[b]->events[i];
 			struct history_event copy = *each;
 			const struct alarm *alarm = &each->event.alarm;
 
@@ -196,13 +196,13 @@ int history_events(struct history *history, const struct event_query *query,
 {
 	struct search search = { .query = query, .visit = visit, .context = context };
 	struct period period = query->period;
-	struct session session;
-	struct history_file *file = &session.file;
+	struct query_input input;
+	struct history_file *file = &input.file;
 
 	for (size_t i = 0; query->devices && i < query->device_count; i++)
 		map_put(&search.devices, query->devices[i], &search);
-	session_begin(&session, history, 0);
-	gather_unwritten(&search, &session);
+	query_input_open(&input, history, 0);
+	gather_unwritten(&search, &input);
 	if (query->with_open && !query->newest_first)
 		offer_rows(&search, file,
 			   FILE_START(file, ALREADY_OPEN " ORDER BY at, id", period.since));
@@ -221,5 +221,5 @@ int history_events(struct history *history, const struct event_query *query,
 	free(search.unwritten);
 	map_clear(&search.devices, NULL);
 	map_clear(&search.first_ends, NULL);
-	return session_end(&session, error);
+	return query_input_close(&input, error);
 }

@@ -16,12 +16,12 @@ static const char *const migrations[] = {
 	[1] =
 	"CREATE TABLE devices (id INTEGER PRIMARY KEY, guid INTEGER UNIQUE);"
 	"CREATE TABLE segments (id INTEGER PRIMARY KEY, kind INTEGER, tier INTEGER, start INTEGER,"
-	" is_rolled_up INTEGER DEFAULT 0, is_thinned INTEGER DEFAULT 0);"
+	" sample BLOB, is_rolled_up INTEGER DEFAULT 0, is_thinned INTEGER DEFAULT 0);"
 	"CREATE INDEX segments_by_time ON segments (kind, tier, start);"
 	"CREATE INDEX segments_to_roll_up ON segments (tier, kind, start) WHERE is_rolled_up = 0;"
-	"CREATE TABLE records (id INTEGER PRIMARY KEY, data BLOB);"
-	"CREATE TABLE baselines (device INTEGER, source TEXT, data BLOB,"
-	" PRIMARY KEY (device, source));"
+	"CREATE TABLE chunks (id INTEGER PRIMARY KEY, data BLOB);"
+	/* A later row overrides an earlier one. */
+	"CREATE TABLE baselines (id INTEGER PRIMARY KEY, source TEXT, sample BLOB, data BLOB);"
 	"CREATE TABLE spans (since INTEGER, until INTEGER, is_subnet INTEGER, source TEXT,"
 	" PRIMARY KEY (since, source)) WITHOUT ROWID;"
 	"CREATE TABLE events (id INTEGER PRIMARY KEY, at INTEGER, raised_at INTEGER,"
@@ -50,7 +50,7 @@ const struct database_format history_format = {
 			" PRAGMA temp_store = MEMORY",
 	/* Without spilling, the log gets nothing before the commit, so its size is known by then.
 	 */
-	.write_pragmas = "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;"
+	.write_pragmas = "PRAGMA page_size = 4096; PRAGMA auto_vacuum = NONE;"
 			 " PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 			 " PRAGMA secure_delete = OFF; PRAGMA cache_spill = OFF;"
 			 " PRAGMA wal_autocheckpoint = 0",
@@ -71,6 +71,11 @@ void file_fail(struct history_file *file, int rc, const char *cause)
 		return;
 	file->rc = rc;
 	error_format(&file->failure, "%s: %s", file->database.path, cause);
+}
+
+void file_fail_on_record(struct history_file *file)
+{
+	file_fail(file, SQLITE_CORRUPT, "a record is malformed");
 }
 
 void file_open_reading(struct history_file *file, const char *path)
@@ -145,9 +150,29 @@ int64_t file_number(struct history_file *file, sqlite3_stmt *statement)
 	return value;
 }
 
+bool file_changed_rows(const struct history_file *file)
+{
+	return !file->rc && sqlite3_changes(file->database.db);
+}
+
 const char *file_text(sqlite3_stmt *row, int column)
 {
 	const char *text = (const char *)sqlite3_column_text(row, column);
 
 	return text ? text : "";
+}
+
+struct bytes file_bytes(sqlite3_stmt *row, int column)
+{
+	const uint8_t *start = sqlite3_column_blob(row, column);
+
+	if (!start)
+		start = (const uint8_t *)"";
+	return (struct bytes){ start, start + sqlite3_column_bytes(row, column) };
+}
+
+void file_bind_bytes(sqlite3_stmt *statement, int parameter, struct bytes bytes)
+{
+	sqlite3_bind_blob(statement, parameter, bytes.from, (int)(bytes.end - bytes.from),
+			  SQLITE_STATIC);
 }

@@ -5,6 +5,7 @@
 #ifndef IBMOND_HISTORY_FILE_H
 #define IBMOND_HISTORY_FILE_H
 
+#include "history/encoding.h"
 #include "util/files/database.h"
 #include "util/map.h"
 
@@ -29,6 +30,7 @@ void file_note(struct history_file *file, int rc);
 
 /* Notes a failure that SQLite has not seen. */
 void file_fail(struct history_file *file, int rc, const char *cause);
+void file_fail_on_record(struct history_file *file);
 
 /* Starts a statement with numbers for its first parameters. The text must be a literal. A statement
  * may be started again at any time, which ends its earlier use. NULL after a failure. */
@@ -51,7 +53,14 @@ int64_t file_number(struct history_file *file, sqlite3_stmt *statement);
 
 #define FILE_RUN(file, sql, ...) file_number(file, FILE_START(file, sql, __VA_ARGS__))
 
+/* Whether the last statement that wrote has succeeded and changed anything. */
+bool file_changed_rows(const struct history_file *file);
+
 /* Never NULL. */
 const char *file_text(sqlite3_stmt *row, int column);
+struct bytes file_bytes(sqlite3_stmt *row, int column);
+
+/* The bytes must last until the statement has run. */
+void file_bind_bytes(sqlite3_stmt *statement, int parameter, struct bytes bytes);
 
 #endif

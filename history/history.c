@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "history/session.h"
+#include "history/query_input.h"
 #include "history/writer.h"
 #include "util/log.h"
 #include "util/shared.h"
@@ -230,6 +230,21 @@ struct history *history_open(const char *directory, int64_t max_size, struct err
 	return NULL;
 }
 
+bool history_is_failing(struct history *history, struct error *why)
+{
+	if (!history)
+		return false;
+	pthread_mutex_lock(&history->lock);
+
+	bool is_failing = history->has_failed || history->is_overflowing;
+
+	*why = history->failure;
+	if (!history->has_failed)
+		error_format(why, "%s: the disk does not keep up", history->path);
+	pthread_mutex_unlock(&history->lock);
+	return is_failing;
+}
+
 int history_flush(struct history *history, struct error *error)
 {
 	pthread_mutex_lock(&history->lock);
@@ -274,11 +289,11 @@ bool history_close(struct history *history)
 
 /* Returns false if the file has meanwhile got something that is newer than the copy of the queue,
  * which may be the open minute. */
-static bool try_session(struct session *session, struct history *history, unsigned kinds)
+static bool try_input(struct query_input *input, struct history *history, unsigned kinds)
 {
-	struct history_file *file = &session->file;
+	struct history_file *file = &input->file;
 
-	*session = (struct session){ .history = history };
+	*input = (struct query_input){ .history = history };
 	pthread_mutex_lock(&history->lock);
 	history->readers++;
 	if (!history->is_readable) {
@@ -297,21 +312,21 @@ static bool try_session(struct session *session, struct history *history, unsign
 
 	int64_t submitted = history->submitted;
 
-	copy_queue(history, &session->batches, &session->batch_count);
-	*ARRAY_APPEND(session->batches, session->batch_count) =
+	copy_queue(history, &input->batches, &input->batch_count);
+	*ARRAY_APPEND(input->batches, input->batch_count) =
 		recorder_copy_minute(&history->recorder, kinds);
 	pthread_mutex_unlock(&history->lock);
 
 	int64_t written = file_number(file, progress);
 	size_t kept = 0;
 
-	for (size_t i = 0; i < session->batch_count; i++) {
-		if (session->batches[i]->serial && session->batches[i]->serial <= written)
-			shared_unref(session->batches[i]);
+	for (size_t i = 0; i < input->batch_count; i++) {
+		if (input->batches[i]->serial && input->batches[i]->serial <= written)
+			shared_unref(input->batches[i]);
 		else
-			session->batches[kept++] = session->batches[i];
+			input->batches[kept++] = input->batches[i];
 	}
-	session->batch_count = kept;
+	input->batch_count = kept;
 	pthread_mutex_lock(&history->lock);
 	if (written > history->submitted)
 		file_fail(file, SQLITE_CORRUPT, "it holds a batch that was never made");
@@ -319,26 +334,26 @@ static bool try_session(struct session *session, struct history *history, unsign
 	return file->rc || written <= submitted;
 }
 
-void session_begin(struct session *session, struct history *history, unsigned kinds)
+void query_input_open(struct query_input *input, struct history *history, unsigned kinds)
 {
 	struct error unused;
 
-	while (!try_session(session, history, kinds))
-		session_end(session, &unused);
+	while (!try_input(input, history, kinds))
+		query_input_close(input, &unused);
 }
 
-int session_end(struct session *session, struct error *error)
+int query_input_close(struct query_input *input, struct error *error)
 {
-	struct history *history = session->history;
-	int rc = session->file.rc;
+	struct history *history = input->history;
+	int rc = input->file.rc;
 
-	file_close(&session->file);
-	free_batches(session->batches, session->batch_count);
+	file_close(&input->file);
+	free_batches(input->batches, input->batch_count);
 	pthread_mutex_lock(&history->lock);
 	history->readers--;
 	history->is_corrupt |=
 		history->is_readable && (rc == SQLITE_CORRUPT || rc == SQLITE_NOTADB);
 	pthread_cond_broadcast(&history->changed);
 	pthread_mutex_unlock(&history->lock);
-	return rc ? error_set(error, "cannot read the history: %s", session->file.failure.text) : 0;
+	return rc ? error_set(error, "cannot read the history: %s", input->file.failure.text) : 0;
 }

@@ -25,6 +25,9 @@ struct history *history_open(const char *directory, int64_t max_size, struct err
 /* Any thread, but one at a time for a source. Never waits for the disk. */
 void history_record(struct history *history, const struct history_delivery *delivery);
 
+/* Whether the last attempt to write has failed, or the queue is full. Accepts NULL. */
+bool history_is_failing(struct history *history, struct error *why);
+
 /* Waits until the writer has tried to write all that is queued. The open minute is not queued. */
 int history_flush(struct history *history, struct error *error);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "history/segments.h"
-#include "history/session.h"
+#include "history/query_input.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -131,20 +131,16 @@ static void read_unwritten(struct gathering *gathering, const struct history_bat
 {
 	const struct encoded_sheet *sheet = &batch->sheets[gathering->kind];
 	struct period period = whole_minutes(gathering->period);
+	struct decoder decoder;
 
-	if (batch->minute < period.since || batch->minute >= period.until)
+	if (!sheet->count || batch->minute < period.since || batch->minute >= period.until)
 		return;
 	begin_segment(gathering, (struct period){ batch->minute, batch->minute + MINUTES(1) });
+	decoder_start(&decoder, gathering->kind, encoded_sample(sheet));
 	for (size_t i = 0; i < sheet->count; i++)
 		if (!gathering->guids || map_get(guids, sheet->rows[i].guid))
-			row_decode(gathering->kind, sheet->rows[i].guid,
-				   sheet->bytes.start + sheet->rows[i].offset, sheet->rows[i].size,
+			decode_row(&decoder, sheet->rows[i].guid, encoded_row(sheet, i),
 				   take_record, gathering);
-}
-
-static int compare_devices(const void *a, const void *b)
-{
-	return COMPARE(((const struct device *)a)->id, ((const struct device *)b)->id);
 }
 
 static int compare_steps(const void *a, const void *b)
@@ -191,43 +187,35 @@ static enum tier coarsest_within(msec_t step)
 static int gather(struct history *history, struct gathering *gathering, unsigned kinds,
 		  struct error *error)
 {
-	struct device *devices = xcalloc(gathering->guid_count + 1, sizeof(*devices));
 	struct map guids = { 0 };
-	struct session session;
+	struct query_input input;
 	struct selection selection = {
 		.period = whole_minutes(gathering->period),
 		.coarsest = gathering->step ? coarsest_within(gathering->step) : TIER_DAY,
-		.devices = gathering->guids ? devices : NULL,
 		.begin = begin_segment,
 		.take = take_record,
 		.context = gathering,
 	};
 
-	session_begin(&session, history, kinds);
-	for (size_t i = 0; gathering->guids && i < gathering->guid_count; i++) {
-		uint64_t guid = gathering->guids[i];
-		int64_t id =
-			map_put(&guids, guid, gathering) ? 0 : device_find(&session.file, guid);
-
-		if (id)
-			devices[selection.device_count++] = (struct device){ guid, id };
-	}
-	array_sort(devices, selection.device_count, sizeof(*devices), compare_devices);
+	query_input_open(&input, history, kinds);
+	selection.devices = devices_find(&input.file, gathering->guids, gathering->guid_count);
+	for (size_t i = 0; gathering->guids && i < gathering->guid_count; i++)
+		map_put(&guids, gathering->guids[i], gathering);
 	for (enum record_kind kind = 0; kind < TIMED_KINDS; kind++) {
 		if (!(kinds & KIND_BIT(kind)))
 			continue;
 		selection.kind = gathering->kind = kind;
-		segments_read(&session.file, &selection);
-		for (size_t i = 0; i < session.batch_count; i++)
-			read_unwritten(gathering, session.batches[i], &guids);
+		segments_read(&input.file, &selection);
+		for (size_t i = 0; i < input.batch_count; i++)
+			read_unwritten(gathering, input.batches[i], &guids);
 	}
-	free(devices);
+	free(selection.devices.items);
 	map_clear(&guids, NULL);
 	map_clear(&gathering->steps_by_start, NULL);
 	order_steps(gathering);
-	while (session.file.rc && gathering->step_count)
+	while (input.file.rc && gathering->step_count)
 		free_step(gathering->steps[--gathering->step_count]);
-	return session_end(&session, error);
+	return query_input_close(&input, error);
 }
 
 /* The ports of one step on their way into the result. */
@@ -457,9 +445,9 @@ static int compare_spans(const void *a, const void *b)
 }
 
 /* Those of the file that reach into the period, and all that are unwritten. */
-static size_t read_spans(struct session *session, struct period period, struct span **spans)
+static size_t read_spans(struct query_input *input, struct period period, struct span **spans)
 {
-	struct history_file *file = &session->file;
+	struct history_file *file = &input->file;
 	sqlite3_stmt *row = FILE_START(
 		file,
 		"SELECT since, until, is_subnet, source FROM spans WHERE since < ? AND until > ?",
@@ -474,9 +462,9 @@ static size_t read_spans(struct session *session, struct period period, struct s
 		span->is_subnet = sqlite3_column_int(row, 2);
 		text_copy(span->source, ID_SIZE, file_text(row, 3));
 	}
-	for (size_t b = 0; b < session->batch_count; b++)
-		for (size_t i = 0; i < session->batches[b]->span_count; i++)
-			*ARRAY_APPEND(*spans, count) = session->batches[b]->spans[i];
+	for (size_t b = 0; b < input->batch_count; b++)
+		for (size_t i = 0; i < input->batches[b]->span_count; i++)
+			*ARRAY_APPEND(*spans, count) = input->batches[b]->spans[i];
 	array_sort(*spans, count, sizeof(**spans), compare_spans);
 	return count;
 }
@@ -484,16 +472,16 @@ static size_t read_spans(struct session *session, struct period period, struct s
 int history_observed(struct history *history, const char *source, struct period period,
 		     struct period **parts, size_t *count, struct error *error)
 {
-	struct session session;
-	struct history_file *file = &session.file;
+	struct query_input input;
+	struct history_file *file = &input.file;
 	struct span *spans = NULL;
 
-	session_begin(&session, history, 0);
+	query_input_open(&input, history, 0);
 	period.since = clamp(
 		file_number(file, file_start(file, "SELECT kept_since FROM progress", NULL, 0)),
 		period.since, INT64_MAX);
 
-	size_t span_count = read_spans(&session, period, &spans);
+	size_t span_count = read_spans(&input, period, &spans);
 	bool has_subnet = FILE_RUN(file, "SELECT 1 FROM spans WHERE is_subnet = ?", true);
 
 	for (size_t i = 0; i < span_count; i++)
@@ -513,5 +501,5 @@ int history_observed(struct history *history, const char *source, struct period 
 			*ARRAY_APPEND(*parts, *count) = part;
 	}
 	free(spans);
-	return session_end(&session, error);
+	return query_input_close(&input, error);
 }

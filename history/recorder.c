@@ -6,6 +6,9 @@
 #include "util/shared.h"
 #include "util/text.h"
 
+/* The file gets the baselines that have changed each minute, and all of them after this many. */
+#define BASELINE_INCREMENTS 60
+
 #define ALL_KINDS ((1U << TIMED_KINDS) - 1)
 
 /* If the date has moved by more than this against the daemon's clock, it was set. */
@@ -62,17 +65,24 @@ static void close_minute(struct recorder *recorder, msec_t now, bool is_last)
 	fill_with_minute(batch, recorder, ALL_KINDS);
 	clear_minute(recorder);
 	batch->is_last = is_last;
+	batch->has_all_baselines = is_last || !recorder->increments_left;
 	for (size_t i = 0; i < recorder->source_count; i++) {
 		struct source_record *source = recorder->sources[i];
 		struct source_baselines *saved =
 			ARRAY_APPEND(batch->baselines, batch->baseline_count);
 
 		memcpy(saved->source, source->span.source, ID_SIZE);
-		saved->sheet = baselines_save(&source->baselines, is_last);
+		saved->sheet = baselines_save(&source->baselines, is_last ? ALL_WITH_TRAFFIC
+								  : batch->has_all_baselines
+									  ? ALL_PORTS
+									  : CHANGED_PORTS);
 	}
 
 	bool is_lost = !recorder->submit(recorder->context, batch);
 
+	recorder->increments_left = is_lost                    ? 0
+				    : batch->has_all_baselines ? BASELINE_INCREMENTS
+							       : recorder->increments_left - 1;
 	for (size_t i = 0; i < recorder->source_count; i++) {
 		struct source_record *source = recorder->sources[i];
 
@@ -120,7 +130,7 @@ static void take_readings(struct recorder *recorder, struct source_record *sourc
 	for (enum record_kind kind = 0; kind < TIMED_KINDS; kind++)
 		recorder->sheets[kind].kind = kind;
 	extend_span(recorder, source, view, wall);
-	readings_record(&source->baselines, snapshot, view, recorder->sheets);
+	baselines_advance(&source->baselines, snapshot, view, recorder->sheets);
 }
 
 /* The events of one delivery, on their way into batches. */
@@ -254,6 +264,7 @@ void recorder_take(struct recorder *recorder, const struct history_delivery *del
 
 void recorder_forget_file(struct recorder *recorder)
 {
+	recorder->increments_left = 0;
 	for (size_t i = 0; i < recorder->source_count; i++) {
 		struct source_record *source = recorder->sources[i];
 

@@ -5,7 +5,7 @@
 
 #include "history/batch.h"
 #include "history/history.h"
-#include "history/readings.h"
+#include "history/baselines.h"
 
 struct source_record {
 	struct span span; /* the latest; its source is this one's name */
@@ -18,6 +18,7 @@ struct source_record {
 struct recorder {
 	struct source_record **sources;
 	size_t source_count;
+	unsigned increments_left; /* minutes until all baselines are saved again */
 
 	/* The minute that records are being added to. */
 	bool is_open;

@@ -9,12 +9,12 @@
 
 /* Each is a step of the next tier longer than what is promised, since a thinned step can be read
  * only whole. */
-static const msec_t dense_lives[TIER_COUNT] = { HOURS(25), DAYS(31), LONGEST_LIFE };
+static const msec_t dense_lives[TIER_COUNT] = { HOURS(25), DAYS(22), LONGEST_LIFE };
 
 void trusted_date_advance(struct trusted_date *trusted, msec_t now, int64_t date)
 {
 	msec_t elapsed = trusted->at && now > trusted->at ? now - trusted->at : 0;
-	bool has_jumped = trusted->date && date - TRUSTED_JUMP > trusted->date + elapsed;
+	bool has_jumped = date - TRUSTED_JUMP > trusted->date + elapsed;
 
 	trusted->at += trusted->at ? elapsed : now;
 	trusted->doubted = has_jumped ? trusted->doubted + elapsed : 0;
@@ -41,11 +41,6 @@ bool retention_roll_up(struct history_file *file, int64_t date)
 	return false;
 }
 
-static bool changed_rows(struct history_file *file)
-{
-	return !file->rc && sqlite3_changes(file->database.db);
-}
-
 /* A raise stays for as long as its end, unless it must go. */
 static bool drop_events(struct history_file *file, int64_t before, bool must)
 {
@@ -53,7 +48,7 @@ static bool drop_events(struct history_file *file, int64_t before, bool must)
 		 "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE at < ?1"
 		 " AND (?2 OR (ended_at != 0 AND ended_at < ?1)) ORDER BY at LIMIT ?3)",
 		 before, must, ROWS_IN_A_STEP);
-	return changed_rows(file);
+	return file_changed_rows(file);
 }
 
 static bool drop_spans(struct history_file *file, int64_t before)
@@ -62,7 +57,7 @@ static bool drop_spans(struct history_file *file, int64_t before)
 		 "DELETE FROM spans WHERE until < ?1 AND since IN"
 		 " (SELECT since FROM spans WHERE since < ?1 AND until < ?1 LIMIT ?2)",
 		 before, ROWS_IN_A_STEP);
-	return changed_rows(file);
+	return file_changed_rows(file);
 }
 
 /* What was observed before this time is no longer known. */

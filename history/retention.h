@@ -9,7 +9,7 @@
 /* The date by which ages are judged. It follows a date that has jumped ahead only after a day, so
  * that a clock that is wrong for a while does not erase the history. */
 struct trusted_date {
-	int64_t date;   /* 0 if there is none yet */
+	int64_t date;
 	msec_t at;      /* on the daemon's clock; 0 if the date is from an earlier run */
 	msec_t doubted; /* for how long the real date has been ahead */
 };

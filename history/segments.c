@@ -4,101 +4,34 @@
 
 #include "util/alloc.h"
 
-#define DEVICE_BITS 24
-#define LAST_DEVICE ((1 << DEVICE_BITS) - 1)
-
 const msec_t tier_steps[TIER_COUNT] = { MINUTES(1), HOURS(1), DAYS(1) };
-
-static int64_t record_id(int64_t segment, int64_t device)
-{
-	return (int64_t)((uint64_t)segment << DEVICE_BITS) | device;
-}
-
-int64_t device_find(struct history_file *file, uint64_t guid)
-{
-	return FILE_RUN(file, "SELECT id FROM devices WHERE guid = ?", (int64_t)guid);
-}
-
-int64_t device_claim(struct history_file *file, uint64_t guid)
-{
-	int64_t id = device_find(file, guid);
-
-	if (!id) {
-		FILE_RUN(file, "INSERT INTO devices (guid) VALUES (?)", (int64_t)guid);
-		id = sqlite3_last_insert_rowid(file->database.db);
-	}
-	if (id < 0 || id > LAST_DEVICE)
-		file_fail(file, SQLITE_CORRUPT, "too many devices");
-	return id;
-}
-
-struct placed_row {
-	int64_t device;
-	const struct encoded_row *row;
-};
-
-static int compare_placed(const void *a, const void *b)
-{
-	return COMPARE(((const struct placed_row *)a)->device,
-		       ((const struct placed_row *)b)->device);
-}
 
 void segment_insert(struct history_file *file, const struct segment *segment,
 		    const struct encoded_sheet *sheet, bool is_thinned)
 {
-	struct placed_row *placed = xcalloc(sheet->count, sizeof(*placed));
+	if (!sheet->count)
+		return;
 
-	for (size_t i = 0; i < sheet->count; i++)
-		placed[i] = (struct placed_row){ device_claim(file, sheet->rows[i].guid),
-						 &sheet->rows[i] };
-	/* SQLite fills its pages only when keys rise. */
-	array_sort(placed, sheet->count, sizeof(*placed), compare_placed);
-	FILE_RUN(file, "INSERT INTO segments (kind, tier, start, is_thinned) VALUES (?, ?, ?, ?)",
-		 segment->kind, segment->tier, segment->start, is_thinned);
+	sqlite3_stmt *insert = FILE_START(file,
+					  "INSERT INTO segments (kind, tier, start, is_thinned, "
+					  "sample) VALUES (?, ?, ?, ?, ?)",
+					  segment->kind, segment->tier, segment->start, is_thinned);
 
-	int64_t id = sqlite3_last_insert_rowid(file->database.db);
-
-	for (size_t i = 0; i < sheet->count && !file->rc; i++) {
-		sqlite3_stmt *insert = FILE_START(file, "INSERT INTO records VALUES (?, ?)",
-						  record_id(id, placed[i].device));
-
-		sqlite3_bind_blob(insert, 2, sheet->bytes.start + placed[i].row->offset,
-				  (int)placed[i].row->size, SQLITE_STATIC);
-		file_number(file, insert);
-	}
-	free(placed);
-}
-
-void row_read(struct history_file *file, sqlite3_stmt *row, int column, enum record_kind kind,
-	      uint64_t guid, record_fn *take, void *context)
-{
-	const void *bytes = sqlite3_column_blob(row, column);
-
-	if (!row_decode(kind, guid, bytes, sqlite3_column_bytes(row, column), take, context))
-		file_fail(file, SQLITE_CORRUPT, "a record is malformed");
+	file_bind_bytes(insert, 5, encoded_sample(sheet));
+	file_number(file, insert);
+	chunks_insert(file, sqlite3_last_insert_rowid(file->database.db), sheet);
 }
 
 static void read_segment(struct history_file *file, int64_t id, const struct selection *wanted)
 {
-	sqlite3_stmt *row;
+	sqlite3_stmt *row = FILE_START(file, "SELECT sample FROM segments WHERE id = ?", id);
+	struct decoder decoder;
 
-	for (size_t i = 0; i < wanted->device_count; i++) {
-		row = FILE_START(file, "SELECT data FROM records WHERE id = ?",
-				 record_id(id, wanted->devices[i].id));
-		if (file_next(file, row))
-			row_read(file, row, 0, wanted->kind, wanted->devices[i].guid, wanted->take,
-				 wanted->context);
-		sqlite3_reset(row);
-	}
-	if (wanted->devices)
-		return;
-	row = FILE_START(file,
-			 "SELECT guid, data FROM records CROSS JOIN devices"
-			 " ON devices.id = records.id - ?1 WHERE records.id BETWEEN ?1 AND ?2",
-			 record_id(id, 0), record_id(id, LAST_DEVICE));
-	while (file_next(file, row))
-		row_read(file, row, 1, wanted->kind, (uint64_t)sqlite3_column_int64(row, 0),
-			 wanted->take, wanted->context);
+	if (file_next(file, row) && decoder_start(&decoder, wanted->kind, file_bytes(row, 0)))
+		chunks_read(file, id, &decoder, wanted->devices, wanted->take, wanted->context);
+	else
+		file_fail_on_record(file);
+	sqlite3_reset(row);
 }
 
 static sqlite3_stmt *list_segments(struct history_file *file, enum record_kind kind, enum tier tier,
@@ -145,11 +78,10 @@ bool segment_to_roll_up(struct history_file *file, enum record_kind kind, enum t
 
 static void delete_segment(struct history_file *file, int64_t id)
 {
-	FILE_RUN(file, "DELETE FROM records WHERE id BETWEEN ? AND ?", record_id(id, 0),
-		 record_id(id, LAST_DEVICE));
+	chunks_delete(file, id);
 	FILE_RUN(file, "DELETE FROM segments WHERE id = ?", id);
-	/* Callers loop until the segment has gone from the indexes. */
-	if (!file->rc && !sqlite3_changes(file->database.db))
+	/* Callers would otherwise find it again, for ever. */
+	if (!file_changed_rows(file))
 		file_fail(file, SQLITE_CORRUPT, "an index lists a segment that does not exist");
 }
 
@@ -159,15 +91,20 @@ void segment_roll_up(struct history_file *file, const struct segment *segment)
 	int64_t start = step_start(segment->start, tier_steps[whole.tier]);
 	struct period period = { start, start + tier_steps[whole.tier] };
 	struct sheet sheet = { .kind = segment->kind };
-	struct selection all = { .kind = segment->kind, .take = sheet_take, .context = &sheet };
+	struct selection all = { .kind = segment->kind,
+				 .devices = devices_find(file, NULL, 0),
+				 .take = sheet_take,
+				 .context = &sheet };
 	bool is_thinned = false;
 
 	for (struct segment part = *segment; first_segment(file, &part, period, true);) {
 		read_segment(file, part.id, &all);
-		FILE_RUN(file, "UPDATE segments SET is_rolled_up = 1 WHERE id = ?", part.id);
-		if (!file->rc && !sqlite3_changes(file->database.db))
+		FILE_RUN(file,
+			 "UPDATE segments SET is_rolled_up = 1 WHERE id = ? AND is_rolled_up = 0",
+			 part.id);
+		if (!file_changed_rows(file))
 			file_fail(file, SQLITE_CORRUPT,
-				  "an index lists a segment that does not exist");
+				  "an index lists a segment that is rolled up");
 	}
 	/* The new segment replaces any that an earlier roll-up has made for the same time. */
 	while (first_segment(file, &whole, period, true)) {
@@ -180,6 +117,7 @@ void segment_roll_up(struct history_file *file, const struct segment *segment)
 	struct encoded_sheet encoded = sheet_encode(&sheet);
 
 	sheet_clear(&sheet);
+	free(all.devices.items);
 	whole.start = start;
 	segment_insert(file, &whole, &encoded, is_thinned);
 	encoded_sheet_free(&encoded);

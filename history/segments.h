@@ -1,16 +1,13 @@
 /* Sheets in history.db. A segment is a sheet for one minute, hour or day, and is never changed.
  * Several may have the same time, as after a restart or when the date was set back; they add up.
  *
- * A row of a segment is stored in records, under the segment's id and its device's id. New segments
- * are thus appended, whatever their time.
- *
  * A segment is rolled up once a segment of the next tier includes it. That one is thinned once any
  * segment that it includes has been dropped: its time can then be read only as a whole. */
 #ifndef IBMOND_HISTORY_SEGMENTS_H
 #define IBMOND_HISTORY_SEGMENTS_H
 
 #include "history/batch.h"
-#include "history/file.h"
+#include "history/chunks.h"
 
 enum tier {
 	TIER_MINUTE,
@@ -27,11 +24,6 @@ struct segment {
 	enum tier tier;
 	int64_t start;
 };
-
-/* The number under which a chip's or a chassis's rows are stored. The first gives 0 if it has none.
- */
-int64_t device_find(struct history_file *file, uint64_t guid);
-int64_t device_claim(struct history_file *file, uint64_t guid);
 
 /* segment->id is not used. */
 void segment_insert(struct history_file *file, const struct segment *segment,
@@ -54,11 +46,7 @@ struct selection {
 	enum record_kind kind;
 	struct period period; /* whole minutes */
 	enum tier coarsest; /* that is wanted; coarser ones are read where they are all there is */
-	const struct device {
-		uint64_t guid;
-		int64_t id;
-	} * devices; /* NULL for all */
-	size_t device_count;
+	struct device_list devices;
 	/* Called with the time of the records that follow. */
 	void (*begin)(void *context, struct period period);
 	record_fn *take;
@@ -67,9 +55,5 @@ struct selection {
 
 /* Reads everything that was recorded in the period once, from as few segments as it can. */
 void segments_read(struct history_file *file, const struct selection *selection);
-
-/* Decodes a column. A bad one counts as corruption. */
-void row_read(struct history_file *file, sqlite3_stmt *row, int column, enum record_kind kind,
-	      uint64_t guid, record_fn *take, void *context);
 
 #endif

@@ -1,14 +1,11 @@
-/* An encoded record is a list of varints: how much its key exceeds the last, a bit for each field
- * that differs from the record before it, and those differences in zigzag form. The ports of a chip
- * are much alike, so most fields cost nothing. */
 #include "history/sheet.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 
 #define BIT(field) ((uint64_t)1 << (field))
-#define LONGEST_VARINT 10
 
 /* The bits of a float's fraction that pack_real() drops. */
 #define DROPPED_BITS 13
@@ -17,7 +14,7 @@
 #define MEASURE_CEILING 1e9
 #define MEASURE_STEPS 10
 
-_Static_assert(MOST_FIELDS <= 64 && BASELINE_FIELDS <= (int)MOST_FIELDS, "a field needs a bit");
+_Static_assert(BASELINE_FIELDS <= (int)MOST_FIELDS, "MOST_FIELDS must be the most");
 
 /* The other fields are sums. */
 static const struct {
@@ -145,102 +142,12 @@ void sheet_visit(const struct sheet *sheet, record_fn *take, void *context)
 		visit_row(sheet->kind, row, take, context);
 }
 
-static char *put_varint(char *to, uint64_t value)
+unsigned kind_fields(enum record_kind kind)
 {
-	for (; value >= 0x80; value >>= 7)
-		*to++ = (char)(value | 0x80);
-	*to++ = (char)value;
-	return to;
+	return kinds[kind].fields;
 }
 
-static void encode_row(struct strbuf *bytes, const struct row *row, unsigned fields)
+uint64_t kind_rounded_fields(enum record_kind kind)
 {
-	static const uint64_t zeroes[1 + MOST_FIELDS];
-	const uint64_t *last = zeroes;
-	const uint64_t *record = row->cells;
-
-	for (size_t n = 0; n < row->count; n++, last = record, record += 1 + fields) {
-		char *to = strbuf_reserve(bytes, (size_t)(2 + fields) * LONGEST_VARINT);
-		uint64_t changed = 0;
-
-		for (unsigned i = 0; i < fields; i++)
-			changed |= (uint64_t)(record[1 + i] != last[1 + i]) << i;
-		to = put_varint(to, record[0] - last[0]);
-		to = put_varint(to, changed);
-		for (; changed; changed &= changed - 1) {
-			unsigned i = 1 + __builtin_ctzll(changed);
-			uint64_t step = record[i] - last[i];
-
-			to = put_varint(to, step << 1 ^ -(step >> 63));
-		}
-		bytes->length = (size_t)(to - bytes->start);
-	}
-}
-
-static int compare_rows(const void *a, const void *b)
-{
-	return COMPARE(((const struct encoded_row *)a)->guid,
-		       ((const struct encoded_row *)b)->guid);
-}
-
-struct encoded_sheet sheet_encode(const struct sheet *sheet)
-{
-	struct encoded_sheet encoded = { .rows = xcalloc(sheet->rows.count,
-							 sizeof(*encoded.rows)) };
-	size_t cursor = 0;
-
-	for (const struct row *row; (row = map_next(&sheet->rows, &cursor));) {
-		size_t start = encoded.bytes.length;
-
-		encode_row(&encoded.bytes, row, kinds[sheet->kind].fields);
-		encoded.rows[encoded.count++] =
-			(struct encoded_row){ row->guid, start, encoded.bytes.length - start };
-	}
-	array_sort(encoded.rows, encoded.count, sizeof(*encoded.rows), compare_rows);
-	return encoded;
-}
-
-void encoded_sheet_free(struct encoded_sheet *encoded)
-{
-	free(encoded->rows);
-	free(encoded->bytes.start);
-}
-
-static bool get_varint(const uint8_t **from, const uint8_t *end, uint64_t *value)
-{
-	*value = 0;
-	for (unsigned shift = 0; *from < end && shift < 64; shift += 7) {
-		uint8_t byte = *(*from)++;
-
-		*value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
-}
-
-bool row_decode(enum record_kind kind, uint64_t guid, const void *bytes, size_t size,
-		record_fn *take, void *context)
-{
-	uint64_t fields[MOST_FIELDS] = { 0 };
-	uint32_t key = 0;
-
-	if (!size)
-		return false;
-	for (const uint8_t *from = bytes, *end = from + size; from < end;) {
-		uint64_t step;
-		uint64_t changed;
-
-		if (!get_varint(&from, end, &step) || !get_varint(&from, end, &changed) || !step ||
-		    step > UINT32_MAX - key || changed >> kinds[kind].fields)
-			return false;
-		key += step;
-		for (; changed; changed &= changed - 1) {
-			if (!get_varint(&from, end, &step))
-				return false;
-			fields[__builtin_ctzll(changed)] += step >> 1 ^ -(step & 1);
-		}
-		take(context, guid, key, fields);
-	}
-	return true;
+	return kind == KIND_LOAD ? BIT(LOAD_LOST_KILOBITS) : 0;
 }

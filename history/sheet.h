@@ -1,4 +1,4 @@
-/* The records of one kind over some time, in memory and encoded. A record is a list of numbers
+/* The records of one kind over some time. A record is a list of numbers
  * about a port or a sensor. Each field is a sum, a least or a greatest value, so that records of
  * any length merge in the same way. A row holds the records of one chip or chassis. */
 #ifndef IBMOND_HISTORY_SHEET_H
@@ -7,7 +7,6 @@
 #include "model/objects/cable.h"
 #include "model/objects/port_status.h"
 #include "util/map.h"
-#include "util/strbuf.h"
 
 /* history.db holds the numbers of kinds and of fields: add at the end only. In a field that is a
  * least or a greatest value, 0 is unknown. Times are milliseconds since 1970. */
@@ -109,21 +108,8 @@ record_fn sheet_take;
 
 void sheet_visit(const struct sheet *sheet, record_fn *take, void *context);
 
-/* A sheet in the form in which it is stored. All zeroes is an empty one. */
-struct encoded_sheet {
-	struct encoded_row {
-		uint64_t guid;
-		uint32_t offset, size; /* in bytes */
-	} * rows;                      /* by GUID */
-	size_t count;
-	struct strbuf bytes;
-};
-
-struct encoded_sheet sheet_encode(const struct sheet *sheet);
-void encoded_sheet_free(struct encoded_sheet *encoded);
-
-/* Calls take for each record of an encoded row. False if the bytes are not such a row. */
-bool row_decode(enum record_kind kind, uint64_t guid, const void *bytes, size_t size,
-		record_fn *take, void *context);
+/* How many fields a record has, and a bit for each that is stored with only three digits. */
+unsigned kind_fields(enum record_kind kind);
+uint64_t kind_rounded_fields(enum record_kind kind);
 
 #endif

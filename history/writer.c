@@ -1,6 +1,7 @@
-/* max_size is shared out as follows. The log may take an eighth: it is emptied after each
- * transaction, and a transaction that would not fit is rolled back. SQLite refuses to grow the file
- * beyond the rest. Data is evicted early enough to leave room in the file for one transaction. */
+/* max_size is shared out as follows. The write-ahead log may take an eighth. It is emptied before
+ * it lacks room for the largest transaction, and a larger transaction is rolled back. SQLite
+ * refuses to grow the file beyond the rest. Data is evicted early enough to leave room for a
+ * transaction. */
 #include "history/writer.h"
 
 #include <stdlib.h>
@@ -11,7 +12,6 @@
 
 #define PAGE_SIZE 4096
 #define LARGEST_LOG ((int64_t)32 << 20)
-#define PAGES_IN_A_STEP "32"
 
 /* The pages that a transaction has changed stay in memory, so it ends early at this size. */
 #define COMFORTABLE_TRANSACTION ((int64_t)1 << 20)
@@ -21,10 +21,19 @@ static int64_t log_size(const struct history_writer *writer)
 	return writer->max_size / 8 < LARGEST_LOG ? writer->max_size / 8 : LARGEST_LOG;
 }
 
-/* The rest of the log's share is for its index, and for pages that a commit adds. */
+/* Of the log's other quarter, half holds earlier transactions. The rest is for its index, and for
+ * pages that a commit adds. */
 static int64_t largest_transaction(const struct history_writer *writer)
 {
-	return log_size(writer) / 8 * 7;
+	return log_size(writer) / 4 * 3;
+}
+
+static int on_commit(void *context, UNUSED sqlite3 *db, UNUSED const char *name, int pages)
+{
+	struct history_writer *writer = context;
+
+	writer->is_log_full = (int64_t)pages * PAGE_SIZE > log_size(writer) / 8;
+	return SQLITE_OK;
 }
 
 static int64_t most_pages(const struct history_writer *writer)
@@ -49,6 +58,7 @@ static int64_t cache_size(const struct history_writer *writer)
 	int used = 0;
 	int unused;
 
+	sqlite3_db_release_memory(writer->file.database.db);
 	sqlite3_db_status(writer->file.database.db, SQLITE_DBSTATUS_CACHE_USED, &used, &unused, 0);
 	return used;
 }
@@ -76,10 +86,8 @@ static void commit(struct history_writer *writer, int64_t serial)
 	if (cache_size(writer) > largest_transaction(writer))
 		file_fail(file, SQLITE_TOOBIG, "max_size is too small for this many ports");
 	run(file, "COMMIT");
-	if (file->rc)
-		return;
-	writer->written = serial;
-	writer->is_log_full = true;
+	if (!file->rc)
+		writer->written = serial;
 	sqlite3_db_release_memory(file->database.db);
 }
 
@@ -106,23 +114,12 @@ static bool lacks_room(struct history_writer *writer)
 	       most_pages(writer) - log_size(writer) / PAGE_SIZE;
 }
 
-/* Returns false if there is nothing to do. The file is too long if max_size has been lowered. */
 static bool tidy_once(struct history_writer *writer, int64_t date)
 {
 	struct history_file *file = &writer->file;
 
-	if (retention_expire(file, writer->trusted.date) ||
-	    (lacks_room(writer) && retention_evict(file)))
-		return true;
-	if (pragma(file, "PRAGMA page_count") > most_pages(writer) &&
-	    pragma(file, "PRAGMA freelist_count")) {
-		int64_t before = pragma(file, "PRAGMA page_count");
-
-		run(file, "PRAGMA incremental_vacuum(" PAGES_IN_A_STEP ")");
-		if (pragma(file, "PRAGMA page_count") < before)
-			return true;
-	}
-	return retention_roll_up(file, date);
+	return retention_expire(file, writer->trusted.date) ||
+	       (lacks_room(writer) && retention_evict(file)) || retention_roll_up(file, date);
 }
 
 /* Pages that are freed and used again in one transaction are written only once. */
@@ -133,20 +130,43 @@ static void tidy(struct history_writer *writer, const struct history_batch *next
 		commit_if_large(writer, serial);
 }
 
+/* Each row of the sheet follows two varints: its GUID and its size. */
 static void insert_baselines(struct history_file *file, const struct source_baselines *saved)
 {
 	const struct encoded_sheet *sheet = &saved->sheet;
+	struct strbuf data = { 0 };
 
+	if (!sheet->count)
+		return;
 	for (const struct encoded_row *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
-		int64_t device = device_claim(file, row->guid);
-		sqlite3_stmt *insert =
-			FILE_START(file, "REPLACE INTO baselines VALUES (?, ?, ?)", device);
-
-		sqlite3_bind_text(insert, 2, saved->source, -1, SQLITE_STATIC);
-		sqlite3_bind_blob(insert, 3, sheet->bytes.start + row->offset, (int)row->size,
-				  SQLITE_STATIC);
-		file_number(file, insert);
+		varint_add(&data, row->guid);
+		varint_add(&data, row->size);
+		strbuf_add(&data, sheet->bytes.start + row->offset, row->size);
 	}
+
+	sqlite3_stmt *insert =
+		file_start(file, "INSERT INTO baselines VALUES (NULL, ?, ?, ?)", NULL, 0);
+
+	sqlite3_bind_text(insert, 1, saved->source, -1, SQLITE_STATIC);
+	file_bind_bytes(insert, 2, encoded_sample(sheet));
+	sqlite3_bind_blob(insert, 3, data.start, (int)data.length, SQLITE_STATIC);
+	file_number(file, insert);
+	free(data.start);
+}
+
+static bool restore_baselines(struct baselines *baselines, struct bytes sample, struct bytes data)
+{
+	struct decoder decoder;
+	bool is_sound = decoder_start(&decoder, KIND_BASELINES, sample);
+
+	while (is_sound && data.from < data.end) {
+		uint64_t guid;
+		struct bytes row;
+
+		is_sound = varint_read(&data, &guid) && bytes_split(&data, &row) &&
+			   decode_row(&decoder, guid, row, baselines_restore, baselines);
+	}
+	return is_sound;
 }
 
 static void insert_batch(struct history_writer *writer, const struct history_batch *batch)
@@ -154,10 +174,8 @@ static void insert_batch(struct history_writer *writer, const struct history_bat
 	struct history_file *file = &writer->file;
 
 	for (enum record_kind kind = 0; kind < TIMED_KINDS; kind++)
-		if (batch->sheets[kind].count)
-			segment_insert(file,
-				       &(struct segment){ .kind = kind, .start = batch->minute },
-				       &batch->sheets[kind], false);
+		segment_insert(file, &(struct segment){ .kind = kind, .start = batch->minute },
+			       &batch->sheets[kind], false);
 	for (const struct span *span = batch->spans; span < batch->spans + batch->span_count;
 	     span++) {
 		sqlite3_stmt *insert =
@@ -167,7 +185,7 @@ static void insert_batch(struct history_writer *writer, const struct history_bat
 		sqlite3_bind_text(insert, 4, span->source, -1, SQLITE_STATIC);
 		file_number(file, insert);
 	}
-	if (batch->is_last)
+	if (batch->has_all_baselines)
 		run(file, "DELETE FROM baselines");
 	for (size_t i = 0; i < batch->baseline_count; i++)
 		insert_baselines(file, &batch->baselines[i]);
@@ -181,10 +199,23 @@ static void limit_size(struct history_writer *writer)
 {
 	char *sql = xasprintf("PRAGMA max_page_count = %" PRId64
 			      "; PRAGMA journal_size_limit = %" PRId64,
-			      most_pages(writer), largest_transaction(writer));
+			      most_pages(writer), log_size(writer) / 8 * 7);
 
 	run(&writer->file, sql);
 	free(sql);
+}
+
+/* For a max_size that has been lowered. SQLite's auto_vacuum could shrink the file without a copy,
+ * but its maps of pages would add to every write. */
+static void shrink(struct history_writer *writer)
+{
+	struct history_file *file = &writer->file;
+
+	if (pragma(file, "PRAGMA page_count") <= most_pages(writer) || lacks_room(writer))
+		return;
+	run(file, "PRAGMA cache_spill = ON; PRAGMA temp_store = FILE; VACUUM");
+	database_run(&file->database, "PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY;"
+				      " PRAGMA wal_checkpoint(TRUNCATE)");
 }
 
 /* Rolls back after a failure, and clears it. Returns 0 or -1. */
@@ -222,7 +253,7 @@ int history_writer_write(struct history_writer *writer, const struct history_bat
 		serial = batches[i]->serial;
 	}
 	commit(writer, serial);
-	empty_log(writer);
+	shrink(writer);
 	if (file->rc == SQLITE_TOOBIG)
 		writer->written = serial;
 	return conclude(writer, error);
@@ -230,14 +261,13 @@ int history_writer_write(struct history_writer *writer, const struct history_bat
 
 static void restore(struct history_file *file, struct recorder *recorder)
 {
-	sqlite3_stmt *row = file_start(
-		file, "SELECT source, guid, data FROM baselines JOIN devices ON id = device", NULL,
-		0);
+	sqlite3_stmt *row =
+		file_start(file, "SELECT source, sample, data FROM baselines ORDER BY id", NULL, 0);
 
 	while (file_next(file, row))
-		row_read(file, row, 2, KIND_BASELINES, (uint64_t)sqlite3_column_int64(row, 1),
-			 baselines_restore,
-			 &recorder_source(recorder, file_text(row, 0))->baselines);
+		if (!restore_baselines(&recorder_source(recorder, file_text(row, 0))->baselines,
+				       file_bytes(row, 1), file_bytes(row, 2)))
+			file_fail_on_record(file);
 	row = file_start(file, "SELECT source, max(until) FROM spans GROUP BY source", NULL, 0);
 	while (file_next(file, row))
 		recorder_source(recorder, file_text(row, 0))->baselines.read_until =
@@ -263,9 +293,12 @@ int history_writer_open(struct history_writer *writer, struct recorder *recorder
 		return -1;
 	}
 	writer->is_log_full = true;
+	sqlite3_wal_hook(file->database.db, on_commit, writer);
 	writer->trusted =
 		(struct trusted_date){ .date = pragma(file, "SELECT trusted_date FROM progress") %
 					       END_OF_TIME };
+	if (!writer->trusted.date)
+		writer->trusted.date = clock_to_wall(clock_now());
 	if (recorder)
 		restore(file, recorder);
 	return conclude(writer, error);

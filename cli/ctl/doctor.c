@@ -26,7 +26,7 @@
 /* Alarms that a wrong setup can cause. With a wrong key, a device looks unreachable. */
 #define SET_UP_ALARMS                                                                              \
 	"device_unreachable neighbor_silent counters_unavailable no_master_sm state_unsaved "      \
-	"management_unreachable sensors_unreadable "                                               \
+	"history_unsaved management_unreachable sensors_unreadable "                               \
 	"hosts_unreachable many_counters_unavailable "                                             \
 	"local_port_down limited_membership"
 

@@ -131,6 +131,11 @@ void ledger_set_limited_pkey(struct ledger *ledger, uint16_t pkey)
 	ledger->limited_pkey = pkey;
 }
 
+void ledger_set_history_failure(struct ledger *ledger, const char *reason)
+{
+	text_copy(ledger->history_failure, sizeof(ledger->history_failure), reason ? reason : "");
+}
+
 void ledger_set_save_failure(struct ledger *ledger, const char *reason)
 {
 	text_copy(ledger->save_failure, sizeof(ledger->save_failure), reason ? reason : "");

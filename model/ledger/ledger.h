@@ -64,6 +64,7 @@ void ledger_set_limited_pkey(struct ledger *ledger, uint16_t pkey);
 
 /* For SOURCE_AGENT: why state is not being saved, or NULL. */
 void ledger_set_save_failure(struct ledger *ledger, const char *reason);
+void ledger_set_history_failure(struct ledger *ledger, const char *reason);
 
 void ledger_set_manager(struct ledger *ledger, const struct subnet_manager *manager);
 

@@ -144,6 +144,7 @@ struct ledger {
 	uint16_t limited_pkey;         /* of which that port is only a limited member; or 0 */
 	const struct port_record *dead_local_port; /* set if a down link is why it is blocked */
 	char save_failure[ALARM_TEXT_SIZE];
+	char history_failure[ALARM_TEXT_SIZE];
 	uint64_t name_hash;
 	struct map chips_by_guid;
 	struct map chassis_by_guid;

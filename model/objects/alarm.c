@@ -290,6 +290,13 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.remedy = "Free some space in state_dir, or check its disk. Until then a restart "
 			  "may set totals back.",
 	},
+	[ALARM_HISTORY_UNSAVED] = {
+		.name = "history_unsaved", .clear_name = "history_saved",
+		.category = CATEGORY_DAEMON,
+		.severity = HEALTH_WARNING, .hold = MINUTES(1),
+		.remedy = "Mend what the text names. Monitoring goes on, but the history will have "
+			  "a gap.",
+	},
 	[ALARM_SUPPLY_DEGRADED] = {
 		.name = "supply_degraded", .clear_name = "supply_sound",
 		.category = CATEGORY_POWER,

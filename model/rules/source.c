@@ -172,6 +172,19 @@ static void describe_saving(const struct subject *subject, bool faulty, struct a
 	    subject->ledger->save_failure);
 }
 
+/* A disk that takes neither file gets one alarm, that of the state. */
+static enum verdict judge_history(const struct subject *subject, enum alarm_kind kind UNUSED)
+{
+	return subject->ledger->save_failure[0] ? UNCHANGED
+						: verdict_of(subject->ledger->history_failure[0]);
+}
+
+static void describe_history(const struct subject *subject, bool faulty, struct alarm *alarm)
+{
+	SAY(alarm, "The history is %s%s", faulty ? "not being saved: " : "being saved again",
+	    subject->ledger->history_failure);
+}
+
 const struct rule source_rules[] = {
 	{ ALARM_COLLECTOR_BLOCKED, judge_collector, describe_collector },
 	{ ALARM_LOCAL_PORT_DOWN, judge_collector, describe_collector },
@@ -180,6 +193,7 @@ const struct rule source_rules[] = {
 	{ ALARM_SM_CHANGED, judge_new_master, describe_new_master },
 	{ ALARM_LIMITED_MEMBERSHIP, judge_membership, describe_membership },
 	{ ALARM_STATE_UNSAVED, judge_saving, describe_saving },
+	{ ALARM_HISTORY_UNSAVED, judge_history, describe_history },
 	{ 0 },
 };
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import (demand, disk, dumps, failures, memory, outage, rules, scale, score,
+from bench import (demand, disk, dumps, failures, history, memory, outage, rules, scale, score,
                    serving, sweeps)
 from bench.rig import Rig, two_levels
 
@@ -23,6 +23,8 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
     "host": memory.host_only,
     "dump": dumps.load,
     "scale": scale.large,
+    "history": history.full,
+    "history-large": history.large,
     "memory": memory.fabric,  # last, since the cables that it plugs in stay
 }
 

@@ -9,6 +9,7 @@ from bench import meter, outage, score
 from bench.rig import Daemon, Rig
 
 SWEEPS_PER_DAY, TRAFFIC_SAVES_PER_DAY = 8640, 48
+ONLY_STATE = {"history": {"enabled": False}}
 
 
 def _bytes_for_each_event(rig: Rig, daemon: Daemon) -> float:
@@ -26,7 +27,7 @@ def _bytes_for_each_event(rig: Rig, daemon: Daemon) -> float:
 
 def one_event(rig: Rig) -> float:
     """What one more event writes, with no alarm standing and with one for each link"""
-    with outage.daemon(rig) as daemon:
+    with outage.daemon(rig, ONLY_STATE) as daemon:
         calm = _bytes_for_each_event(rig, daemon)
         outage.add_errors_to_every_link(rig)
         daemon.wait_log("event=link_errors ", count=len(rig.fabric.topology.links))
@@ -59,7 +60,7 @@ def steady(rig: Rig) -> float:
             cleanup.callback(fabric.set_counter_rate, *end, counter, 0)
         fabric.remember_routes(True)
         cleanup.callback(fabric.remember_routes, False)
-        with outage.daemon(rig, interval="100ms") as daemon:
+        with outage.daemon(rig, ONLY_STATE, interval="100ms") as daemon:
             first = daemon.sweeps()
             start = meter.bytes_written(daemon.process)
             daemon.wait_sweeps(first + sweeps)

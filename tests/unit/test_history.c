@@ -430,9 +430,9 @@ TEST(old_records_get_coarser_and_go_after_ninety_days)
 		assert_true(age < DAYS(92));
 		if (age <= DAYS(1))
 			assert_int_equal(length_of(step->period), MINUTES(1));
-		if (age > HOURS(40) && age <= DAYS(30))
+		if (age > HOURS(40) && age <= DAYS(21))
 			assert_int_equal(length_of(step->period), HOURS(1));
-		if (age > DAYS(33))
+		if (age > DAYS(24))
 			assert_int_equal(length_of(step->period), DAYS(1));
 	}
 	assert_true(date() - steps[0].period.since >= DAYS(90));
@@ -507,7 +507,7 @@ TEST(max_size_holds_and_the_finest_and_oldest_go_first)
 	uint64_t dice = 5;
 
 	/* Below what the configuration allows, so that this small subnet soon fills it. */
-	max_size = 4 << 20;
+	max_size = 2 << 20;
 	largest_size = 0;
 	restart();
 	set_interval(MINUTES(1));
@@ -525,7 +525,7 @@ TEST(max_size_holds_and_the_finest_and_oldest_go_first)
 
 	size_t kept = step_count;
 
-	max_size = 2 << 20;
+	max_size = 3 << 19;
 	restart();
 	sweep_for(MINUTES(2));
 	assert_true(size_on_disk() <= max_size);
@@ -590,7 +590,7 @@ TEST(a_file_that_a_query_finds_corrupt_is_replaced)
 {
 	unplug(spine1, 2);
 	sweep_for(MINUTES(3));
-	run_sql("UPDATE records SET data = x'01ff'");
+	run_sql("UPDATE chunks SET data = x'01ff'");
 	assert_int_equal(history_ports(history, FOR_EVER, HISTORY_LOAD, NULL, 0, &steps,
 				       &step_count, &error),
 			 -1);
@@ -604,7 +604,7 @@ TEST(a_file_that_a_query_finds_corrupt_is_replaced)
 TEST(a_file_that_the_writer_finds_corrupt_is_replaced)
 {
 	sweep_for(MINUTES(3));
-	run_sql("DROP TABLE records");
+	run_sql("DROP TABLE chunks");
 	sweep_for(MINUTES(2));
 	assert_true(size_of("history.db.corrupt-1") > 0);
 	assert_in_range(total(leaf2, 3, FOR_EVER).observed, MINUTES(2), MINUTES(3));

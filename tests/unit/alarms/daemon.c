@@ -53,6 +53,20 @@ TEST(state_that_cannot_be_saved_is_a_warning)
 	expect("state_saved");
 }
 
+TEST(a_history_that_cannot_be_saved_is_a_warning_unless_the_state_has_one)
+{
+	ledger_set_history_failure(rig.agent, "the disk is full");
+	ledger_set_save_failure(rig.agent, "the disk is full");
+	expect("state_unsaved warning");
+	expect_quiet(MINUTES(5));
+	ledger_set_save_failure(rig.agent, NULL);
+	expect("state_saved");
+	expect_after(MINUTES(1), "history_unsaved warning");
+	expect_words("The history is not being saved: the disk is full");
+	ledger_set_history_failure(rig.agent, NULL);
+	expect("history_saved");
+}
+
 int test_daemon(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -61,6 +75,7 @@ int test_daemon(void)
 		ALARM_TEST(a_blocked_collector_whose_port_opens_without_a_link_has_not_recovered),
 		ALARM_TEST(a_collector_is_stale_after_three_intervals_and_then_ten_seconds),
 		ALARM_TEST(state_that_cannot_be_saved_is_a_warning),
+		ALARM_TEST(a_history_that_cannot_be_saved_is_a_warning_unless_the_state_has_one),
 	};
 
 	return cmocka_run_group_tests_name("daemon", tests, NULL, NULL);

@@ -1,11 +1,11 @@
 /* What a query reads: the file at one moment, and the batches that it did not hold by then. */
-#ifndef IBMOND_HISTORY_SESSION_H
-#define IBMOND_HISTORY_SESSION_H
+#ifndef IBMOND_HISTORY_QUERY_INPUT_H
+#define IBMOND_HISTORY_QUERY_INPUT_H
 
 #include "history/batch.h"
 #include "history/file.h"
 
-struct session {
+struct query_input {
 	struct history *history;
 	struct history_file file;
 	const struct history_batch **batches; /* oldest first; the last is the open minute */
@@ -13,9 +13,9 @@ struct session {
 };
 
 /* kinds has a bit for each kind of record that will be read. A failure is kept in the file. */
-void session_begin(struct session *session, struct history *history, unsigned kinds);
+void query_input_open(struct query_input *input, struct history *history, unsigned kinds);
 
 /* Returns 0, or -1 if the file has failed. */
-int session_end(struct session *session, struct error *error);
+int query_input_close(struct query_input *input, struct error *error);
 
 #endif

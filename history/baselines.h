@@ -1,8 +1,8 @@
 /* Turns the difference between two views of a source into records. It does no I/O. */
-#ifndef IBMOND_HISTORY_READINGS_H
-#define IBMOND_HISTORY_READINGS_H
+#ifndef IBMOND_HISTORY_BASELINES_H
+#define IBMOND_HISTORY_BASELINES_H
 
-#include "history/sheet.h"
+#include "history/encoding.h"
 #include "model/snapshot/snapshot.h"
 
 /* What a source's next view is compared with. All zeroes is a source that has never been read. */
@@ -16,12 +16,16 @@ struct baselines {
 bool baselines_continue(const struct baselines *baselines, const struct view *view);
 
 /* Adds what has happened since the last view to the sheets, and makes this view the last. */
-void readings_record(struct baselines *baselines, const struct snapshot *snapshot,
-		     const struct view *view, struct sheet sheets[TIMED_KINDS]);
+void baselines_advance(struct baselines *baselines, const struct snapshot *snapshot,
+		       const struct view *view, struct sheet sheets[TIMED_KINDS]);
 
-/* Encodes the chips whose errors or links have changed since the last call, or all. Traffic is
- * saved only with all, since saving it every minute would double the writes. */
-struct encoded_sheet baselines_save(struct baselines *baselines, bool all);
+enum baseline_depth {
+	CHANGED_PORTS, /* those whose errors or links have changed since the last call */
+	ALL_PORTS,
+	ALL_WITH_TRAFFIC, /* saving traffic every minute would double the writes */
+};
+
+struct encoded_sheet baselines_save(struct baselines *baselines, enum baseline_depth depth);
 
 /* A record_fn for a record of KIND_BASELINES. Its context is a struct baselines. */
 record_fn baselines_restore;

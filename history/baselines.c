@@ -1,4 +1,4 @@
-#include "history/readings.h"
+#include "history/baselines.h"
 
 #include <stdlib.h>
 
@@ -32,11 +32,11 @@ struct port_baseline {
 	uint64_t *errors; /* by enum counter; NULL while all are 0 */
 	msec_t counters_at, cable_at, error_rates_at;
 	uint8_t flags;
+	bool is_unsaved;
 };
 
 struct chip_baseline {
 	uint64_t guid;
-	bool is_unsaved;
 	size_t port_count;
 	struct port_baseline *ports; /* by number, from 1 */
 };
@@ -274,7 +274,7 @@ static void record_port(const struct pass *pass, struct sheet *sheets, struct ch
 	}
 	last->known |=
 		status->known & (pass->error_counters | (was_counted ? TRAFFIC_COUNTERS : 0));
-	chip->is_unsaved |= errors_changed || last->flags != before.flags ||
+	last->is_unsaved |= errors_changed || last->flags != before.flags ||
 			    ((last->known ^ before.known) & pass->error_counters);
 	if (!sheets)
 		return;
@@ -360,8 +360,8 @@ bool baselines_continue(const struct baselines *baselines, const struct view *vi
 	       is_fresh(view, (struct stamp){ baselines->read_at, view->interval });
 }
 
-void readings_record(struct baselines *baselines, const struct snapshot *snapshot,
-		     const struct view *view, struct sheet sheets[TIMED_KINDS])
+void baselines_advance(struct baselines *baselines, const struct snapshot *snapshot,
+		       const struct view *view, struct sheet sheets[TIMED_KINDS])
 {
 	const struct topology *topology = view->topology;
 	struct pass pass = {
@@ -407,15 +407,18 @@ static void save_port(struct sheet *sheet, uint64_t guid, unsigned number,
 	sheet_add(sheet, guid, number, fields);
 }
 
-struct encoded_sheet baselines_save(struct baselines *baselines, bool all)
+struct encoded_sheet baselines_save(struct baselines *baselines, enum baseline_depth depth)
 {
 	struct sheet sheet = { .kind = KIND_BASELINES };
 	size_t cursor = 0;
 
 	for (struct chip_baseline *chip; (chip = map_next(&baselines->chips, &cursor));) {
-		for (size_t i = 0; (all || chip->is_unsaved) && i < chip->port_count; i++)
-			save_port(&sheet, chip->guid, i + 1, &chip->ports[i], all);
-		chip->is_unsaved = false;
+		for (size_t i = 0; i < chip->port_count; i++) {
+			if (depth != CHANGED_PORTS || chip->ports[i].is_unsaved)
+				save_port(&sheet, chip->guid, i + 1, &chip->ports[i],
+					  depth == ALL_WITH_TRAFFIC);
+			chip->ports[i].is_unsaved = false;
+		}
 	}
 
 	struct encoded_sheet encoded = sheet_encode(&sheet);
@@ -436,7 +439,8 @@ void baselines_restore(void *context, uint64_t guid, uint32_t key, const uint64_
 	for (size_t i = 0; i < TRAFFIC_COUNT; i++)
 		port->traffic[i] = fields[BASELINE_TOTALS + traffic_counters[i]];
 	for (enum counter c = 0; c < COUNTER_COUNT; c++)
-		if (fields[BASELINE_TOTALS + c] && counter_descs[c].class == COUNTS_ERRORS)
+		if ((fields[BASELINE_TOTALS + c] || port->errors) &&
+		    counter_descs[c].class == COUNTS_ERRORS)
 			set_error_total(port, c, fields[BASELINE_TOTALS + c]);
 }
 
