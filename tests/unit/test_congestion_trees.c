@@ -328,6 +328,38 @@ TEST(streams_at_the_full_rate_seldom_mislead)
 	assert_in_range(judge_scenes(2), 0, wanted_scenes() / 10);
 }
 
+/* No traffic gives such counters, but a sweep can. Where no host link waits, most ports wait in
+ * cycles. */
+TEST(whatever_the_counters_say_each_waiting_port_is_in_one_tree)
+{
+	struct port_traffic *traffic = xcalloc(network.port_count, sizeof(*traffic));
+
+	for (uint64_t seed = 0; seed < wanted_scenes(); seed++) {
+		uint64_t dice = seed;
+		size_t waiting = 0;
+		size_t placed = 0;
+
+		for (size_t i = 0; i < network.port_count; i++) {
+			const struct net_port *peer = network.ports[i].peer;
+			bool waits = peer && one_in(&dice, 1 + seed / 2 % 4) &&
+				     (seed % 2 || peer->node->identity.kind == CHIP_SWITCH);
+
+			traffic[i].sending = 0.1;
+			traffic[i].waiting = waits ? (double)(2 + roll(&dice, 70)) / 100 : 0;
+			waiting += waits;
+		}
+
+		const struct view *view = sweep(traffic);
+
+		for (size_t i = 0; i < view->congestion->tree_count; i++)
+			placed += view->congestion->trees[i].root_count +
+				  view->congestion->trees[i].victim_count;
+		assert_int_equal(placed, waiting);
+		shared_unref(view);
+	}
+	free(traffic);
+}
+
 static int enter_network(void **state UNUSED)
 {
 	network_load(&network);
@@ -370,6 +402,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_alarms_are_at_the_planted_roots_and_nowhere_else),
 		cmocka_unit_test(streams_at_the_full_rate_seldom_mislead),
+		cmocka_unit_test(whatever_the_counters_say_each_waiting_port_is_in_one_tree),
 	};
 
 	return cmocka_run_group_tests(tests, enter_network, free_network);
