@@ -80,7 +80,7 @@ static int format_line(const struct event *event, char clean[LOG_LINE_SIZE])
 	fprintf(line, " sequence=%" PRIu64, event->sequence);
 	put_quoted(line, "", "msg", alarm->text);
 	if (is_raise)
-		put_quoted(line, "", "remedy", alarm_remedy(alarm));
+		put_quoted(line, "", "remedy", alarm_remedy(alarm, (char[ALARM_TEXT_SIZE]){ "" }));
 	fclose(line);
 	text_copy(clean, LOG_LINE_SIZE, text);
 	return severities[severity].priority;

@@ -148,7 +148,7 @@ static json_t *alarms_json(const struct view *view)
 				    : json_null());
 		PUT("port", nonzero(alarm->at.port));
 		PUT("message", json_string(alarm->text));
-		PUT("remedy", json_string(alarm_remedy(alarm)));
+		PUT("remedy", json_string(alarm_remedy(alarm, (char[ALARM_TEXT_SIZE]){ "" })));
 		json_array_append_new(array, object);
 	}
 	return array;

@@ -31,6 +31,8 @@ struct port_baseline {
 	uint64_t traffic[TRAFFIC_COUNT];
 	uint64_t *errors; /* by enum counter; NULL while all are 0 */
 	msec_t counters_at, cable_at, error_rates_at;
+	uint64_t phy_totals[PHY_TOTAL_COUNT];
+	uint8_t phy_known;
 	uint8_t flags;
 	bool is_unsaved;
 };
@@ -194,15 +196,32 @@ static msec_t time_measured(const struct view *view, struct stamp stamp, msec_t 
 	return follows && stamp.at > last_at ? stamp.at - last_at : 0;
 }
 
-static float weakest_lane(const struct slow_status *slow, enum monitor monitor)
+static uint64_t packed_light(const struct slow_status *slow, enum monitor monitor)
 {
-	float weakest = NAN;
+	return pack_real(
+		cable_least_light(slow->cable, slow->cable_verdict.judged_lanes, monitor, NULL));
+}
 
-	for (unsigned lane = 0; lane < CABLE_LANES; lane++)
-		if (slow->cable_verdict.judged_lanes & 1U << lane)
-			weakest = fminf(weakest,
-					cable_monitor_value(slow->cable->monitors, monitor, lane));
-	return weakest;
+/* The rates of a window take the place of the firmware's own, which run from the last clear. */
+static void take_phy(const struct phy_status *phy, struct port_baseline *last,
+		     uint64_t signal[SIGNAL_FIELDS])
+{
+	float tail = phy_fec_tail(phy);
+	float worst_lane = NAN;
+
+	for (enum error_rate rate = 0; rate < ERROR_RATE_COUNT; rate++)
+		signal[SIGNAL_ERROR_RATES + rate] = pack_real(phy->rates[rate]);
+	for (unsigned lane = 0; lane < PHY_LANES; lane++)
+		worst_lane = fmaxf(worst_lane, phy->lane_rates[lane]);
+	signal[SIGNAL_WORST_LANE] = pack_real(worst_lane);
+	signal[SIGNAL_FEC_TAIL] = isnan(tail) ? 0 : 1 + (uint64_t)tail;
+	for (unsigned c = 0; c < PHY_TOTAL_COUNT; c++) {
+		if ((last->phy_known >> c & 1) && phy->totals[c] > last->phy_totals[c])
+			signal[SIGNAL_GROWTH + c] = phy->totals[c] - last->phy_totals[c];
+		last->phy_totals[c] = phy->totals[c];
+	}
+	last->phy_known |= phy->known_totals;
+	last->error_rates_at = phy->stamp.at;
 }
 
 /* Returns whether there is a new reading. */
@@ -221,11 +240,15 @@ static bool take_signal(const struct port_status *status, struct port_baseline *
 				cable_monitor_value(cable->monitors, MONITOR_TEMPERATURE, 0));
 		if (cable->medium >= MEDIUM_ACTIVE_OPTICAL && link_is_up(&status->link) &&
 		    cable->stamp.at >= slow->link_changed_at) {
-			signal[SIGNAL_RX_LIGHT] = pack_real(weakest_lane(slow, MONITOR_RX_POWER));
-			signal[SIGNAL_TX_LIGHT] = pack_real(weakest_lane(slow, MONITOR_TX_POWER));
+			signal[SIGNAL_RX_LIGHT] = packed_light(slow, MONITOR_RX_POWER);
+			signal[SIGNAL_TX_LIGHT] = packed_light(slow, MONITOR_TX_POWER);
 		}
 	}
-	if (slow->error_rates.stamp.at && slow->error_rates.stamp.at != last->error_rates_at) {
+	if (slow->phy && slow->phy->stamp.at != last->error_rates_at) {
+		take_phy(slow->phy, last, signal);
+		is_new = true;
+	} else if (!slow->phy && slow->error_rates.stamp.at &&
+		   slow->error_rates.stamp.at != last->error_rates_at) {
 		last->error_rates_at = slow->error_rates.stamp.at;
 		is_new = true;
 		for (enum error_rate rate = 0; rate < ERROR_RATE_COUNT; rate++)
@@ -307,8 +330,7 @@ static void record_port(const struct pass *pass, struct sheet *sheets, struct ch
 		sheet_add(&sheets[KIND_SIGNAL], chip->guid, number, signal);
 }
 
-/* An adapter's port can be in several views. The first subnet's has the most readings. */
-static bool is_recorded_by(const struct snapshot *snapshot, const struct port *port)
+bool readings_cover(const struct snapshot *snapshot, const struct port *port)
 {
 	unsigned source = port->chip->source;
 
@@ -381,7 +403,7 @@ void baselines_advance(struct baselines *baselines, const struct snapshot *snaps
 							   chip->port_count ? end[-1].number : 0);
 
 		for (const struct port *port = chip->ports; port < end; port++)
-			record_port(&pass, is_recorded_by(snapshot, port) ? sheets : NULL, last,
+			record_port(&pass, readings_cover(snapshot, port) ? sheets : NULL, last,
 				    port->number, &view->ports[port - topology->ports]);
 	}
 	for (size_t i = 0; i < topology->chassis_count; i++)

@@ -15,6 +15,10 @@ struct baselines {
 /* Whether the view follows the last without a gap. */
 bool baselines_continue(const struct baselines *baselines, const struct view *view);
 
+/* Whether the port is recorded from its view. An adapter's port can be in several views, and the
+ * first subnet's has the most readings. */
+bool readings_cover(const struct snapshot *snapshot, const struct port *port);
+
 /* Adds what has happened since the last view to the sheets, and makes this view the last. */
 void baselines_advance(struct baselines *baselines, const struct snapshot *snapshot,
 		       const struct view *view, struct sheet sheets[TIMED_KINDS]);

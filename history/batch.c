@@ -15,6 +15,7 @@ static void release(void *block)
 	free(batch->baselines);
 	free(batch->spans);
 	free(batch->events);
+	free(batch->drops);
 }
 
 struct history_batch *history_batch_new(msec_t now)

@@ -1,4 +1,4 @@
-/* What the recorder hands to the writer: a minute of records, or some events. Shared
+/* What the recorder hands to the writer: a minute of records, some events or some drops. Shared
  * (util/shared.h), since queries read a batch until it is in the file. */
 #ifndef IBMOND_HISTORY_BATCH_H
 #define IBMOND_HISTORY_BATCH_H
@@ -42,7 +42,15 @@ struct history_batch {
 
 	struct history_event *events; /* ended_at is not set in a raise */
 	size_t event_count;
+	struct history_drop *drops;
+	size_t drop_count;
 };
+
+/* How many events and drops it holds; 0 for a minute of records. */
+static inline size_t batch_happenings(const struct history_batch *batch)
+{
+	return batch->event_count + batch->drop_count;
+}
 
 struct history_batch *history_batch_new(msec_t now);
 

@@ -199,9 +199,14 @@ int history_events(struct history *history, const struct event_query *query,
 	struct query_input input;
 	struct history_file *file = &input.file;
 
-	for (size_t i = 0; query->devices && i < query->device_count; i++)
-		map_put(&search.devices, query->devices[i], &search);
 	query_input_open(&input, history, 0);
+
+	size_t count = query->device_count;
+	uint64_t *devices = query_input_add_formers(&input, query->devices, &count);
+
+	for (size_t i = 0; devices && i < count; i++)
+		map_put(&search.devices, devices[i], &search);
+	free(devices);
 	gather_unwritten(&search, &input);
 	if (query->with_open && !query->newest_first)
 		offer_rows(&search, file,

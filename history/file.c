@@ -30,6 +30,11 @@ static const char *const migrations[] = {
 	" alarm TEXT);"
 	"CREATE INDEX events_by_time ON events (at);"
 	"CREATE INDEX raises_by_end ON events (ended_at, alarm_id, at) WHERE kind = 0;"
+	"CREATE TABLE drops (guid INTEGER, port INTEGER, at INTEGER, local_code INTEGER,"
+	" remote_code INTEGER, blame INTEGER, intent INTEGER, peer_guid INTEGER,"
+	" peer_port INTEGER, serial TEXT);"
+	"CREATE INDEX drops_by_port ON drops (guid, port, at);"
+	"CREATE INDEX drops_by_time ON drops (at);"
 	/* The last batch that was written. trusted_date is explained in retention.h. Before
 	 * kept_since, some records or events have been dropped. */
 	"CREATE TABLE progress (run INTEGER, serial INTEGER, was_last INTEGER,"

@@ -26,6 +26,7 @@ struct history {
 	pthread_mutex_t lock; /* for the rest; never held while waiting for the disk */
 	pthread_cond_t changed;
 	struct recorder recorder;
+	struct map successions;             /* by the former GUID */
 	const struct history_batch **queue; /* oldest first; each stays until it is written */
 	size_t queue_count;
 	size_t queued_minutes, queued_events;
@@ -44,8 +45,8 @@ static bool submit(void *context, struct history_batch *batch)
 {
 	struct history *history = context;
 
-	if (batch->event_count ? history->queued_events >= MOST_QUEUED_EVENTS
-			       : history->queued_minutes >= MOST_QUEUED_MINUTES) {
+	if (batch_happenings(batch) ? history->queued_events >= MOST_QUEUED_EVENTS
+				    : history->queued_minutes >= MOST_QUEUED_MINUTES) {
 		if (!history->is_overflowing)
 			log_warning("history",
 				    "%s is not being written; the history will have a gap",
@@ -54,16 +55,36 @@ static bool submit(void *context, struct history_batch *batch)
 		return false;
 	}
 	batch->serial = ++history->submitted;
-	history->queued_events += batch->event_count;
-	history->queued_minutes += !batch->event_count;
+	history->queued_events += batch_happenings(batch);
+	history->queued_minutes += !batch_happenings(batch);
 	*ARRAY_APPEND(history->queue, history->queue_count) = shared_ref(batch);
 	pthread_cond_broadcast(&history->changed);
 	return true;
 }
 
+static void note_successions(struct history *history, const struct topology *topology)
+{
+	for (const struct chip *chip = topology->chips;
+	     chip < topology->chips + topology->chip_count; chip++) {
+		/* A device that is back has its own records again. */
+		if (history->successions.count)
+			free(map_remove(&history->successions, chip->identity.guid));
+		for (size_t i = 0; i < MOST_FORMERS && chip->formers[i]; i++) {
+			if (topology_chip(topology, chip->formers[i]))
+				continue;
+
+			struct succession *succession = xcalloc(1, sizeof(*succession));
+
+			*succession = (struct succession){ chip->formers[i], chip->identity.guid };
+			free(map_put(&history->successions, succession->former, succession));
+		}
+	}
+}
+
 void history_record(struct history *history, const struct history_delivery *delivery)
 {
 	pthread_mutex_lock(&history->lock);
+	note_successions(history, delivery->view->topology);
 	recorder_take(&history->recorder, delivery);
 	pthread_mutex_unlock(&history->lock);
 }
@@ -79,8 +100,8 @@ static void dequeue(struct history *history, int64_t written)
 			history->queue[kept++] = batch;
 			continue;
 		}
-		history->queued_events -= batch->event_count;
-		history->queued_minutes -= !batch->event_count;
+		history->queued_events -= batch_happenings(batch);
+		history->queued_minutes -= !batch_happenings(batch);
 		history->is_overflowing = false;
 		shared_unref(batch);
 	}
@@ -197,6 +218,7 @@ static void history_free(struct history *history)
 	free_batches(history->queue, history->queue_count);
 	pthread_cond_destroy(&history->changed);
 	pthread_mutex_destroy(&history->lock);
+	map_clear(&history->successions, free);
 	free(history->path);
 	free(history);
 }
@@ -340,6 +362,34 @@ void query_input_open(struct query_input *input, struct history *history, unsign
 
 	while (!try_input(input, history, kinds))
 		query_input_close(input, &unused);
+
+	size_t cursor = 0;
+
+	pthread_mutex_lock(&history->lock);
+	for (const struct succession *each; (each = map_next(&history->successions, &cursor));)
+		*ARRAY_APPEND(input->successions, input->succession_count) = *each;
+	pthread_mutex_unlock(&history->lock);
+}
+
+uint64_t *query_input_add_formers(const struct query_input *input, const uint64_t *guids,
+				  size_t *count)
+{
+	if (!guids)
+		return NULL;
+
+	uint64_t *all = xcalloc(*count + input->succession_count + 1, sizeof(*all));
+	struct map given = { 0 };
+
+	for (size_t i = 0; i < *count; i++) {
+		all[i] = guids[i];
+		map_put(&given, guids[i], all);
+	}
+	for (size_t i = 0; i < input->succession_count; i++)
+		if (map_get(&given, input->successions[i].present) &&
+		    !map_get(&given, input->successions[i].former))
+			all[(*count)++] = input->successions[i].former;
+	map_clear(&given, NULL);
+	return all;
 }
 
 int query_input_close(struct query_input *input, struct error *error)
@@ -349,6 +399,7 @@ int query_input_close(struct query_input *input, struct error *error)
 
 	file_close(&input->file);
 	free_batches(input->batches, input->batch_count);
+	free(input->successions);
 	pthread_mutex_lock(&history->lock);
 	history->readers--;
 	history->is_corrupt |=

@@ -3,11 +3,6 @@
 #include "util/text.h"
 
 /* RXRemotePhysicalErrors is not among them: it counts packets that an earlier link has damaged. */
-#define PHYSICAL_COUNTERS                                                                          \
-	(COUNTER_BIT(COUNTER_SYMBOL_ERRORS) | COUNTER_BIT(COUNTER_LINK_RECOVERIES) |               \
-	 COUNTER_BIT(COUNTER_RX_ERRORS) | COUNTER_BIT(COUNTER_LINK_INTEGRITY) |                    \
-	 COUNTER_BIT(COUNTER_BUFFER_OVERRUNS))
-
 static const struct port_history no_record;
 
 const struct port *link_first_end(const struct reader *reader, const struct port *port)

@@ -30,6 +30,7 @@ struct gathering {
 	struct step **steps;
 	size_t step_count;
 	struct map steps_by_start;
+	struct map successions; /* by the former GUID */
 
 	/* Of the segment that is being read. */
 	enum record_kind kind;
@@ -123,7 +124,11 @@ static void take_record(void *context, uint64_t guid, uint32_t key, const uint64
 	}
 	if (!gathering->current)
 		gathering->current = find_step(gathering);
-	sheet_add(&gathering->current->sheets[gathering->kind], guid, key, fields);
+
+	const struct succession *succession = map_get(&gathering->successions, guid);
+
+	sheet_add(&gathering->current->sheets[gathering->kind],
+		  succession ? succession->present : guid, key, fields);
 }
 
 static void read_unwritten(struct gathering *gathering, const struct history_batch *batch,
@@ -198,9 +203,17 @@ static int gather(struct history *history, struct gathering *gathering, unsigned
 	};
 
 	query_input_open(&input, history, kinds);
-	selection.devices = devices_find(&input.file, gathering->guids, gathering->guid_count);
-	for (size_t i = 0; gathering->guids && i < gathering->guid_count; i++)
-		map_put(&guids, gathering->guids[i], gathering);
+
+	size_t count = gathering->guid_count;
+	uint64_t *wanted = query_input_add_formers(&input, gathering->guids, &count);
+
+	selection.devices = devices_find(&input.file, wanted, count);
+	for (size_t i = 0; wanted && i < count; i++)
+		map_put(&guids, wanted[i], gathering);
+	for (size_t i = 0; i < input.succession_count; i++)
+		map_put(&gathering->successions, input.successions[i].former,
+			&input.successions[i]);
+	free(wanted);
 	for (enum record_kind kind = 0; kind < TIMED_KINDS; kind++) {
 		if (!(kinds & KIND_BIT(kind)))
 			continue;
@@ -212,6 +225,7 @@ static int gather(struct history *history, struct gathering *gathering, unsigned
 	free(selection.devices.items);
 	map_clear(&guids, NULL);
 	map_clear(&gathering->steps_by_start, NULL);
+	map_clear(&gathering->successions, NULL);
 	order_steps(gathering);
 	while (input.file.rc && gathering->step_count)
 		free_step(gathering->steps[--gathering->step_count]);
@@ -269,6 +283,8 @@ static struct port_history *find_port(struct port_list *list, uint64_t guid, uns
 		.tx_light = NAN,
 		.module_celsius = NAN,
 		.error_rates = { NAN, NAN, NAN },
+		.worst_lane_rate = NAN,
+		.fec_tail = NAN,
 	};
 	return port;
 }
@@ -330,6 +346,10 @@ static void take_signal(void *list, uint64_t guid, uint32_t key, const uint64_t 
 	port->module_celsius = unpack_measure((double)signal[SIGNAL_CELSIUS]);
 	for (enum error_rate rate = 0; rate < ERROR_RATE_COUNT; rate++)
 		port->error_rates[rate] = unpack_real(signal[SIGNAL_ERROR_RATES + rate]);
+	port->worst_lane_rate = unpack_real(signal[SIGNAL_WORST_LANE]);
+	port->fec_tail = signal[SIGNAL_FEC_TAIL] ? (double)signal[SIGNAL_FEC_TAIL] - 1 : NAN;
+	for (unsigned c = 0; c < PHY_TOTAL_COUNT; c++)
+		port->phy_growth[c] = signal[SIGNAL_GROWTH + c];
 }
 
 static int compare_ports_and_times(const void *a, const void *b)

@@ -62,6 +62,8 @@ struct port_history {
 	double rx_light, tx_light;
 	double module_celsius;
 	double error_rates[ERROR_RATE_COUNT];
+	double worst_lane_rate, fec_tail;
+	uint64_t phy_growth[PHY_TOTAL_COUNT]; /* these are sums */
 };
 
 /* A temperature or a power sensor over one step. */
@@ -119,6 +121,19 @@ struct event_query {
 int history_events(struct history *history, const struct event_query *query,
 		   bool (*visit)(const struct history_event *event, void *context), void *context,
 		   struct error *error);
+
+/* A drop of a link, as the firmware of one end explained it. */
+struct history_drop {
+	int64_t at;               /* when ibmond noticed the drop */
+	uint64_t guid, peer_guid; /* of the chips; the peer's is 0 if unknown */
+	uint8_t port, peer_port;
+	char serial[sizeof(((struct cable *)0)->serial)]; /* of this end's module then; or "" */
+	struct link_drop drop;                            /* the firmware's last word */
+};
+
+/* The explained drops of a port, newest first. struct port_history also counts the others. */
+int history_drops(struct history *history, uint64_t guid, unsigned port,
+		  struct history_drop **drops, size_t *count, struct error *error);
 
 /* The parts of the period in which a source was read, oldest first and without overlap. source is a
  * view's name. With NULL, it is any subnet, or this host if no subnet was ever recorded. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "history/drops.h"
 #include "util/alloc.h"
 #include "util/shared.h"
 #include "util/text.h"
@@ -242,6 +243,16 @@ static void take_events(struct event_pass *pass, const struct history_delivery *
 	submit_events(pass);
 }
 
+static void take_drops(struct recorder *recorder, const struct history_delivery *delivery)
+{
+	struct history_batch *batch = history_batch_new(delivery->view->swept_at);
+
+	drops_record(batch, delivery->snapshot, delivery->view);
+	if (batch->drop_count)
+		recorder->submit(recorder->context, batch);
+	shared_unref(batch);
+}
+
 void recorder_take(struct recorder *recorder, const struct history_delivery *delivery)
 {
 	const struct view *view = delivery->view;
@@ -255,6 +266,8 @@ void recorder_take(struct recorder *recorder, const struct history_delivery *del
 	else if (recorder->is_open &&
 		 step_start(clock_to_wall(now), MINUTES(1)) != recorder->opened_in)
 		close_minute(recorder, now, false);
+	if (view->swept_at)
+		take_drops(recorder, delivery);
 	take_events(&(struct event_pass){ .recorder = recorder,
 					  .source = source,
 					  .now = now,

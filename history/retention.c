@@ -51,6 +51,15 @@ static bool drop_events(struct history_file *file, int64_t before, bool must)
 	return file_changed_rows(file);
 }
 
+static bool drop_reasons(struct history_file *file, int64_t before)
+{
+	FILE_RUN(file,
+		 "DELETE FROM drops WHERE rowid IN"
+		 " (SELECT rowid FROM drops WHERE at < ? ORDER BY at LIMIT ?)",
+		 before, ROWS_IN_A_STEP);
+	return file_changed_rows(file);
+}
+
 static bool drop_spans(struct history_file *file, int64_t before)
 {
 	FILE_RUN(file,
@@ -88,6 +97,7 @@ bool retention_expire(struct history_file *file, int64_t trusted_date)
 		}
 	}
 	return drop_events(file, trusted_date - LONGEST_LIFE, false) ||
+	       drop_reasons(file, trusted_date - LONGEST_LIFE) ||
 	       drop_spans(file, trusted_date - LONGEST_LIFE);
 }
 
@@ -126,7 +136,7 @@ bool retention_evict(struct history_file *file)
 			forget_observation(file, first);
 			return drop_events(file, end, true);
 		}
-		if (drop_spans(file, oldest.start))
+		if (drop_reasons(file, end) || drop_spans(file, oldest.start))
 			return true;
 	}
 	if (tier < TIER_COUNT)

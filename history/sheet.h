@@ -5,6 +5,7 @@
 #define IBMOND_HISTORY_SHEET_H
 
 #include "model/objects/cable.h"
+#include "model/objects/phy.h"
 #include "model/objects/port_status.h"
 #include "util/map.h"
 
@@ -57,7 +58,10 @@ enum signal_field {
 	SIGNAL_TX_LIGHT,
 	SIGNAL_CELSIUS,     /* pack_measure() */
 	SIGNAL_ERROR_RATES, /* pack_real(), by enum error_rate */
-	SIGNAL_FIELDS = SIGNAL_ERROR_RATES + ERROR_RATE_COUNT
+	SIGNAL_FEC_TAIL = SIGNAL_ERROR_RATES + ERROR_RATE_COUNT, /* 1 plus the symbol errors */
+	SIGNAL_WORST_LANE,                                       /* pack_real() of its raw rate */
+	SIGNAL_GROWTH,                                           /* by enum phy_counter */
+	SIGNAL_FIELDS = SIGNAL_GROWTH + PHY_TOTAL_COUNT
 };
 
 /* Values are pack_measure(). */

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "history/drops.h"
 #include "history/events.h"
 #include "history/segments.h"
 #include "util/alloc.h"
@@ -191,6 +192,8 @@ static void insert_batch(struct history_writer *writer, const struct history_bat
 		insert_baselines(file, &batch->baselines[i]);
 	for (size_t i = 0; i < batch->event_count; i++)
 		event_insert(file, &batch->events[i]);
+	for (size_t i = 0; i < batch->drop_count; i++)
+		drop_insert(file, &batch->drops[i]);
 	FILE_RUN(file, "UPDATE progress SET run = ?, serial = ?, was_last = ?, trusted_date = ?",
 		 writer->run, batch->serial, batch->is_last, writer->trusted.date);
 }

@@ -24,9 +24,9 @@
 
 #define UNIX_PREFIX "unix:"
 
-/* Register each context as one subtree: every registration costs a round trip, and memory in
+/* Register each context as few subtrees: every registration costs a round trip, and memory in
  * snmpd. */
-static const struct mib_oid context_root = MIB_OID(INTERNET);
+static const struct mib_oid context_roots[] = { MIB_OID(LLDP_ROOT), MIB_OID(INTERNET) };
 static const struct mib_oid default_roots[] = { MIB_OID(IB_IF_ROOT), MIB_OID(IBMOND_ROOT) };
 
 struct context {
@@ -181,8 +181,9 @@ static void remove_context(const struct context *context)
 {
 	oid ids[MIB_OID_MAX];
 
-	unregister_mib_context(ids, library_oid(&context_root, ids), DEFAULT_MIB_PRIORITY, 0, 0,
-			       context->name);
+	for (size_t i = 0; i < ARRAY_SIZE(context_roots); i++)
+		unregister_mib_context(ids, library_oid(&context_roots[i], ids),
+				       DEFAULT_MIB_PRIORITY, 0, 0, context->name);
 }
 
 /* Registers new contexts and removes old ones. Both lists are sorted, so one pass is enough. */
@@ -200,7 +201,8 @@ static void follow_fleet(const struct fleet *fleet)
 		if (passed < subagent.context_count && !strcmp(old[passed].name, name))
 			passed++;
 		else
-			add_subtree(&context_root, name);
+			for (size_t root = 0; root < ARRAY_SIZE(context_roots); root++)
+				add_subtree(&context_roots[root], name);
 		text_copy(contexts[i].name, sizeof(contexts[i].name), name);
 	}
 	while (passed < subagent.context_count)

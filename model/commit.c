@@ -5,9 +5,13 @@
 #include <string.h>
 
 #include "model/assemble/assemble.h"
+#include "model/assemble/chassis_changes.h"
+#include "model/assemble/resolve_plan.h"
 #include "model/rules/condition.h"
 #include "model/rules/congestion.h"
+#include "model/rules/diagnose.h"
 #include "model/rules/evaluate.h"
+#include "model/rules/succession.h"
 #include "model/snapshot/dump_text.h"
 #include "util/shared.h"
 #include "util/text.h"
@@ -135,9 +139,11 @@ static void release_view(void *block)
 	for (size_t i = 0; i < view->topology->port_count; i++)
 		shared_unref(view->ports[i].slow);
 	shared_unref(view->congestion);
+	shared_unref(view->plan);
 	shared_unref(view->topology);
 	free(view->hardware);
 	free(view->chassis_healths);
+	free(view->chassis_changes);
 	free(view->chips);
 	free(view->ports);
 	free(view->alarms);
@@ -189,12 +195,16 @@ static void copy_hardware(struct view *view, const struct ledger *ledger)
 
 	view->hardware = xcalloc(topology->chassis_count, sizeof(*view->hardware));
 	view->chassis_healths = xcalloc(topology->chassis_count, sizeof(*view->chassis_healths));
+	view->chassis_changes = xcalloc(topology->chassis_count, sizeof(*view->chassis_changes));
 	for (size_t i = 0; i < topology->chassis_count; i++) {
-		const struct chassis_record *record =
+		struct chassis_record *record =
 			map_get(&ledger->chassis_by_guid, topology->chassis[i].guid);
 
 		view->hardware[i] = shared_ref(record->hardware);
 		view->chassis_healths[i] = record->health;
+		if (view->swept_at && topology->chassis[i].context[0])
+			chassis_record_note_changes(record, ledger, view->swept_at);
+		view->chassis_changes[i] = record->changes;
 	}
 }
 
@@ -242,6 +252,7 @@ struct view *ledger_view(struct ledger *ledger, msec_t swept_at)
 	view->manager = ledger->manager;
 	view->topology = shared_ref(ledger->topology);
 	view->congestion = shared_ref(ledger->congestion);
+	view->plan = shared_ref(ledger->plan);
 	copy_status(view, ledger);
 	copy_hardware(view, ledger);
 	copy_alarms(view, ledger);
@@ -273,6 +284,7 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	}
 	ledger->stats.sweeps++;
 	ledger_apply_requests(ledger, now);
+	ledger_replace_adapters(ledger);
 	for (size_t i = 0; i < ledger->chip_count && !ledger->blocked[0]; i++)
 		settle_presence(ledger->chips[i], read_at);
 	/* Building the topology may find that a lost chip was replaced, and so must be dropped
@@ -290,8 +302,11 @@ struct view *ledger_commit(struct ledger *ledger, const struct snapshot *others,
 	drop_forgotten(ledger);
 	ledger_drop_unreported_equipment(ledger);
 	ledger_update_hardware(ledger);
+	ledger_find_successions(ledger);
+	ledger_resolve_plan(ledger);
 	ledger_find_congestion(ledger, now);
 	ledger_evaluate(ledger, others, read_at);
+	ledger_diagnose(ledger, read_at);
 	ledger_announce(ledger, now);
 	/* The journal is in the order in which things became known. */
 	for (size_t i = 0; i < ledger->event_count; i++) {

@@ -1,12 +1,14 @@
 #include "redfish/actions.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/control/control.h"
 #include "model/control/policy.h"
-#include "redfish/dumps.h"
-#include "redfish/paths.h"
+#include "model/snapshot/resolver.h"
+#include "redfish/documents/dumps.h"
+#include "redfish/documents/paths.h"
 #include "redfish/protocol/parameters.h"
 #include "redfish/protocol/reply.h"
 #include "redfish/resources/resources.h"
@@ -54,6 +56,29 @@ static int refuse_value(const struct call *call, enum refusal refusal, const cha
 			       "%s: %s.", name, why);
 }
 
+/* A silence follows names and GUIDs. A word that stands for one device in another way, such as a
+ * LID or a cable's serial, is replaced with that device's GUID. Returns how many devices match now.
+ */
+static size_t resolve_silence(const struct reader *reader, struct silence *silence)
+{
+	const struct fleet *fleet = reader->snapshot->fleet;
+	size_t count = silence_count_devices(silence, fleet);
+
+	if (count)
+		return count;
+
+	struct matches matches = resolve(reader, silence->devices, false);
+	const struct chip *chip = matches.count == 1 ? match_chip(matches.items) : NULL;
+
+	if (chip) {
+		text_copy(silence->devices, sizeof(silence->devices), chip->id);
+		if (matches.items->port && !silence->port)
+			silence->port = matches.items->port->number;
+	}
+	free(matches.items);
+	return chip != NULL;
+}
+
 static int run_silence(const struct call *call)
 {
 	struct silence silence = { .port = port_of(call) };
@@ -75,6 +100,8 @@ static int run_silence(const struct call *call)
 	if (!duration || duration > LONGEST_SILENCE)
 		return refuse_value(call, REFUSE_RANGE, "Duration",
 				    "a silence must end in the future, and within a year");
+	size_t matched = resolve_silence(call->reader, &silence);
+
 	silence.expires_at = call->reader->now + duration;
 	if (control_add_silence(call->control, &silence, call->reader->now, &error))
 		return reply_explained(call->reply, REFUSE_FULL, REFUSAL_ARGUMENTS(NULL),
@@ -82,8 +109,10 @@ static int run_silence(const struct call *call)
 	log_notice("redfish", "%s added silence %" PRIu64 " for %s: devices %s, port %u, alarms %s",
 		   call->user, silence.id, text_of(call, "Duration"), silence.devices, silence.port,
 		   silence.kinds[0] ? silence.kinds : "*");
+	/* An annotation, so that the reply can be sent back to Ibmond.Unsilence as it is. */
 	reply_json(call->reply, 200,
-		   json_pack("{s:o}", "Id", json_sprintf("%" PRIu64, silence.id)));
+		   json_pack("{s:o, s:o*}", "Id", json_sprintf("%" PRIu64, silence.id),
+			     "@Ibmond.MatchesADevice", matched ? NULL : json_false()));
 	return 0;
 }
 
@@ -102,42 +131,6 @@ static int run_unsilence(const struct call *call)
 	return 0;
 }
 
-/* A host is known by the first word of its adapter's description, as in "cn01 mlx5_0". */
-static bool is_called(const char *name, const char *wanted, bool by_first_word)
-{
-	size_t length = by_first_word ? strcspn(name, " ") : strlen(name);
-
-	return length && length == strlen(wanted) && !strncasecmp(name, wanted, length);
-}
-
-/* Counts the devices and directors with this name. Sets *guid to that of one of them. */
-static size_t count_called(const struct fleet *fleet, const char *name, bool by_first_word,
-			   uint64_t *guid)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < fleet->chip_count; i++) {
-		const struct chip *chip = fleet->chips[i];
-		const struct chassis *chassis = chip->module->chassis;
-
-		if (is_called(chip->name, name, by_first_word) ||
-		    (chassis->kind == CHASSIS_SWITCH && chip == chip->module->chips[0] &&
-		     is_called(chassis->name, name, false))) {
-			*guid = chip->identity.guid;
-			count++;
-		}
-	}
-	for (size_t i = 0; i < fleet->chassis_count; i++) {
-		const struct chassis *chassis = fleet->chassis[i];
-
-		if (chassis->kind == CHASSIS_MODULAR && is_called(chassis->name, name, false)) {
-			*guid = chassis->guid;
-			count++;
-		}
-	}
-	return count;
-}
-
 static int refuse_missing(const struct call *call, const char *what, const char *why)
 {
 	return reply_explained(call->reply, REFUSE_NOT_FOUND,
@@ -151,27 +144,53 @@ static int refuse_for_now(const struct call *call, const char *why)
 			       "Nothing was done: %s.", why);
 }
 
-static size_t count_named(const struct fleet *fleet, const char *name, uint64_t *guid)
+/* A replaced device and its successor may have one name. The lost one is the old one. */
+static bool is_on_wrong_side(const struct call *call, const char *parameter,
+			     const struct chip *chip)
 {
-	size_t count = count_called(fleet, name, false, guid);
+	bool is_lost = reader_reachability(call->reader, chip) == REACH_UNREACHABLE;
 
-	return count ? count : count_called(fleet, name, true, guid);
+	return text_of(call, "NewDevice")[0] && is_lost != !strcmp(parameter, "Device");
 }
 
-/* A GUID is accepted even if no known device has it. */
-static int find_device(const struct call *call, uint64_t *guid)
+/* A GUID is accepted even if no known device has it. *end gets a port only if the word names one.
+ */
+static int find_named(const struct call *call, const char *parameter, struct link_end *end)
 {
-	const struct fleet *fleet = call->reader->snapshot->fleet;
-	const char *device = text_of(call, "Device");
-	size_t count = text_to_guid(device, guid);
+	const char *word = text_of(call, parameter);
+	struct matches matches = resolve(call->reader, word, false);
+	size_t count = 0;
 
-	if (!count)
-		count = count_named(fleet, device, guid);
+	for (const struct match *match = matches.items; match < matches.items + matches.count;
+	     match++) {
+		const struct chip *chip = match_chip(match);
+
+		if (!chip && (match->board || match->chassis->kind == CHASSIS_HOST))
+			continue;
+		if (chip && matches.count > 1 && is_on_wrong_side(call, parameter, chip))
+			continue;
+		*end = (struct link_end){ chip ? chip->identity.guid : match->chassis->guid,
+					  match->port ? match->port->number : 0 };
+		count++;
+	}
+	free(matches.items);
 	if (count > 1)
 		return reply_explained(call->reply, REFUSE_AMBIGUOUS,
-				       REFUSAL_ARGUMENTS("Device", device),
+				       REFUSAL_ARGUMENTS(parameter, word),
 				       "%zu devices have this name. Give the GUID of one.", count);
-	return count ? 0 : refuse_missing(call, "Device", "there is no such device");
+	if (count || text_to_guid(word, &end->guid))
+		return 0;
+	return reply_explained(call->reply, REFUSE_NOT_FOUND, REFUSAL_ARGUMENTS(parameter, word),
+			       "Nothing was done: there is no such device as \"%s\".", word);
+}
+
+static int find_device(const struct call *call, const char *parameter, uint64_t *guid)
+{
+	struct link_end end = { 0 };
+	int rc = find_named(call, parameter, &end);
+
+	*guid = end.guid;
+	return rc;
 }
 
 static int submit(const struct call *call, enum request_kind kind, const char *verb)
@@ -180,7 +199,8 @@ static int submit(const struct call *call, enum request_kind kind, const char *v
 	struct operator_request request = { .kind = kind, .port = port_of(call) };
 	struct error error;
 
-	if (find_device(call, &request.guid))
+	if (find_device(call, "Device", &request.guid) ||
+	    (kind == REQUEST_REPLACE && find_device(call, "NewDevice", &request.successor)))
 		return -1;
 
 	int rc = control_request(call->control, call->reader, &request, &error);
@@ -205,13 +225,18 @@ static int run_accept(const struct call *call)
 	return submit(call, REQUEST_ACCEPT, "accept");
 }
 
+static int run_replace(const struct call *call)
+{
+	return submit(call, REQUEST_REPLACE, "replace");
+}
+
 static int run_dump(const struct call *call)
 {
 	const struct snapshot *snapshot = call->reader->snapshot;
 	const struct view *reached_by = NULL;
 	uint64_t guid = 0;
 
-	if (find_device(call, &guid))
+	if (find_device(call, "Device", &guid))
 		return -1;
 	if (!fleet_chip(snapshot->fleet, guid))
 		return refuse_missing(call, "Device", "there is no such chip");
@@ -251,27 +276,21 @@ static int run_read_dump(const struct call *call)
 	return 0;
 }
 
-/* A chip's name or GUID, a LID, or a port GUID. */
 static int find_path_end(const struct call *call, const char *parameter, struct link_end *end)
 {
-	const struct fleet *fleet = call->reader->snapshot->fleet;
 	const char *text = text_of(call, parameter);
-	size_t count = count_named(fleet, text, &end->guid);
 
-	if (!count)
-		count = path_find_address(call->reader, text, end);
-	if (!count)
-		count = text_to_guid(text, &end->guid);
-	if (count > 1)
-		return reply_explained(call->reply, REFUSE_AMBIGUOUS,
-				       REFUSAL_ARGUMENTS(parameter, text),
-				       "%zu devices have this name or address. Give the whole name "
-				       "or the GUID of one.",
-				       count);
-	if (!count || !fleet_chip(fleet, end->guid))
+	if (find_named(call, parameter, end))
+		return -1;
+
+	const struct chip *chip = fleet_chip(call->reader->snapshot->fleet, end->guid);
+
+	if (!chip)
 		return reply_explained(
 			call->reply, REFUSE_NOT_FOUND, REFUSAL_ARGUMENTS(parameter, text),
 			"No adapter or switch chip has the name, GUID or LID \"%s\".", text);
+	if (chip->identity.kind == CHIP_SWITCH)
+		end->number = 0;
 	return 0;
 }
 
@@ -339,6 +358,12 @@ static const struct parameter device_parameters[] = {
 	{ 0 },
 };
 
+static const struct parameter replace_parameters[] = {
+	{ "Device", PARAMETER_TEXT, true, NAME_SIZE },
+	{ "NewDevice", PARAMETER_TEXT, true, NAME_SIZE },
+	{ 0 },
+};
+
 static const struct parameter dump_parameters[] = {
 	{ "Device", PARAMETER_TEXT, true, NAME_SIZE },
 	{ 0 },
@@ -355,6 +380,7 @@ static const struct action actions[] = {
 	{ "Ibmond.Unsilence", id_parameters, run_unsilence },
 	{ "Ibmond.Forget", device_parameters, run_forget },
 	{ "Ibmond.Accept", device_parameters, run_accept },
+	{ "Ibmond.Replace", replace_parameters, run_replace },
 	{ "Ibmond.Dump", dump_parameters, run_dump },
 	{ "Ibmond.ReadDump", id_parameters, run_read_dump },
 	{ "Ibmond.TracePath", path_parameters, run_trace_path },

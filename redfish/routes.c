@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "redfish/actions.h"
-#include "redfish/congestion.h"
+#include "redfish/documents/congestion.h"
+#include "redfish/documents/names.h"
+#include "redfish/documents/repairs.h"
 #include "redfish/resources/cables.h"
 #include "redfish/common/links.h"
 #include "redfish/common/alarm_event.h"
@@ -46,6 +48,14 @@ static const struct route routes[] = {
 	  .type = NULL },
 	{ CONGESTION_URI,
 	  NULL, .build = build_congestion },
+	{ REPAIRS_URI,
+	  NULL, .ask = ask_repairs, .may_block = true },
+	{ RESOLVE_URI,
+	  NULL, .ask = ask_resolve, .may_block = true },
+	{ INVENTORY_URI,
+	  NULL, .ask = ask_inventory, .may_block = true },
+	{ LINKS_URI "/{end}",
+	  NULL, .build = build_link, .may_block = true },
 	{ MANAGER_URI "/LogServices",
 	  "LogServiceCollection", .list = list_logs },
 	{ EVENTS_URI,
@@ -72,6 +82,8 @@ static const struct route routes[] = {
 	  "Fabric.v1_4_0", .build = build_fabric, .concerns = &concerns_fabric },
 	{ "/redfish/v1/Fabrics/{fabric}/Oem/Ibmond/Findings.json",
 	  NULL, .build = build_findings, .may_block = true },
+	{ "/redfish/v1/Fabrics/{fabric}/Oem/Ibmond/Cabling.json",
+	  NULL, .build = build_cabling, .may_block = true },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches",
 	  "SwitchCollection", .list = list_switches },
 	{ "/redfish/v1/Fabrics/{fabric}/Switches/{switch}",
@@ -315,6 +327,7 @@ static const struct {
 	{ "{sensor}", find_sensor },     { "{cable}", find_cable },
 	{ "{event}", find_event },       { "{alarm}", find_alarm },
 	{ "{action}", find_action },     { "{id}", take_id },
+	{ "{end}", find_chip_and_port },
 };
 
 static bool find_object(const char *word, const char *segment, size_t length, struct target *target)

@@ -29,4 +29,10 @@ static inline uint32_t get_bits(const uint8_t *bytes, size_t offset, size_t bits
 	return (uint32_t)(covering >> (-end % 8) & (((uint64_t)1 << bits) - 1));
 }
 
+/* Bits high to low of the dword at a byte, as Mellanox's tables write them. */
+static inline uint32_t dword_bits(const uint8_t *bytes, size_t byte, unsigned high, unsigned low)
+{
+	return get_bits(bytes, byte * 8 + 31 - high, high - low + 1);
+}
+
 #endif

@@ -18,6 +18,32 @@ static void write_lane_monitor(const struct visit *visit)
 	}
 }
 
+static void write_lane_rates(const struct visit *visit)
+{
+	const struct phy_status *phy = reader_phy(visit->reader, visit->port);
+	size_t common = visit->out->labels.length;
+
+	for (unsigned lane = 0; phy && lane < PHY_LANES; lane++) {
+		visit->out->labels.length = common;
+		label_number(visit->out, "lane", lane + 1);
+		sample_real(visit->out, phy->lane_rates[lane]);
+	}
+}
+
+static void write_histogram(const struct visit *visit)
+{
+	const struct phy_status *phy = reader_phy(visit->reader, visit->port);
+	size_t common = visit->out->labels.length;
+
+	for (unsigned bin = 0; phy && bin < phy->bins.count; bin++) {
+		if (!(phy->blocks[bin] > 0))
+			continue;
+		visit->out->labels.length = common;
+		label_number(visit->out, "errors", phy->bins.least[bin]);
+		sample_real(visit->out, phy->blocks[bin]);
+	}
+}
+
 static void write_saturated(const struct visit *visit)
 {
 	counter_set saturated = reader_saturated(visit->reader, visit->port);
@@ -66,6 +92,10 @@ const struct family port_families[] = {
 	  .which = MONITOR_TX_POWER, .help = "Light sent on a lane." },
 	{ FAMILY("ibmond_cable_bias_amperes", CABLES, CABLE, write_lane_monitor),
 	  .which = MONITOR_BIAS, .help = "A lane's laser bias current." },
+	{ FAMILY("ibmond_port_lane_raw_bit_error_ratio", DETAILS, PORT, write_lane_rates),
+	  .help = "Recent errors per bit on a lane, before error correction." },
+	{ FAMILY("ibmond_port_fec_recent_blocks", DETAILS, PORT, write_histogram),
+	  .help = "Recent FEC blocks in the bin that begins at so many symbol errors, if any." },
 	{ FAMILY("ibmond_port_saturated", TRAFFIC, PORT, write_saturated),
 	  .help = "A counter that has stopped at its hardware's maximum. Its total is too low." },
 	{ FAMILY("ibmond_port_driver_statistic", DRIVERS, PORT, write_port_driver),

@@ -11,12 +11,13 @@ static void sketch_port(json_t *object, const struct reader *reader, const struc
 	float sent = reader_utilization(reader, port, DIRECTION_TX);
 	float received = reader_utilization(reader, port, DIRECTION_RX);
 	const struct port *peer = reader_peer(reader, port);
+	char title[PORT_NAME_SIZE];
 	bool degraded;
 
 	set_text(object, "guid", port->chip->id);
 	set_count(object, "number", port->number);
 	set_count(object, "label", port->faceplate ? port->faceplate : port->number);
-	set_text(object, "name", port->name);
+	set_text(object, "name", reader_port_title(reader, port, title));
 	set_flag(object, "isInternal", port->is_internal);
 	set_text(object, "condition", port_condition_names[reader_port_condition(reader, port)]);
 	set_text(object, "health", health_names[reader_port_health(reader, port)]);

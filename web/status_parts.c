@@ -176,7 +176,7 @@ static void describe_alarm(json_t *object, const struct reader *reader, const st
 		 alarm->severity == HEALTH_OK ? "Notice" : health_names[alarm->severity]);
 	set_flag(object, "silenced", alarm->silenced);
 	set_text(object, "text", alarm->text);
-	set_text(object, "remedy", alarm_remedy(alarm));
+	set_text(object, "remedy", alarm_remedy(alarm, (char[ALARM_TEXT_SIZE]){ "" }));
 	set_real(object, "age", (double)(reader->now - alarm->raised_at) / SECONDS(1));
 	if (!chassis)
 		return;

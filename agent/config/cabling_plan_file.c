@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/config/cabling_table.h"
 #include "util/text.h"
 #include "util/files/textfile.h"
 
@@ -87,7 +88,7 @@ static bool begins_node(const char *line)
 	return false;
 }
 
-int cabling_plan_read(const char *path, struct cabling_plan *plan, struct error *error)
+static int read_topology(const char *path, struct cabling_plan *plan, struct error *error)
 {
 	struct textfile file;
 	uint64_t node = 0;
@@ -126,7 +127,15 @@ int cabling_plan_read(const char *path, struct cabling_plan *plan, struct error 
 	if (!rc && !plan->nodes.count)
 		return error_set(error,
 				 "%s lists no link; it should be what ibnetdiscover prints, "
-				 "without -p or -l",
+				 "without -p or -l, or a table with the columns Device, Port, Peer "
+				 "and Peer Port",
 				 path);
 	return rc;
+}
+
+int cabling_plan_read(const char *path, struct cabling_plan *plan, struct error *error)
+{
+	int rc = cabling_table_read(path, plan, error);
+
+	return rc > 0 ? read_topology(path, plan, error) : rc;
 }

@@ -1,4 +1,4 @@
-/* Reads the output of ibnetdiscover as a plan of the cabling. */
+/* Reads a plan of the cabling: the output of ibnetdiscover, or a spreadsheet's table. */
 #ifndef IBMOND_AGENT_CONFIG_CABLING_PLAN_FILE_H
 #define IBMOND_AGENT_CONFIG_CABLING_PLAN_FILE_H
 

@@ -157,6 +157,8 @@ static const struct key model_keys[] = {
 static const struct key chassis_keys[] = {
 	KEY("guid", GUID, profile.guid, NULL),
 	KEY("model", TEXT, profile.model, NULL),
+	KEY("location", PHRASE, profile.location, NULL, RANGE(1, 255)),
+	KEY("contact", PHRASE, profile.contact, NULL, RANGE(1, 255)),
 	KEY("address", TEXT, management.address, NULL),
 	KEY("community", PHRASE, management.community, NULL, RANGE(1, 100)),
 	KEY("user", PHRASE, management.user, NULL, RANGE(1, 32)),

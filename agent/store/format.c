@@ -31,11 +31,19 @@ static const char *const migrations[] = {
 	"ALTER TABLE sources ADD COLUMN dump_gap INTEGER;"
 	"ALTER TABLE chips ADD COLUMN function INTEGER;"
 	"ALTER TABLE chips ADD COLUMN windows BLOB;"
+	"ALTER TABLE chips ADD COLUMN formers BLOB;"
+	"ALTER TABLE chips ADD COLUMN inherited_name TEXT;"
+	"ALTER TABLE chips ADD COLUMN inherited_for TEXT;"
 	"ALTER TABLE ports ADD COLUMN windows BLOB;"
 	"CREATE TABLE port_changes (id INTEGER PRIMARY KEY, source TEXT, changes BLOB);"
 	"ALTER TABLE alarms ADD COLUMN id INTEGER;"
 	"CREATE UNIQUE INDEX alarms_by_id ON alarms (source, id);"
-	"ALTER TABLE events ADD COLUMN followers INTEGER;",
+	"ALTER TABLE events ADD COLUMN followers INTEGER;"
+	"CREATE TABLE faulty_links (source TEXT, guid INTEGER, number INTEGER, serial TEXT,"
+	" peer_guid INTEGER, peer_number INTEGER, peer_serial TEXT, has_transceivers INTEGER,"
+	" at INTEGER, diagnosis INTEGER,"
+	" PRIMARY KEY (source, guid, number, serial, peer_guid, peer_number, peer_serial))"
+	" WITHOUT ROWID;",
 };
 /* clang-format on */
 

@@ -5,15 +5,22 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/bytes.h"
 #include "util/text.h"
+
+static const struct inheritance no_inheritance;
 
 static void save_chip(struct batch *batch, struct chip_record *chip)
 {
 	const struct chip_identity *identity = &chip->identity;
 	const char *device = chip->inventory ? chip->inventory->device : "";
 	struct strbuf windows = windows_to_blob(chip->pcie_errors, false);
+	const struct inheritance *inherited = chip->inherited ? chip->inherited : &no_inheritance;
+	uint8_t formers[sizeof(inherited->formers)];
 
-	BATCH_ADD(batch, "REPLACE INTO chips VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+	for (size_t i = 0; i < MOST_FORMERS; i++)
+		put_be(formers + i * sizeof(uint64_t), sizeof(uint64_t), inherited->formers[i]);
+	BATCH_ADD(batch, "REPLACE INTO chips VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
 		  SQL_TEXT(chip->ledger->name), SQL_NUMBER(identity->guid),
 		  SQL_NUMBER(identity->system_guid), SQL_NUMBER(identity->vendor_id),
 		  SQL_NUMBER(identity->device_id), SQL_NUMBER(identity->kind),
@@ -22,7 +29,9 @@ static void save_chip(struct batch *batch, struct chip_record *chip)
 		  SQL_NUMBER(chip->remembered_chassis), SQL_NUMBER(saved_time(chip->booted_at)),
 		  SQL_NUMBER(saved_time(chip->uptime_read_at)),
 		  SQL_NUMBER(chip->inventory ? chip->inventory->function : 0),
-		  SQL_BLOB(windows.start, windows.length));
+		  SQL_BLOB(windows.start, windows.length),
+		  SQL_BLOB(formers, chip->inherited ? sizeof(formers) : 0),
+		  SQL_TEXT(inherited->name), SQL_TEXT(inherited->description));
 	free(windows.start);
 	chip->unsaved = false;
 }
@@ -125,6 +134,21 @@ static void restore_source(void *context, sqlite3_stmt *row)
 	}
 }
 
+static void restore_inheritance(struct chip_record *chip, sqlite3_stmt *row)
+{
+	struct blob formers = blob_at(row, 15);
+
+	if (formers.size != sizeof(no_inheritance.formers))
+		return;
+	free(chip->inherited);
+	chip->inherited = xcalloc(1, sizeof(*chip->inherited));
+	for (size_t i = 0; i < MOST_FORMERS; i++)
+		chip->inherited->formers[i] =
+			get_be(formers.bytes + i * sizeof(uint64_t), sizeof(uint64_t));
+	text_copy(chip->inherited->name, NAME_SIZE, text_at(row, 16));
+	text_copy(chip->inherited->description, DESCRIPTION_SIZE, text_at(row, 17));
+}
+
 static void restore_chip(void *context, sqlite3_stmt *row)
 {
 	struct ledger *ledger = context;
@@ -153,6 +177,7 @@ static void restore_chip(void *context, sqlite3_stmt *row)
 	chip->booted_at = time_at(row, 11);
 	chip->uptime_read_at = time_at(row, 12);
 	windows_from_blob(&chip->pcie_errors, blob_at(row, 14));
+	restore_inheritance(chip, row);
 }
 
 static void restore_bay(void *ledger, sqlite3_stmt *row)
@@ -199,6 +224,11 @@ int rows_restore(sqlite3 *db, int format, struct ledger *ledger)
 		rc = for_each_row(db, ledger->name, tables[i].sql, tables[i].restore, ledger);
 	mark_saved(ledger);
 	if (rc || format < 2)
+		return rc;
+	rc = for_each_row(db, ledger->name,
+			  "SELECT * FROM faulty_links WHERE source = ?1 ORDER BY at",
+			  rows_restore_fault, ledger);
+	if (rc)
 		return rc;
 	return for_each_row(db, ledger->name,
 			    "SELECT changes FROM port_changes WHERE source = ?1 ORDER BY id",

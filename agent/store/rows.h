@@ -34,6 +34,10 @@ void rows_add_port_change(struct strbuf *changes, struct port_record *port);
 void rows_restore_port(void *ledger, sqlite3_stmt *row);
 void rows_restore_port_changes(void *ledger, sqlite3_stmt *row);
 
+/* faults.c */
+void rows_save_faults(struct batch *batch, struct ledger *ledger);
+void rows_restore_fault(void *ledger, sqlite3_stmt *row);
+
 /* windows.c */
 
 /* The caller frees the blob's bytes. */

@@ -176,8 +176,10 @@ static struct batch *take_changes(struct saved_source *source, struct ledger *le
 		rows_save_alarms(batch, ledger, &source->alarms);
 	for (size_t i = 0; ledger->alarms_unsaved && i < ledger->event_count; i++)
 		rows_save_event(batch, &ledger->events[i]);
-	if (ledger->alarms_unsaved || is_final)
+	if (ledger->alarms_unsaved || is_final) {
+		rows_save_faults(batch, ledger);
 		rows_save_source(batch, ledger, is_final);
+	}
 	ledger->alarms_unsaved = false;
 	return batch;
 }

@@ -8,6 +8,13 @@ enum table {
 	TABLE_DEVICES,
 	TABLE_ALARMS = 9,
 	TABLE_CHASSIS,
+	TABLE_NAMES = 21,
+};
+
+enum {
+	NAME_GUIDS = 2,
+	NAME_COUNT,
+	NAME_ONE_HOST,
 };
 
 enum {

@@ -58,7 +58,7 @@ static const char *const kinds_of_first_release[MODE_COUNT] = {
 	[MODE_TEMPERATURE] = "temperature_*",
 	[MODE_CABLES] = "cable_*",
 	[MODE_HARDWARE] = "module_failed management_unreachable device_restarted mixed_*",
-	[MODE_DAEMON] = "local_port_down collector_* state_unsaved history_unsaved",
+	[MODE_DAEMON] = "local_port_down collector_* state_unsaved",
 };
 /* clang-format on */
 

@@ -22,7 +22,7 @@ static const struct {
 	{ '6', "use-ipv6", NULL, "Use IPv6 only" },
 	{ 't', "timeout", "SECONDS", "For the whole check (default: 10)" },
 	{ 'm', "mode", "MODE", "What to check; see below (default: all)" },
-	{ 'd', "device", "DEVICE", "One switch, director or adapter: its GUID or name" },
+	{ 'd', "device", "DEVICE", "One switch, director, host or adapter" },
 	{ 'w', "warning", "RANGE", "WARNING if the mode's figure is outside RANGE" },
 	{ 'c', "critical", "RANGE", "CRITICAL if the mode's figure is outside RANGE" },
 	{ 'f', "credentials", "FILE", "Read the community, or the user, from FILE" },

@@ -5,8 +5,8 @@
 #include "cli/check/mib.h"
 #include "util/snmp_client.h"
 
-/* The longest index is a source's: its kind, and a name of 32 characters. */
-#define INDEX_MAX 33
+/* The longest index is a word of ibmondNameTable. */
+#define INDEX_MAX 100
 
 struct row {
 	oid index[INDEX_MAX];

@@ -1,7 +1,9 @@
 #include "cli/check/survey.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "util/bytes.h"
 #include "util/text.h"
 
 #define USUAL_SOURCES 3
@@ -60,6 +62,15 @@ static unsigned alarm_columns(const struct target *target, enum mode mode)
 	return columns;
 }
 
+static int refuse_name(const char *name, size_t count, uint64_t first, uint64_t second,
+		       struct error *error)
+{
+	return error_set(error,
+			 "%zu devices are called %s; give a GUID, such as %016" PRIx64
+			 " or %016" PRIx64,
+			 count, name, first, second);
+}
+
 /* Counts the rows with this name. With is_first_word, "cn001" also matches "cn001 HCA-1". */
 static size_t match_name(const struct rows *rows, unsigned column, const char *name,
 			 bool is_first_word, uint64_t guids[2])
@@ -75,6 +86,7 @@ static size_t match_name(const struct rows *rows, unsigned column, const char *n
 	return count;
 }
 
+/* For ibmond 0.1.0, which has no ibmondNameTable. */
 static int find_guid(const struct survey *survey, struct agent *agent, const char *name,
 		     uint64_t *guid, struct error *error)
 {
@@ -106,10 +118,7 @@ static int find_guid(const struct survey *survey, struct agent *agent, const cha
 	if (!count)
 		return error_set(error, "ibmond knows no device %s", name);
 	if (count > 1)
-		return error_set(error,
-				 "%zu devices are called %s; give a GUID, such as %016" PRIx64
-				 " or %016" PRIx64,
-				 count, name, guids[0], guids[1]);
+		return refuse_name(name, count, guids[0], guids[1], error);
 	*guid = guids[0];
 	return 0;
 }
@@ -131,13 +140,68 @@ static int read_own_adapters(struct survey *survey, struct agent *agent, struct 
 	return status;
 }
 
+/* Asks the daemon's resolver. For a host with several adapters, it adds a row for each. */
+static int resolve_target(struct survey *survey, struct agent *agent, const char *name,
+			  struct error *error)
+{
+	struct target *target = &survey->target;
+	struct row row = { .index_length = strlen(name) };
+
+	if (row.index_length > INDEX_MAX || !strcmp(name, HOST_CONTEXT) ||
+	    text_to_guid(name, &target->guid))
+		return find_guid(survey, agent, name, &target->guid, error);
+	for (size_t i = 0; i < row.index_length; i++)
+		row.index[i] = (uint8_t)name[i];
+
+	int status = agent_get(agent, TABLE_NAMES,
+			       COLUMN(NAME_GUIDS) | COLUMN(NAME_COUNT) | COLUMN(NAME_ONE_HOST),
+			       &row, error);
+	const uint8_t *guids = (const uint8_t *)row.cells[NAME_GUIDS].octets;
+	size_t count = row.cells[NAME_GUIDS].length / GUID_OCTETS;
+
+	if (!status && !count)
+		status = find_guid(survey, agent, name, &target->guid, error);
+	else if (!status && count > 1 && row_number(&row, NAME_ONE_HOST) != IS_TRUE)
+		status = refuse_name(name, row_number(&row, NAME_COUNT), get_be(guids, GUID_OCTETS),
+				     get_be(guids + GUID_OCTETS, GUID_OCTETS), error);
+	else if (!status)
+		target->guid = get_be(guids, GUID_OCTETS);
+	for (size_t i = 0; !status && count > 1 && target->guid && i < count; i++)
+		rows_at_guid(&target->rows, get_be(guids + i * GUID_OCTETS, GUID_OCTETS));
+	for (unsigned column = 0; column < COLUMN_LIMIT; column++)
+		free(row.cells[column].octets);
+	return status;
+}
+
+/* A host is reachable if any of its adapters is, and as healthy as the worst of them. */
+static int read_adapters(struct target *target, struct agent *agent, const char *name,
+			 struct error *error)
+{
+	if (agent_get_many(agent, TABLE_DEVICES, DEVICE_COLUMNS, target->rows.items,
+			   target->rows.count, error))
+		return -1;
+	target->name = name;
+	target->is_host = true;
+	for (size_t i = 0; i < target->rows.count; i++) {
+		const struct row *adapter = target->rows.items[i];
+
+		if (target->reachability != IS_REACHABLE)
+			target->reachability = row_number(adapter, DEVICE_REACHABILITY);
+		if (target->health < row_number(adapter, DEVICE_HEALTH))
+			target->health = row_number(adapter, DEVICE_HEALTH);
+	}
+	return 0;
+}
+
 static int read_target(struct survey *survey, struct agent *agent, const struct options *options,
 		       struct error *error)
 {
 	struct target *target = &survey->target;
 
-	if (find_guid(survey, agent, options->device, &target->guid, error))
+	if (resolve_target(survey, agent, options->device, error))
 		return -1;
+	if (target->rows.count)
+		return read_adapters(target, agent, options->device, error);
 
 	struct row *row = rows_at_guid(&survey->chassis, target->guid);
 

@@ -346,9 +346,12 @@ static void judge_adapters(struct evaluation *evaluation)
 		return;
 	for (size_t i = 0; i < target->rows.count; i++) {
 		const struct row *adapter = target->rows.items[i];
+		long reachability = row_number(adapter, DEVICE_REACHABILITY);
 
-		if (row_number(adapter, DEVICE_REACHABILITY) == IS_REACHABLE &&
-		    row_number(adapter, DEVICE_HEALTH_ROLLUP) >= IS_WARNING)
+		if (reachability == IS_REACHABLE
+			    ? row_number(adapter, DEVICE_HEALTH_ROLLUP) >= IS_WARNING
+			    : reachability == IS_UNREACHABLE && !target->context &&
+				      target->reachability == IS_REACHABLE)
 			FIND(evaluation, RANK_WARNING, "A link of %s is down",
 			     row_text(adapter, DEVICE_NAME));
 	}

@@ -1,9 +1,10 @@
-/* silence, unsilence, forget and accept. */
+/* silence, unsilence, forget, accept and replace. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/ctl/devices.h"
+#include "cli/ctl/names.h"
 #include "cli/ctl/table.h"
 #include "util/moment.h"
 #include "util/text.h"
@@ -51,21 +52,20 @@ static json_t *act_on_port(struct call *call, const char *action, json_t *parame
 	return client_act(call, action, parameters);
 }
 
-/* Resolves the argument to a node GUID. A silence matches only names and node GUIDs, so a LID would
- * match nothing. Names are not resolved, since that device may appear later. */
-static int find_silenced(struct call *call, char id[sizeof("0002c90300a00020")])
+/* The daemon resolves the devices, but takes a port only by its number. */
+static int resolve_label(struct call *call, char id[sizeof("0002c90300a00020")])
 {
-	struct devices devices;
+	const char *label = call->options[OPT_PORT];
+	struct named_port port;
 
-	call->word_count = 1;
-
-	const struct device *device =
-		devices_load(call, &devices) ? NULL : devices_only(call, &devices);
-
-	if (device)
-		text_format(id, sizeof("0002c90300a00020"), "%016" PRIx64, device->guid);
-	devices_free(&devices);
-	return device ? 0 : -1;
+	if (!label || !label[strspn(label, "+-0123456789")])
+		return 0;
+	if (resolve_port(call, call->words[0], &port))
+		return -1;
+	text_format(id, sizeof("0002c90300a00020"), "%016" PRIx64, port.guid);
+	text_format(call->resolved_port, sizeof(call->resolved_port), "%u", port.number);
+	call->options[OPT_PORT] = call->resolved_port;
+	return 0;
 }
 
 int run_silence(struct call *call)
@@ -80,12 +80,14 @@ int run_silence(struct call *call)
 	msec_t duration;
 	char id[sizeof("0002c90300a00020")] = "";
 	char iso[32];
+	char devices[CELL_SIZE];
 
 	if (!duration_parse(call->words[1], &duration) || duration < SECONDS(1))
 		return call_misuse(call, "\"%s\" is not a duration such as 30m, 2h or 1d12h",
 				   call->words[1]);
-	if (!word_is_name(call->words[0]) && find_silenced(call, id))
+	if (resolve_label(call, id))
 		return -1;
+	text_copy(devices, sizeof(devices), call->words[0]);
 	text_format(iso, sizeof(iso), "PT%" PRId64 "S", duration / SECONDS(1));
 
 	json_t *reply = act_on_port(call, "Silence",
@@ -95,6 +97,10 @@ int run_silence(struct call *call)
 					      call->options[OPT_COMMENT]));
 	int rc = reply ? print_silences(call, text_at(reply, "Id")) : -1;
 
+	if (json_is_false(json_object_get(reply, "@Ibmond.MatchesADevice")))
+		fprintf(stderr,
+			"ibmonctl: no device matches \"%s\" now; the silence waits for one\n",
+			devices);
 	json_decref(reply);
 	return rc;
 }
@@ -145,4 +151,16 @@ int run_forget(struct call *call)
 int run_accept(struct call *call)
 {
 	return with_devices(call, accept_as_normal);
+}
+
+int run_replace(struct call *call)
+{
+	json_t *reply = client_act(
+		call, "Replace",
+		json_pack("{s:s, s:s}", "Device", call->words[0], "NewDevice", call->words[1]));
+
+	if (reply)
+		puts("Done, from the end of the next sweep.");
+	json_decref(reply);
+	return reply ? 0 : -1;
 }

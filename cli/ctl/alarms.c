@@ -13,6 +13,7 @@ const struct column alarm_columns[] = {
 	{ "text", "TEXT", OEM "Text", STYLE_TEXT },
 	PLACE_COLUMNS,
 	{ "remedy", NULL, "Resolution", STYLE_TEXT },
+	PEER_COLUMNS,
 	{ 0 },
 };
 
@@ -42,16 +43,15 @@ json_t *alarm_rows(const json_t *entries)
 	return rows;
 }
 
-static int print_alarms(struct call *call, const json_t *entries)
+/* Releases the rows. */
+static int print_alarms(struct call *call, json_t *rows)
 {
-	json_t *rows = alarm_rows(entries);
-
 	table_print(call, alarm_columns, rows, "No alarm is active.");
 	json_decref(rows);
 	return 0;
 }
 
-static int print_alarms_of(struct call *call, const struct devices *devices)
+json_t *alarm_rows_of(const struct devices *devices)
 {
 	json_t *by_id = json_object();
 	json_t *entries = json_array();
@@ -69,10 +69,17 @@ static int print_alarms_of(struct call *call, const struct devices *devices)
 			json_array_append(entries, entry);
 		}
 	}
-	print_alarms(call, entries);
+
+	json_t *rows = alarm_rows(entries);
+
 	json_decref(entries);
 	json_decref(by_id);
-	return 0;
+	return rows;
+}
+
+static int print_alarms_of(struct call *call, const struct devices *devices)
+{
+	return print_alarms(call, alarm_rows_of(devices));
 }
 
 int run_alarms(struct call *call)
@@ -81,7 +88,7 @@ int run_alarms(struct call *call)
 		return with_devices(call, print_alarms_of);
 
 	json_t *entries = client_list(call, (struct listing){ .uri = ALARMS });
-	int rc = entries ? print_alarms(call, entries) : -1;
+	int rc = entries ? print_alarms(call, alarm_rows(entries)) : -1;
 
 	json_decref(entries);
 	return rc;

@@ -40,6 +40,7 @@ enum option_id {
 	OPT_IGNORE,
 	OPT_STRICT,
 	OPT_FABRIC,
+	OPT_FORMAT,
 	OPT_COMMUNITY,
 	OPT_SOURCE,
 	OPT_SNMP_USER,
@@ -54,7 +55,8 @@ struct call {
 	const char *options[OPT_COUNT]; /* NULL if not given; "" for a flag that is set */
 	char **words;                   /* the arguments after the command's name */
 	size_t word_count;
-	struct client *client; /* made by the first request */
+	char resolved_port[sizeof("254")]; /* see take_port_of() */
+	struct client *client;             /* made by the first request */
 	struct error error;
 	int failure; /* the exit status that goes with the error */
 };
@@ -74,6 +76,7 @@ command_fn run_status, run_switches, run_ports, run_show, run_sensors, run_cable
 	run_snmpd_config, run_nagios_config, run_dump, run_user, run_doctor, run_report,
 	run_explain, run_history;
 
-command_fn run_findings, run_congestion, run_path;
+command_fn run_findings, run_congestion, run_path, run_link, run_repairs;
+command_fn run_cabling, run_replace, run_adapters, run_inventory;
 
 #endif

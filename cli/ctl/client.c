@@ -1,5 +1,6 @@
 #include "cli/ctl/client.h"
 
+#include <ctype.h>
 #include <curl/curl.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -440,4 +441,15 @@ int client_follow(struct call *call, const char *last_id, record_fn *take, void 
 	client->drain = NULL;
 	client->context = NULL;
 	return follower.ended ? 0 : -1;
+}
+
+char *client_escape(const char *text)
+{
+	struct buffer escaped;
+	FILE *out = buffer_open(&escaped);
+
+	for (; *text; text++)
+		fprintf(out, isalnum((uint8_t)*text) || strchr(",-._*", *text) ? "%c" : "%%%02X",
+			(uint8_t)*text);
+	return buffer_close(&escaped);
 }

@@ -12,6 +12,9 @@
 /* The caller releases the reply. Returns NULL on failure. */
 json_t *client_get(struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Makes text fit to be the value of a query parameter. The caller frees the result. */
+char *client_escape(const char *text);
+
 /* The collection at uri, or at uri/child. Its members are expanded by levels. */
 struct listing {
 	const char *uri;

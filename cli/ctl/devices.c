@@ -4,12 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/ctl/names.h"
 #include "util/alloc.h"
-#include "util/hostlist.h"
 #include "util/text.h"
-
-#define HIGHEST_LID 0xbfff
-#define NAME_SIZE 256
 
 const char *const device_kind_names[DEVICE_KIND_COUNT] = {
 	"director", "board", "chip", "switch", "host", "adapter",
@@ -121,131 +118,28 @@ static int compare_devices(const void *left, const void *right)
 	return order ? order : COMPARE(a->guid, b->guid);
 }
 
-static bool is_lid(const char *word, uint64_t *lid)
-{
-	return strlen(word) <= strlen("0xbfff") && text_to_u64(word, 0, lid) && *lid &&
-	       *lid <= HIGHEST_LID;
-}
-
-bool word_is_name(const char *word)
-{
-	uint64_t number;
-
-	return !text_to_guid(word, &number);
-}
-
-static bool name_device(struct device *device)
-{
-	if (device)
-		device->named = true;
-	return device != NULL;
-}
-
-static bool is_called(const char *name, const char *word, bool by_first_word)
-{
-	char first[NAME_SIZE];
-
-	if (!by_first_word)
-		return name[0] && (!strcasecmp(name, word) ||
-				   (!strchr(word, ' ') && hostlist_match(word, name)));
-	text_clean(first, sizeof(first), name, strcspn(name, " "));
-	return is_called(first, word, false);
-}
-
-/* An adapter also matches its host's name, and a fixed switch its chip's name. */
-static size_t name_by_text(const struct devices *devices, const char *word)
-{
-	size_t count = 0;
-
-	for (int loosely = 0; loosely < 2 && !count; loosely++)
-		FOR_EACH_DEVICE(device, devices)
-			if (is_called(device->name, word,
-				      loosely || device->kind == DEVICE_ADAPTER) ||
-			    is_called(device->name, word, false) ||
-			    is_called(text_at(device->chip, "Name"), word, false) ||
-			    !strcasecmp(text_at(device->chassis, "Id"), word))
-				count += name_device(device);
-	return count;
-}
-
-/* Marks as named the adapters with an endpoint that matches the filter. Returns their count, or
- * -1. */
-static int name_by_endpoint(struct call *call, const struct devices *devices, const json_t *fabrics,
-			    const char *filter)
-{
-	int count = 0;
-
-	for (size_t f = 0; f < json_array_size(fabrics); f++) {
-		json_t *list = client_list(
-			call, (struct listing){ text_at(json_array_get(fabrics, f), URI),
-						"Endpoints", filter, .levels = 1 });
-
-		if (!list)
-			return -1;
-		for (size_t i = 0; i < json_array_size(list); i++)
-			count += name_device(map_get(
-				&devices->nodes, guid_at(json_array_get(list, i), OEM "NodeGUID")));
-		json_decref(list);
-	}
-	return count;
-}
-
-static int name_by_lid(struct call *call, const struct devices *devices, const json_t *fabrics,
-		       uint64_t lid)
-{
-	char filter[64];
-
-	text_format(filter, sizeof(filter), OEM "LID eq %" PRIu64, lid);
-
-	int count = name_by_endpoint(call, devices, fabrics, filter);
-
-	FOR_EACH_DEVICE(device, devices) {
-		bool is_local =
-			device->node_uri && device->kind == DEVICE_ADAPTER && device->parent;
-
-		if (count < 0 || (!device->chip && !is_local))
-			continue;
-
-		json_t *port = client_get(call, "%s/Ports/1", device->node_uri);
-
-		if (!port)
-			return -1;
-		if (integer_at(port, OEM "LID") == (json_int_t)lid)
-			count += name_device(device);
-		json_decref(port);
-	}
-	return count;
-}
-
-static int name_by_guid(struct call *call, const struct devices *devices, const json_t *fabrics,
-			uint64_t guid)
-{
-	char filter[64];
-
-	if (name_device(map_get(&devices->nodes, guid)))
-		return 1;
-	FOR_EACH_DEVICE(device, devices)
-		if (device->guid == guid)
-			return name_device(device);
-	text_format(filter, sizeof(filter), OEM "PortGUID eq '%04x:%04x:%04x:%04x'",
-		    (uint16_t)(guid >> 48), (uint16_t)(guid >> 32), (uint16_t)(guid >> 16),
-		    (uint16_t)guid);
-	return name_by_endpoint(call, devices, fabrics, filter);
-}
-
-static int name_by_word(struct call *call, const struct devices *devices, const json_t *fabrics,
+/* A chip that is a device of its own here is found by its GUID, and anything else by its chassis.
+ */
+static int name_by_word(struct call *call, struct devices *devices, const struct map *by_uri,
 			const char *word)
 {
-	uint64_t number;
-	int count = (int)name_by_text(devices, word);
+	json_t *answer = resolve_word(call, word);
+	json_t *match;
+	size_t i;
 
-	if (!count && is_lid(word, &number))
-		count = name_by_lid(call, devices, fabrics, number);
-	else if (!count && text_to_guid(word, &number))
-		count = name_by_guid(call, devices, fabrics, number);
-	if (!count)
-		return call_fail(call, "no device has the name, GUID or LID \"%s\"", word);
-	return count < 0 ? -1 : 0;
+	json_array_foreach(value_at(answer, "Matches"), i, match) {
+		char *uri = xasprintf(ROOT "/Chassis/%s", text_at(match, "ChassisId"));
+		struct device *device = map_get(&devices->nodes, guid_at(match, "NodeGUID"));
+
+		device = device ? device : map_get(by_uri, text_hash(uri));
+		if (device)
+			device->named = true;
+		free(uri);
+	}
+	take_port_of(call, answer);
+	devices->is_one_host = json_is_true(value_at(answer, "OneHost"));
+	json_decref(answer);
+	return answer ? 0 : -1;
 }
 
 /* Warn if the subnet is not being collected: an empty list of faults would look healthy. */
@@ -278,7 +172,7 @@ int devices_load(struct call *call, struct devices *devices)
 		if (device->node_uri)
 			map_put(&devices->nodes, device->guid, device);
 	for (size_t i = 0; !rc && i < call->word_count; i++)
-		rc = name_by_word(call, devices, fabrics, call->words[i]);
+		rc = name_by_word(call, devices, &by_uri, call->words[i]);
 	FOR_EACH_DEVICE(device, devices) {
 		device->selected = !call->word_count;
 		for (const struct device *outer = device; outer; outer = outer->parent)

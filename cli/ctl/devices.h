@@ -31,6 +31,7 @@ struct device {
 struct devices {
 	struct device **all; /* by kind, then by name */
 	size_t count;
+	bool is_one_host; /* the last argument names the adapters of one host */
 	struct map nodes; /* those with ports, by GUID */
 };
 
@@ -50,9 +51,6 @@ int with_devices(struct call *call, int (*use)(struct call *call, const struct d
 struct device *devices_only(struct call *call, const struct devices *devices);
 
 bool device_is_in(const struct device *device, const struct device *outer);
-
-/* Whether the user gave a name, and not a GUID or a LID. */
-bool word_is_name(const char *word);
 
 /* Returns the device's Chassis resource if it has one, or else its chip's resource. */
 json_t *device_resource(const struct device *device);

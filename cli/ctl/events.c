@@ -20,6 +20,7 @@ static const struct column event_columns[] = {
 	{ "transition", NULL, OEM "Transition", STYLE_TEXT },
 	PLACE_COLUMNS,
 	{ "silenced", NULL, OEM "Silenced", STYLE_TEXT },
+	PEER_COLUMNS,
 	{ 0 },
 };
 

@@ -16,7 +16,9 @@
 
 /* What the text shows of one port, and of each of several. Counts appear only if they grew. */
 #define COUNTS "*Seconds,Drops,*Errors,*Recoveries,*Discards,*Dropped"
-#define OF_ONE_PORT "?X*BitsPerSecond,*MilliWatts,ModuleCelsius,*BitErrorRate," COUNTS
+#define OF_ONE_PORT                                                                                \
+	"?X*BitsPerSecond,*MilliWatts,ModuleCelsius,*BitErrorRate,FECTail,*Blocks,"                \
+	"Retransmissions," COUNTS
 #define OF_EACH_PORT "?XBitsPerSecond,TXLostBitsPerSecond," COUNTS
 
 static const struct column value_columns[] = {
@@ -50,7 +52,7 @@ static const struct look {
 } looks[] = {
 	{ "*BitsPerSecond", NULL, true, false }, { "*MilliWatts", " mW", false, false },
 	{ "*Celsius", " C", false, false },      { "*Watts", " W", false, false },
-	{ "*BitErrorRate", "", false, true },
+	{ "*BitErrorRate", "", false, true },    { "FECTail", "", true, false },
 };
 
 /* The steps of one report. A value is NAN in a gap. */

@@ -1,4 +1,5 @@
 /* ibmonctl's command line. */
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
@@ -18,6 +19,11 @@
 #define ALWAYS_TAKEN ((TAKES(DOWN) - 1) & ~FORMATS)
 #define ANY SIZE_MAX
 #define FIRST_LONG_ONLY 256
+#define ABOUT_DEVICES                                                                              \
+	"A DEVICE is a name, a host list such as cn[01-16], a pattern, a GUID, a LID or a serial."
+#define ABOUT_TIMES                                                                                \
+	"A TIME is a duration ago such as 8h, a local time such as \"2026-03-01 22:15\", or ISO "  \
+	"8601."
 
 static const struct option_desc {
 	const char *name;
@@ -47,12 +53,13 @@ static const struct option_desc {
 	[OPT_SINCE] = { "since", "TIME", "the start of the period", NULL, 0 },
 	[OPT_UNTIL] = { "until", "TIME", "its end; now by default", NULL, 0 },
 	[OPT_STEP] = { "step", "DURATION", "the time that each value stands for", NULL, 0 },
-	[OPT_PORT] = { "port", "N", "only this port of the chip", NULL, 0 },
+	[OPT_PORT] = { "port", "PORT", "only this port: its number or its label", NULL, 0 },
 	[OPT_ALARMS] = { "alarms", "KINDS", "only these alarms, such as link_*", NULL, 0 },
 	[OPT_COMMENT] = { "comment", "TEXT", "the reason", NULL, 0 },
 	[OPT_IGNORE] = { "ignore", "KINDS", "alarms that do not count", NULL, 0 },
 	[OPT_STRICT] = { "strict", NULL, "count every fault of the host's switch", NULL, 0 },
 	[OPT_FABRIC] = { "fabric", "NAME", "the subnet, if there are several", NULL, 0 },
+	[OPT_FORMAT] = { "format", "NAME", "slurm, slurm-block, csv or dot", NULL, 0 },
 	[OPT_COMMUNITY] = { "community", "NAME", "for v2c; ibmond by default", NULL, 0 },
 	[OPT_SOURCE] = { "source", "NETWORK", "who may use it; 127.0.0.1 by default", NULL, 0 },
 	[OPT_SNMP_USER] = { "snmp-user", "NAME", "let this v3 user read, and no community", NULL,
@@ -73,6 +80,8 @@ static const struct command {
 } commands[] = {
 	{ "status", "", "health, counts and the worst alarms", run_status, 0, 0, FORMATS },
 	{ "switches", "[DEVICE...]", "switches and directors", run_switches, 0, ANY, FORMATS },
+	{ "adapters", "[DEVICE...]", "adapters, with their switch and firmware", run_adapters, 0,
+	  ANY, FORMATS },
 	{ "ports", "[DEVICE...]", "ports, with their state and peer", run_ports, 0, ANY,
 	  FORMATS | TAKES(DOWN) | TAKES(DEGRADED) | TAKES(ERRORS) | TAKES(BUSIEST) | TAKES(LIMIT) |
 		  PERIOD },
@@ -81,6 +90,9 @@ static const struct command {
 	{ "sensors", "[DEVICE...]", "supplies, fans and temperatures", run_sensors, 0, ANY,
 	  FORMATS },
 	{ "cables", "[DEVICE...]", "cables and their power", run_cables, 0, ANY, FORMATS },
+	{ "inventory", "[DEVICE...]", "every part, with its serial and firmware", run_inventory, 0,
+	  ANY, FORMATS },
+	{ "cabling", "", "what is missing, extra, slow or miswired", run_cabling, 0, 0, FORMATS },
 	{ "alarms", "[DEVICE...]", "active alarms, worst first", run_alarms, 0, ANY, FORMATS },
 	{ "findings", "", "error totals, slow links, heat, firmware", run_findings, 0, 0,
 	  FORMATS | TAKES(LIMIT) },
@@ -96,16 +108,22 @@ static const struct command {
 	  ANY, FORMATS | TAKES(LIMIT) },
 	{ "path", "FROM TO", "the route, with each hop's load and faults", run_path, 2, 2,
 	  FORMATS },
+	{ "link", "DEVICE", "both ends of a port's link, and the verdict", run_link, 1, 1,
+	  FORMATS | TAKES(PORT) },
+	{ "repairs", "", "what to replace, most urgent first", run_repairs, 0, 0,
+	  FORMATS | TAKES(LIMIT) },
 	{ "silence", "[DEVICES DURATION]", "keep alarms quiet for a time, or list silences",
 	  run_silence, 0, 2, FORMATS | TAKES(PORT) | TAKES(ALARMS) | TAKES(COMMENT) },
 	{ "unsilence", "ID", "end a silence", run_unsilence, 1, 1, 0 },
 	{ "forget", "DEVICE", "drop a lost device or link", run_forget, 1, 1, TAKES(PORT) },
 	{ "accept", "DEVICE", "take its links and bays as the new normal", run_accept, 1, 1,
 	  TAKES(PORT) },
+	{ "replace", "OLD NEW", "hand a lost device's place over to a new one", run_replace, 2, 2,
+	  0 },
 	{ "check", "HOST...", "exit 0 if healthy, 1 if unhealthy, 3 if unknown", run_check, 1, ANY,
 	  FORMATS | TAKES(IGNORE) | TAKES(STRICT) },
-	{ "topology", "", "the subnet, in ibnetdiscover's format", run_topology, 0, 0,
-	  TAKES(FABRIC) },
+	{ "topology", "", "the subnet, for ibsim or for other tools", run_topology, 0, 0,
+	  TAKES(FABRIC) | TAKES(FORMAT) },
 	{ "snmpd-config", "", "the lines that snmpd needs for a subagent", run_snmpd_config, 0, 0,
 	  TAKES(COMMUNITY) | TAKES(SOURCE) | TAKES(SNMP_USER) },
 	{ "nagios-config", "", "hosts and services for Nagios or Icinga", run_nagios_config, 0, 0,
@@ -160,9 +178,24 @@ static void print_help(void)
 	}
 	puts("\nOptions:");
 	print_options(ALWAYS_TAKEN | FORMATS, "  ");
-	puts("\nA DEVICE is a name, a host list such as cn[01-16], a pattern, a GUID or a LID.");
-	puts("A TIME is a duration ago such as 8h, a local time such as \"2026-03-01 22:15\", or "
-	     "ISO 8601.");
+	puts("\n" ABOUT_DEVICES "\n" ABOUT_TIMES);
+}
+
+static void print_command_help(const struct command *command)
+{
+	printf("Usage: ibmonctl %s%s%s [OPTION...]\n\n%c%s.\n", command->name,
+	       command->words[0] ? " " : "", command->words,
+	       toupper((unsigned char)command->help[0]), command->help + 1);
+	if (command->options) {
+		puts("\nOptions:");
+		print_options(command->options, "  ");
+	}
+	putchar('\n');
+	if (strstr(command->words, "DEVICE"))
+		puts(ABOUT_DEVICES);
+	if (command->options & PERIOD)
+		puts(ABOUT_TIMES);
+	puts("ibmonctl --help has the options for reaching the daemon.");
 }
 
 static enum option_id option_of(int code)
@@ -254,7 +287,7 @@ static int run(struct call *call, int argc, char **argv)
 {
 	if (parse_options(call, argc, argv))
 		return -1;
-	if (call->options[OPT_HELP]) {
+	if (call->options[OPT_HELP] && !call->word_count) {
 		print_help();
 		return 0;
 	}
@@ -269,6 +302,10 @@ static int run(struct call *call, int argc, char **argv)
 
 	if (!command)
 		return -1;
+	if (call->options[OPT_HELP]) {
+		print_command_help(command);
+		return 0;
+	}
 	call->words++;
 	call->word_count--;
 	for (enum option_id id = 0; id < OPT_COUNT; id++)

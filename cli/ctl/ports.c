@@ -23,17 +23,22 @@
 	{ "peer", "PEER", OEM "Peer/Name", STYLE_TEXT }, \
 	{ "peer_guid", NULL, OEM "Peer/NodeGUID", STYLE_GUID }, \
 	{ "peer_port", "PORT", OEM "Peer/PortNumber", STYLE_NUMBER }
+#define STATE_OF_PORT \
+	WHICH_PORT, \
+	{ "state", "STATE", OEM "Condition", STYLE_STATE }, \
+	{ "link", "LINK", NULL, STYLE_TEXT }, \
+	{ "health", "HEALTH", "Status/Health", STYLE_STATE }, \
+	WHICH_PEER, \
+	{ "lid", NULL, OEM "LID", STYLE_NUMBER }, \
+	{ "degraded", NULL, OEM "Degraded", STYLE_TEXT }, \
+	{ "changed", NULL, OEM "LastChangeTime", STYLE_TIME }
 /* clang-format on */
 
-const struct column port_columns[] = {
-	WHICH_PORT,
-	{ "state", "STATE", OEM "Condition", STYLE_STATE },
-	{ "link", "LINK", NULL, STYLE_TEXT },
-	{ "health", "HEALTH", "Status/Health", STYLE_STATE },
-	WHICH_PEER,
-	{ "lid", NULL, OEM "LID", STYLE_NUMBER },
-	{ "degraded", NULL, OEM "Degraded", STYLE_TEXT },
-	{ "changed", NULL, OEM "LastChangeTime", STYLE_TIME },
+const struct column port_columns[] = { STATE_OF_PORT, { 0 } };
+
+static const struct column down_columns[] = {
+	STATE_OF_PORT,
+	{ "why", "WHY", NULL, STYLE_TEXT },
 	{ 0 },
 };
 
@@ -160,7 +165,7 @@ static const struct view {
 	enum option_id option;
 	bool is_of_links; /* a link is listed once, at its first end */
 } views[] = {
-	{ port_columns,
+	{ down_columns,
 	  OEM "Condition eq 'Down' or (" OEM "Condition eq 'Disabled' and " OEM "Peer ne null)",
 	  "No link is known to be down.", NULL, NULL, OPT_DOWN, true },
 	{ port_columns, OEM "Degraded eq true", "No link is known to be degraded.", NULL, NULL,
@@ -226,6 +231,19 @@ static void set_errors(json_t *row, const json_t *port)
 	json_decref(errors);
 }
 
+/* The firmware's reason, and why a link that is down can be healthy. */
+static json_t *why_down(const json_t *port)
+{
+	const char *reason = value_at(port, OEM "Obstacle/Reason")
+				     ? text_at(port, OEM "Obstacle/Reason")
+				     : text_at(port, OEM "LastDrop/Reason");
+
+	if (!text_is(port, "Status/Health", "OK"))
+		return json_text(reason);
+	return json_sprintf("%s%sonly a notice, as a host's link is by default", reason,
+			    reason[0] ? "; " : "");
+}
+
 void port_complete(json_t *row, const struct device *device, const json_t *port)
 {
 	row_set(row, "device", json_string(device->name));
@@ -236,6 +254,8 @@ void port_complete(json_t *row, const struct device *device, const json_t *port)
 		row_set(row, "link",
 			json_sprintf("%dx%s", (int)integer_at(port, "ActiveWidth"),
 				     text_at(port, OEM "Speed")));
+	if (json_object_get(row, "why"))
+		row_set(row, "why", why_down(port));
 	if (json_object_get(row, "errors"))
 		set_errors(row, port);
 }

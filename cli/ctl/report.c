@@ -1,10 +1,10 @@
 /* report and explain. The daemon finds and ranks; this only prints. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/ctl/period.h"
+#include "cli/ctl/repairs.h"
 #include "cli/ctl/table.h"
 #include "util/alloc.h"
 #include "util/hostlist.h"
@@ -209,7 +209,7 @@ static int ask(struct call *call, const char *hosts)
 				     : "Nothing broke, recovered or got worse");
 	}
 	json_decref(report);
-	return 0;
+	return hosts || !prints_text(call) ? 0 : repairs_print_head(call);
 }
 
 int run_report(struct call *call)
@@ -235,14 +235,7 @@ int run_explain(struct call *call)
 	if (rc)
 		return -1;
 
-	struct buffer escaped;
-	FILE *out = buffer_open(&escaped);
-
-	for (const char *next = list; *next; next++)
-		fprintf(out, isalnum((uint8_t)*next) || strchr(",-._*", *next) ? "%c" : "%%%02X",
-			(uint8_t)*next);
-
-	char *text = buffer_close(&escaped);
+	char *text = client_escape(list);
 
 	rc = ask(call, text);
 	free(text);

@@ -6,6 +6,7 @@
 #include "cli/ctl/client.h"
 #include "cli/ctl/lists.h"
 #include "util/alloc.h"
+#include "util/json.h"
 
 #define METRICS "Metrics/" OEM
 
@@ -180,11 +181,51 @@ static int show_device(struct call *call, const struct devices *devices,
 			 ARRAY_SIZE(sections));
 }
 
+static const struct column host_columns[] = {
+	{ "name", "Name", NULL, STYLE_TEXT },
+	{ "kind", "Kind", NULL, STYLE_TEXT },
+	{ "adapter_count", "Adapters", NULL, STYLE_NUMBER },
+	{ "health", "Health", NULL, STYLE_STATE },
+	{ 0 },
+};
+
+/* The adapters of one host, as one device. */
+static int show_host(struct call *call, const struct devices *devices)
+{
+	static const char *const healths[] = { "OK", "", "Warning", "Critical" };
+	json_t *record = json_pack("{s:s}", "kind", "host");
+	json_t *ports = json_array(), *sensors = json_array();
+	int rc = add_ports(call, devices, ports) || add_sensors(call, devices, sensors) ? -1 : 0;
+	const struct section sections[] = {
+		{ "alarms", alarm_columns, alarm_rows_of(devices) },
+		{ "sensors", sensor_columns, sensors },
+		{ "ports", port_columns, ports },
+	};
+	json_int_t count = 0;
+	size_t worst = 0;
+
+	FOR_EACH_DEVICE(device, devices) {
+		if (!device->selected || device->kind != DEVICE_ADAPTER)
+			continue;
+		count++;
+		row_set(record, "name", json_stringn(device->name, strcspn(device->name, " ")));
+		for (size_t i = worst; i < ARRAY_SIZE(healths); i++)
+			if (text_is(device->chassis, "Status/HealthRollup", healths[i]))
+				worst = i;
+	}
+	row_set(record, "adapter_count", json_integer(count));
+	row_set(record, "health", json_text(healths[worst]));
+	return print_all(call, rc, host_columns, record, NULL, (const char *[]){ NULL }, sections,
+			 ARRAY_SIZE(sections));
+}
+
 static int show(struct call *call, const struct devices *devices)
 {
 	const struct device *device = devices_only(call, devices);
 	uint64_t port = 0;
 
+	if (!device && devices->is_one_host && !call->options[OPT_PORT])
+		return show_host(call, devices);
 	if (!device || call_number(call, OPT_PORT, 1, HIGHEST_PORT, &port))
 		return -1;
 	return port ? show_port(call, device, port) : show_device(call, devices, device);

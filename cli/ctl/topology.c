@@ -1,4 +1,6 @@
-/* topology: the links that are up, as ibnetdiscover writes them and ibsim reads them. */
+/* topology, and its default format: as ibnetdiscover writes it and ibsim reads it. */
+#include "cli/ctl/topology.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,13 +10,6 @@
 #include "util/map.h"
 #include "util/text.h"
 
-#define DESCRIPTION_SIZE 65
-
-struct node_kind {
-	const char *type, *word, *guid_key;
-	char letter;
-};
-
 static const struct node_kind node_kinds[] = {
 	{ "Switch", "Switch", "switchguid", 'S' },
 	{ "Adapter", "Ca", "caguid", 'H' },
@@ -22,26 +17,6 @@ static const struct node_kind node_kinds[] = {
 };
 
 #define SWITCH (&node_kinds[0])
-
-struct node {
-	const struct node_kind *kind;
-	uint64_t guid, system_guid;
-	unsigned long vendor, device;
-	char description[DESCRIPTION_SIZE];
-	unsigned port_count;
-	struct end {
-		uint64_t guid;
-		uint64_t peer; /* 0 unless the link is up */
-		unsigned peer_port, lid, lmc;
-		char rate[16];
-	} * ends; /* by port number */
-};
-
-struct graph {
-	struct node **nodes;
-	size_t count;
-	struct map by_guid;
-};
 
 static void take_port(struct node *node, const json_t *port)
 {
@@ -70,6 +45,7 @@ static int load_node(struct call *call, struct graph *graph, const char *uri)
 
 	if (!guid || !text_is(resource, OEM "Reachability", "Reachable") ||
 	    map_get(&graph->by_guid, guid)) {
+		graph->unreachable_count += text_is(resource, OEM "Reachability", "Unreachable");
 		json_decref(resource);
 		return resource ? 0 : -1;
 	}
@@ -92,6 +68,8 @@ static int load_node(struct call *call, struct graph *graph, const char *uri)
 		  text_at(resource, OEM "NodeDescription"));
 	for (char *quote = node->description; (quote = strchr(quote, '"'));)
 		*quote = '\'';
+	node->name = xstrdup(text_at(resource, "Name"));
+	node->tier = integer_at(resource, OEM "Tier");
 	node->ends = xcalloc(node->port_count + 1, sizeof(*node->ends));
 	json_array_foreach(value_at(resource, "Ports/Members"), i, port)
 		take_port(node, port);
@@ -113,9 +91,7 @@ static int load_nodes(struct call *call, struct graph *graph, struct listing lis
 	return rc;
 }
 
-/* Both ends must agree, as they may have been read from different sweeps. */
-static const struct node *far_node(const struct graph *graph, const struct node *node,
-				   unsigned number)
+const struct node *far_node(const struct graph *graph, const struct node *node, unsigned number)
 {
 	const struct end *end = &node->ends[number];
 	const struct node *far = end->peer ? map_get(&graph->by_guid, end->peer) : NULL;
@@ -165,7 +141,43 @@ static void print_node(const struct graph *graph, const struct node *node)
 			print_link(node, number, far_node(graph, node, number));
 }
 
-static int print_fabric(struct call *call, const json_t *fabric)
+/* The first is the default. */
+static const struct format {
+	const char *name;
+	void (*print)(const struct graph *graph);
+} formats[] = {
+	{ "ibnetdiscover", NULL },
+	{ "slurm", print_slurm_tree },
+	{ "slurm-block", print_slurm_blocks },
+	{ "csv", print_plan },
+	{ "dot", print_dot },
+};
+
+static int by_name(const void *a, const void *b)
+{
+	const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
+	int order = strverscmp(first->name, second->name);
+
+	return order ? order : COMPARE(first->guid, second->guid);
+}
+
+static void print_graph(struct graph *graph, const json_t *fabric, const struct format *format)
+{
+	if (format->print) {
+		if (graph->unreachable_count)
+			fprintf(stderr, "ibmonctl: unreachable devices are left out: %zu\n",
+				graph->unreachable_count);
+		array_sort(graph->nodes, graph->count, sizeof(*graph->nodes), by_name);
+		format->print(graph);
+		return;
+	}
+	printf("#\n# Topology file: written by ibmonctl from the sweep of %s at %s\n#\n",
+	       text_at(fabric, "Id"), text_at(fabric, OEM "Collector/LastSweepTime"));
+	for (size_t i = 0; i < graph->count; i++)
+		print_node(graph, graph->nodes[i]);
+}
+
+static int print_fabric(struct call *call, const json_t *fabric, const struct format *format)
 {
 	const char *uri = text_at(fabric, URI);
 	struct graph graph = { 0 };
@@ -180,11 +192,9 @@ static int print_fabric(struct call *call, const json_t *fabric)
 		rc = load_nodes(call, &graph, (struct listing){ uri, "Endpoints", .levels = 1 },
 				"ConnectedEntities/0/EntityLink/" URI);
 	if (!rc)
-		printf("#\n# Topology file: written by ibmonctl from the sweep of %s at %s\n#\n",
-		       text_at(fabric, "Id"), text_at(fabric, OEM "Collector/LastSweepTime"));
-	for (size_t i = 0; !rc && i < graph.count; i++)
-		print_node(&graph, graph.nodes[i]);
+		print_graph(&graph, fabric, format);
 	for (size_t i = 0; i < graph.count; i++) {
+		free(graph.nodes[i]->name);
 		free(graph.nodes[i]->ends);
 		free(graph.nodes[i]);
 	}
@@ -195,6 +205,14 @@ static int print_fabric(struct call *call, const json_t *fabric)
 
 int run_topology(struct call *call)
 {
+	const struct format *format = formats;
+
+	while (call->options[OPT_FORMAT] && strcmp(format->name, call->options[OPT_FORMAT]) != 0)
+		if (++format == formats + ARRAY_SIZE(formats))
+			return call_misuse(
+				call,
+				"--format takes ibnetdiscover, slurm, slurm-block, csv or dot");
+
 	json_t *fabrics = client_list(call, (struct listing){ ROOT "/Fabrics", .levels = 1 });
 	const char *wanted = call->options[OPT_FABRIC];
 	const json_t *chosen = NULL;
@@ -210,7 +228,7 @@ int run_topology(struct call *call)
 			chosen = fabric;
 	}
 	if (chosen)
-		rc = print_fabric(call, chosen);
+		rc = print_fabric(call, chosen, format);
 	else if (names[0])
 		rc = call_misuse(call, "give --fabric one of: %s", names);
 	else if (fabrics)

@@ -3,12 +3,14 @@
  * sweep has confirmed the LIDs.
  *
  * A round also reads Tick, once, and the narrow form of an adapter's error counters: ConnectX-7
- * counts symbol errors only there, though it advertises the 64-bit form. */
+ * counts symbol errors only there, though it advertises the 64-bit form. Where registers give
+ * no FEC counters, it reads the standard ones. */
 #include "collectors/fabric/details.h"
 
 #include <stdlib.h>
 
 #include "collectors/fabric/requests.h"
+#include "model/ledger/phy.h"
 #include "util/alloc.h"
 
 #define MAX_READERS 16
@@ -18,17 +20,18 @@
 #define FEW_PORTS 256
 
 static const uint16_t attributes[] = {
-	PERF_RCV_ERROR_DETAILS, PERF_XMIT_DISCARD_DETAILS, PERF_VL_PACKETS,      PERF_VL_DATA,
-	PERF_VL_FLOW_ERRORS,    PERF_VL_XMIT_WAIT,         PERF_SAMPLES_CONTROL, PERF_PORT_COUNTERS,
+	PERF_RCV_ERROR_DETAILS, PERF_XMIT_DISCARD_DETAILS, PERF_VL_PACKETS,
+	PERF_VL_DATA,           PERF_VL_FLOW_ERRORS,       PERF_VL_XMIT_WAIT,
+	PERF_SAMPLES_CONTROL,   PERF_PORT_COUNTERS,        PERF_EXTENDED_SPEEDS,
 };
 
 struct detail_progress {
 	msec_t due;
 	struct node_port *port; /* being read; NULL between rounds */
 	uint8_t attribute;      /* being read, as an index into attributes[] */
-	uint8_t refused;        /* these three have a bit for each attribute */
-	uint8_t ignored;
-	uint8_t answered;
+	uint16_t refused;       /* these three have a bit for each attribute */
+	uint16_t ignored;
+	uint16_t answered;
 	bool is_reading; /* it has a request outstanding */
 	bool has_tick;
 };
@@ -39,6 +42,8 @@ struct detail_sample {
 	msec_t at; /* of the first reply for those two; 0 if there was none */
 	struct counter_sample narrow_errors;
 	msec_t narrow_at;
+	struct phy_sample *phy; /* or NULL */
+	msec_t phy_at;
 	uint8_t tick;
 	bool has_tick;
 	bool complete;
@@ -58,10 +63,14 @@ counter_set details_narrow_errors(const struct endport *endport)
 	return node_is_switch(endport->node) ? 0 : endport->plan.wide_errors;
 }
 
-static bool is_wanted(const struct endport *endport, uint16_t attribute)
+static bool is_wanted(const struct node_port *port, uint16_t attribute)
 {
+	const struct endport *endport = port->endport;
 	const struct counter_plan *plan = &endport->plan;
 
+	if (attribute == PERF_EXTENDED_SPEEDS)
+		return port->link.speed >= SPEED_FDR &&
+		       !ledger_port_has_phy_registers(port->record);
 	if (attribute == PERF_SAMPLES_CONTROL)
 		return !endport->details->has_tick &&
 		       ((plan->narrow | plan->wide) & COUNTER_BIT(COUNTER_TX_WAIT));
@@ -78,6 +87,10 @@ static void take_reply(struct node_port *port, const struct reply *reply)
 	if (reply->attribute == PERF_SAMPLES_CONTROL) {
 		sample->has_tick = wait_tick_decode(reply->data, &sample->tick);
 		port->endport->details->has_tick = true;
+	} else if (reply->attribute == PERF_EXTENDED_SPEEDS) {
+		sample->phy = xreallocarray(sample->phy, 1, sizeof(*sample->phy));
+		extended_speeds_decode(reply->data, sample->phy);
+		sample->phy_at = reply->at;
 	} else if (reply->attribute == PERF_PORT_COUNTERS) {
 		counters_decode(reply->attribute, reply->data, details_narrow_errors(port->endport),
 				&sample->narrow_errors);
@@ -104,7 +117,7 @@ static void go_on(struct endport *endport)
 	for (; at->port <= endport->last_port; at->port++, at->attribute = 0) {
 		for (; at->port->peer && at->attribute < ARRAY_SIZE(attributes); at->attribute++) {
 			if ((at->refused & 1U << at->attribute) ||
-			    !is_wanted(endport, attributes[at->attribute]))
+			    !is_wanted(at->port, attributes[at->attribute]))
 				continue;
 
 			struct request request =
@@ -225,11 +238,21 @@ static void enter_port(struct node_port *port)
 	if (sample->narrow_at)
 		ledger_port_narrow_errors(port->record, &sample->narrow_errors,
 					  stamp_of(port, sample->narrow_at));
+	if (sample->phy)
+		ledger_port_phy(port->record, sample->phy, stamp_of(port, sample->phy_at));
 	if (!sample->at)
 		return;
 	ledger_port_counters(port->record, COUNTERS_DETAIL, &sample->counters,
 			     stamp_of(port, sample->at));
 	ledger_port_lanes(port->record, &sample->lanes);
+}
+
+static void drop_sample(struct node_port *port)
+{
+	if (port->details)
+		free(port->details->phy);
+	free(port->details);
+	port->details = NULL;
 }
 
 static void read_again(struct detail_progress *progress)
@@ -254,8 +277,7 @@ void details_enter(struct subnet *subnet, bool trusted)
 				enter_port(port);
 			else
 				read_again(port->endport->details);
-			free(port->details);
-			port->details = NULL;
+			drop_sample(port);
 		}
 	}
 }
@@ -263,7 +285,7 @@ void details_enter(struct subnet *subnet, bool trusted)
 void details_drop_node(struct node *node)
 {
 	FOR_EACH_NODE_PORT(port, node)
-		free(port->details);
+		drop_sample(port);
 	for (size_t e = 0; e < node->endport_count; e++) {
 		struct detail_progress *progress = node->endports[e].details;
 

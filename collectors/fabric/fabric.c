@@ -184,6 +184,7 @@ static int read_subnet(struct subnet *subnet, struct error *error)
 static void sweep(struct collector *collector, bool thorough)
 {
 	struct subnet *subnet = subnet_from(collector);
+	msec_t began_at = clock_now();
 	struct error error;
 
 	subnet->sweep++;
@@ -191,7 +192,7 @@ static void sweep(struct collector *collector, bool thorough)
 	subnet->agent_probes.nodes_left = 0;
 	subnet->neighbor_probes.nodes_left = 0;
 	subnet->details.nodes_left = 0;
-	subnet->inspections.nodes_left = 0;
+	subnet->inspections.nodes_left = subnet->explanations.nodes_left = 0;
 	refresh_keys(subnet);
 	if ((!subnet->channel && open_port(subnet, &error) < 0) ||
 	    read_subnet(subnet, &error) < 0) {
@@ -213,6 +214,7 @@ static void sweep(struct collector *collector, bool thorough)
 		manager_ask(subnet, false);
 		engine_run(subnet->engine);
 	}
+	inspections_explain_drops(subnet, began_at);
 	if (thorough) {
 		details_start(subnet, true);
 		inspections_start(subnet);

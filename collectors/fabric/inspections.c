@@ -4,6 +4,9 @@
 #include "collectors/fabric/requests.h"
 
 #define MAX_INSPECTORS 32
+/* These have room of their own, since a pass over a switch's cables can take many sweeps. */
+#define MAX_EXPLAINERS 16
+#define LEAST_WAIT_FOR_REASONS 50 /* milliseconds */
 
 static void start_inspectors(struct subnet *subnet);
 
@@ -90,14 +93,38 @@ void inspections_distrust(struct subnet *subnet)
 static void start_inspectors(struct subnet *subnet)
 {
 	struct background_job *job = &subnet->inspections;
+	struct background_job *first = &subnet->explanations;
 	msec_t now = clock_now();
 
+	for (; first->nodes_left && job->running < MAX_INSPECTORS + MAX_EXPLAINERS;
+	     first->nodes_left--) {
+		struct node *node = subnet->nodes[first->next_node++ % subnet->node_count];
+
+		if (node->inspector && reachable_endport(node, 0))
+			job->running += inspector_explain_drops(node->inspector, now);
+	}
 	for (; job->nodes_left && job->running < MAX_INSPECTORS; job->nodes_left--) {
 		struct node *node = subnet->nodes[job->next_node++ % subnet->node_count];
 
 		if (node->inspector && reachable_endport(node, 0))
 			job->running += inspector_start(node->inspector, now);
 	}
+}
+
+void inspections_explain_drops(struct subnet *subnet, msec_t sweep_began_at)
+{
+	unsigned running = subnet->inspections.running;
+
+	subnet->explanations.nodes_left = subnet->node_count;
+	start_inspectors(subnet);
+	if (subnet->inspections.running == running)
+		return;
+
+	msec_t now = clock_now();
+	msec_t tenth = (now - sweep_began_at) / 10;
+
+	engine_run_until(subnet->engine,
+			 now + (tenth > LEAST_WAIT_FOR_REASONS ? tenth : LEAST_WAIT_FOR_REASONS));
 }
 
 void inspections_start(struct subnet *subnet)

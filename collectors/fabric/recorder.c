@@ -47,7 +47,9 @@ static void record(void *context, const struct mad_query *query, const uint8_t *
 	struct dump_reply reply = {
 		.question = { query->class, query->attribute, query->modifier, query->port,
 			      query->index.number,
-			      (uint32_t)(range->page << 16 | range->offset << 8 | range->length) },
+			      (uint32_t)query->index.page << 24 |
+				      (uint32_t)(range->page << 16 | range->offset << 8 |
+						 range->length) },
 		.length = length < MAD_SIZE ? length : MAD_SIZE,
 	};
 

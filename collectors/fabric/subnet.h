@@ -125,6 +125,7 @@ struct subnet {
 	struct counter_round *counters; /* counters.c; NULL between sweeps */
 	struct manager_query *manager;  /* manager.c */
 	struct background_job agent_probes, neighbor_probes, details, inspections;
+	struct background_job explanations; /* inspections.running counts its inspectors too */
 	unsigned probes_by_lid; /* probes.c: those of agent_probes that hold no SMP slot */
 	msec_t next_sweep_at;
 	size_t ports_to_detail; /* details.c: how many more it may start on before the next sweep */

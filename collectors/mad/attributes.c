@@ -261,3 +261,44 @@ void lane_counters_decode(uint16_t attribute, const uint8_t *data, struct lane_s
 		sample->known |= 1U << c;
 	}
 }
+
+/* A 32-bit counter that has stuck at its maximum makes the sum unknown. */
+static uint64_t sum_of(const uint8_t *counters, size_t count)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (get_be(counters + 4 * i, 4) == UINT32_MAX)
+			return UINT64_MAX;
+		sum += get_be(counters + 4 * i, 4);
+	}
+	return sum;
+}
+
+/* The attribute has one layout for RS-FEC and one for the other modes. Each leaves unused the bytes
+ * in which the other counts its uncorrectable blocks, and only the first counts for the port. */
+void extended_speeds_decode(const uint8_t *data, struct phy_sample *sample)
+{
+	enum {
+		LANES = 12,
+		CORRECTED_BY_LANE = 44,
+		UNCORRECTABLE_BY_LANE = 92,
+		CORRECTED = 140,
+		UNCORRECTABLE = 144,
+	};
+	bool is_rs = get_be(data + CORRECTED, 8);
+	uint64_t of_lanes = sum_of(data + CORRECTED_BY_LANE, LANES);
+	uint64_t uncorrectable = is_rs ? sum_of(data + UNCORRECTABLE, 1)
+				       : sum_of(data + UNCORRECTABLE_BY_LANE, LANES);
+
+	*sample = (struct phy_sample){ .is_standard = true };
+	phy_sample_set(sample, PHY_CORRECTED_BLOCKS,
+		       is_rs ? sum_of(data + CORRECTED, 1) : of_lanes);
+	phy_sample_set(sample, PHY_UNCORRECTABLE_BLOCKS, uncorrectable);
+	/* Each symbol or block that needed correction had at least one wrong bit. */
+	phy_sample_set(sample, PHY_ERRORS + RATE_RAW, of_lanes);
+	phy_sample_set(sample, PHY_ERRORS + RATE_EFFECTIVE, uncorrectable);
+	for (size_t lane = 0; lane < PHY_LANES; lane++)
+		phy_sample_set(sample, PHY_LANE_ERRORS + lane,
+			       sum_of(data + CORRECTED_BY_LANE + 4 * lane, 1));
+}

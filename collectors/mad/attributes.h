@@ -4,6 +4,7 @@
 #define IBMOND_COLLECTORS_MAD_ATTRIBUTES_H
 
 #include "model/ledger/ledger.h"
+#include "model/objects/phy.h"
 
 /* A reply that fails these is dropped, so the decoders below never see one. */
 bool node_info_is_plausible(const uint8_t *data);
@@ -60,6 +61,9 @@ void counters_decode(uint16_t attribute, const uint8_t *data, counter_set wanted
 
 /* From PortSamplesControl. False if the reply holds something else. */
 bool wait_tick_decode(const uint8_t *data, uint8_t *tick);
+
+/* From PortExtendedSpeedsCounters. */
+void extended_speeds_decode(const uint8_t *data, struct phy_sample *sample);
 
 void lane_counters_decode(uint16_t attribute, const uint8_t *data, struct lane_sample *sample);
 

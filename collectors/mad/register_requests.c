@@ -12,29 +12,40 @@ enum index_form {
 	WIDE_INDEX,
 };
 
+/* In the first dword of a port's register: its number is an InfiniBand port's, not a local one. */
+#define BY_IB_PORT (1U << 14)
+
 static const struct {
 	enum register_id id;
 	enum index_form form;
-	uint32_t constant; /* fixed bits of the first dword */
+	uint8_t page;
+	uint32_t constants[2]; /* fixed bits of the first two dwords */
 } readable[] = {
-	{ REG_PMLP, PORT_INDEX, 0 },
-	/* The port is an InfiniBand port; counter group 0x16. */
-	{ REG_PPCNT, PORT_INDEX, 1U << 14 | 0x16 },
-	{ REG_PLIB, PORT_INDEX, 0 },
-	{ REG_PMAOS, MODULE_INDEX, 0 },
-	{ REG_MFCR, NO_INDEX, 0 },
-	{ REG_MFSM, TACHOMETER_INDEX, 0 },
-	{ REG_MFSL, TACHOMETER_INDEX, 0 },
-	{ REG_FORE, NO_INDEX, 0 },
-	{ REG_MTCAP, NO_INDEX, 0 },
-	{ REG_MTMP, SENSOR_INDEX, 0 },
-	{ REG_MSPS, NO_INDEX, 0 },
-	{ REG_MCIA, MODULE_INDEX, 0 },
-	{ REG_MGIR, NO_INDEX, 0 },
-	{ REG_MSGI, NO_INDEX, 0 },
+	{ REG_PMLP, .form = PORT_INDEX },
+	{ REG_PPCNT, PORT_INDEX, PPCNT_PHYSICAL, { BY_IB_PORT | PPCNT_PHYSICAL } },
+	{ REG_PPCNT, PORT_INDEX, PPCNT_STATISTICS, { BY_IB_PORT | PPCNT_STATISTICS } },
+	{ REG_PPCNT, PORT_INDEX, PPCNT_RETRANSMISSION, { BY_IB_PORT | PPCNT_RETRANSMISSION } },
+	{ REG_PPCNT, PORT_INDEX, PPCNT_HISTOGRAM, { BY_IB_PORT | PPCNT_HISTOGRAM } },
+	{ REG_PPHCR, PORT_INDEX, .constants = { BY_IB_PORT } },
+	{ REG_PLIB, .form = PORT_INDEX },
+	{ REG_PMAOS, .form = MODULE_INDEX },
+	{ REG_PDDR, PORT_INDEX, PDDR_STATE, { BY_IB_PORT, PDDR_STATE } },
+	{ REG_PDDR, PORT_INDEX, PDDR_OBSTACLE, { BY_IB_PORT, PDDR_OBSTACLE } },
+	{ REG_PDDR, PORT_INDEX, PDDR_LAST_DROP, { BY_IB_PORT, PDDR_LAST_DROP } },
+	{ REG_PLLP, .form = PORT_INDEX },
+	{ REG_MFCR, .form = NO_INDEX },
+	{ REG_MFSM, .form = TACHOMETER_INDEX },
+	{ REG_MFSL, .form = TACHOMETER_INDEX },
+	{ REG_FORE, .form = NO_INDEX },
+	{ REG_MTCAP, .form = NO_INDEX },
+	{ REG_MTMP, .form = SENSOR_INDEX },
+	{ REG_MSPS, .form = NO_INDEX },
+	{ REG_MCIA, .form = MODULE_INDEX },
+	{ REG_MGIR, .form = NO_INDEX },
+	{ REG_MSGI, .form = NO_INDEX },
 	/* Information of type 4: module power. */
-	{ REG_MINI, WIDE_INDEX, 4 },
-	{ REG_MCAM, NO_INDEX, 0 },
+	{ REG_MINI, WIDE_INDEX, .constants = { 4 } },
+	{ REG_MCAM, .form = NO_INDEX },
 };
 
 /* The number is masked, so that it cannot spill into a bit that resets or clears. */
@@ -68,10 +79,11 @@ void cable_smp_encode(const struct register_index *index, uint8_t *data)
 bool register_encode(uint32_t id, const struct register_index *index, uint8_t *data)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(readable); i++) {
-		if (readable[i].id != id)
+		if (readable[i].id != id || readable[i].page != index->page)
 			continue;
 		put_be(data, 4,
-		       index_dword(readable[i].form, index->number) | readable[i].constant);
+		       index_dword(readable[i].form, index->number) | readable[i].constants[0]);
+		put_be(data + 4, 4, readable[i].constants[1]);
 		/* From its second dword on, MCIA is laid out like the cable SMP. */
 		if (id == REG_MCIA)
 			cable_smp_encode(index, data + 4);

@@ -7,9 +7,12 @@
 
 enum register_id {
 	REG_PMLP = 0x5002,  /* local port to module and lanes */
-	REG_PPCNT = 0x5008, /* bit error rates, by InfiniBand port */
+	REG_PPCNT = 0x5008, /* counters of the physical layer, by InfiniBand port */
 	REG_PLIB = 0x500a,  /* local port to InfiniBand port */
 	REG_PMAOS = 0x5012, /* a module's status */
+	REG_PDDR = 0x5031,  /* why a link dropped or is missing, by InfiniBand port */
+	REG_PPHCR = 0x503e, /* the bins of the FEC histogram, by InfiniBand port */
+	REG_PLLP = 0x504a,  /* a local port's label on the faceplate */
 	REG_MFCR = 0x9001,  /* which tachometers there are */
 	REG_MFSM = 0x9003,  /* a tachometer's speed */
 	REG_MFSL = 0x9004,  /* its limits */
@@ -24,9 +27,23 @@ enum register_id {
 	REG_MCAM = 0x907f,  /* which registers the chip has */
 };
 
+enum ppcnt_group {
+	PPCNT_PHYSICAL = 0x12,
+	PPCNT_STATISTICS = 0x16,
+	PPCNT_RETRANSMISSION = 0x22,
+	PPCNT_HISTOGRAM = 0x23,
+};
+
+enum pddr_page {
+	PDDR_STATE = 0,
+	PDDR_OBSTACLE = 1,
+	PDDR_LAST_DROP = 6,
+};
+
 /* The arguments of a request, besides the register's id. */
 struct register_index {
-	uint16_t number;           /* a sensor, tachometer, module or port */
+	uint16_t number; /* a sensor, tachometer, module or port */
+	uint8_t page;    /* of a register that has several on the allow-list; otherwise 0 */
 	struct eeprom_range range; /* for REG_MCIA and the cable SMP */
 };
 

@@ -103,8 +103,8 @@ static void end_mapping(struct inspector *inspector, bool complete)
 }
 
 static const struct stage mapping_stages[] = {
-	{ REG_PLIB, next_local_port, take_local_port },
-	{ REG_PMLP, next_lanes, take_lanes },
+	{ REG_PLIB, next_local_port, take_local_port, 0 },
+	{ REG_PMLP, next_lanes, take_lanes, 0 },
 };
 
 const struct round mapping_round = { mapping_stages, ARRAY_SIZE(mapping_stages), begin_mapping,
@@ -126,6 +126,7 @@ static void begin_port(struct inspector *inspector)
 	struct cage *cage = port->cage;
 
 	port->is_due = false;
+	port->phy_is_due = port->is_up;
 	if (!cage || !cage->is_due)
 		return;
 	if (!cage->cable || !has_kept_link(inspector, cage))
@@ -213,25 +214,6 @@ static void take_cable_smp(struct inspector *inspector, unsigned module UNUSED, 
 	take_range(inspector, bytes, absent);
 }
 
-static bool next_error_rates(struct inspector *inspector, struct register_index *index,
-			     unsigned times)
-{
-	index->number = inspector->port;
-	return !times && inspector->ports[inspector->port].is_up;
-}
-
-static void take_error_rates(struct inspector *inspector, unsigned number, const uint8_t *data)
-{
-	struct bit_error_rates rates = { 0 };
-
-	if (data) {
-		ppcnt_decode(data, &rates);
-		rates.stamp =
-			inspector_stamp(inspector, inspector->config.settings->cable_interval);
-	}
-	ledger_port_error_rates(inspector->ports[number].record, &rates);
-}
-
 /* The module is read once, for all the ports that share it. */
 static void enter_cable(struct inspector *inspector, const struct cage_reading *reading)
 {
@@ -268,11 +250,10 @@ static void end_port(struct inspector *inspector, bool complete)
 }
 
 static const struct stage port_stages[] = {
-	{ REG_PMAOS, next_status, take_status },
-	{ REG_MINI, next_budget, take_budget },
-	{ REG_MCIA, next_mcia, take_mcia },
-	{ CABLE_SMP, next_cable_smp, take_cable_smp },
-	{ REG_PPCNT, next_error_rates, take_error_rates },
+	{ REG_PMAOS, next_status, take_status, 0 },
+	{ REG_MINI, next_budget, take_budget, 0 },
+	{ REG_MCIA, next_mcia, take_mcia, 0 },
+	{ CABLE_SMP, next_cable_smp, take_cable_smp, 0 },
 };
 
 const struct round port_round = { port_stages, ARRAY_SIZE(port_stages), begin_port, end_port };

@@ -7,6 +7,7 @@
 #include "collectors/mlx/registers.h"
 
 #define TACHOMETERS 16
+#define SUSPECT_PACE 4 /* times as often as a sound link */
 
 /* Stage ids for the two queries that are not registers. */
 #define GENERAL_INFO 1
@@ -20,18 +21,22 @@ struct stage {
 	bool (*next)(struct inspector *inspector, struct register_index *index, unsigned times);
 	/* data is NULL if the request was refused, now or earlier, or got no usable answer. */
 	void (*take)(struct inspector *inspector, unsigned number, const uint8_t *data);
+	uint8_t page; /* see struct register_index; refusals are remembered for each page */
 };
 
 struct round {
 	const struct stage *stages;
 	size_t stage_count;
-	void (*begin)(struct inspector *inspector);
+	void (*begin)(struct inspector *inspector); /* this and end may be NULL */
 	/* complete is false if the device stopped answering. */
 	void (*end)(struct inspector *inspector, bool complete);
 };
 
-/* Chip and sensors; which cage each port uses; one port's cable and bit error rates. */
-extern const struct round health_round, mapping_round, port_round;
+/* Chip and sensors; which cage each port uses; one port's cable; its physical layer. */
+extern const struct round health_round, mapping_round, port_round, phy_round;
+
+/* Why one port's link dropped or is missing; one port's label. */
+extern const struct round reason_round, label_round;
 
 struct thermometer {
 	uint8_t number;
@@ -43,6 +48,12 @@ struct inspected_port {
 	struct cage *cage;          /* NULL if it has none, or that is not known */
 	uint16_t local_port;        /* 0 if not known */
 	uint8_t lane_mask;
+	msec_t changed_at; /* when its link last came or went, or the port was added */
+	msec_t obstacle_due;
+	bool has_obstacle; /* other than an empty cage */
+	bool has_label, label_is_due;
+	uint8_t fec; /* enum fec_mode. It and the bins are read once for each link */
+	bool has_fec, has_bins, phy_is_due;
 	bool is_mapped;
 	bool is_up;
 	bool is_due;
@@ -87,9 +98,16 @@ struct inspector {
 	bool owes_cables;    /* this pass over the cables missed some, so the next is early */
 	bool repeats_cables; /* this is such an early pass */
 	msec_t now;
-	msec_t health_due, cables_due;
+	msec_t started_at; /* of the last call of inspector_start(), even if that found it busy */
+	msec_t health_due, cables_due, suspects_due;
 
-	uint32_t *refusals;
+	/* For reason_round, which backs off apart from the others. */
+	bool only_drops;      /* started by inspector_explain_drops() */
+	uint8_t lost_reasons; /* such rounds in a row that went unanswered */
+	msec_t reasons_due;
+	msec_t drop_noticed_at; /* of the drop that is being asked about; or 0 */
+
+	uint64_t *refusals;
 	size_t refusal_count;
 	msec_t refusals_expire;
 
@@ -113,14 +131,23 @@ struct inspector {
 
 	struct inspected_port *ports; /* by number */
 	struct cage *cages;
-	unsigned port;                /* the port that port_round is reading */
+	unsigned port;                /* the port that the round is reading */
 	struct cage_reading *reading; /* of port_round, or NULL */
+	struct phy_sample *phy;       /* of phy_round, or NULL */
 	bool needs_mapping;
 	bool mapping_has_gaps;
 };
 
 /* Whether the reply being taken refuses one page of one module, and not the whole register. */
 bool inspector_was_refused_a_page(const struct inspector *inspector);
+
+bool inspector_wants_reason(const struct inspector *inspector, const struct inspected_port *port);
+
+/* How often a suspect link is read. */
+static inline msec_t inspector_suspect_interval(const struct inspector *inspector)
+{
+	return inspector->config.settings->cable_interval / SUSPECT_PACE;
+}
 
 /* The stamp for a reading with this interval. Publishing can take one more sweep. */
 static inline struct stamp inspector_stamp(const struct inspector *inspector, msec_t interval)

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/ledger/drops.h"
 #include "util/alloc.h"
 #include "util/shared.h"
 
 #define TIMEOUTS_TO_END_ROUND 3
 #define LONGEST_BACKOFF_SHIFT 6
+#define LONGEST_REASON_SHIFT 8
 /* A refused register is asked for again after this long, in case the refusal was temporary. */
 #define REFUSAL_MEMORY HOURS(1)
 /* The longest that rules wait for a cable to be read after its link has changed. */
@@ -55,6 +57,7 @@ void inspector_free(struct inspector *inspector)
 	shared_unref(inspector->equipment);
 	shared_unref(inspector->product);
 	free(inspector->reading);
+	free(inspector->phy);
 	free(inspector->inventory.fan_limits);
 	free(inspector->refusals);
 	free(inspector->thermometers);
@@ -69,9 +72,9 @@ static void make_due(struct inspected_port *port)
 		port->cage->is_due = true;
 }
 
-static uint32_t refusal_of(uint16_t id, uint16_t number)
+static uint64_t refusal_of(uint16_t id, uint8_t page, uint16_t number)
 {
-	return (uint32_t)id << 16 | number;
+	return (uint64_t)id << 24 | (uint64_t)page << 16 | number;
 }
 
 /* What the firmware refused for one module, it may give for the next. */
@@ -81,7 +84,7 @@ static void doubt_module(struct inspector *inspector, struct cage *cage)
 
 	cage->in_doubt = true;
 	for (size_t i = 0; i < inspector->refusal_count; i++)
-		if (inspector->refusals[i] != refusal_of(REG_PMAOS, cage->module))
+		if (inspector->refusals[i] != refusal_of(REG_PMAOS, 0, cage->module))
 			inspector->refusals[kept++] = inspector->refusals[i];
 	inspector->refusal_count = kept;
 }
@@ -94,6 +97,9 @@ void inspector_port_changed(struct inspector *inspector, unsigned number,
 	inspector->needs_mapping |= !port->is_mapped;
 	port->record = record;
 	port->is_up = is_up;
+	port->changed_at = clock_now();
+	port->obstacle_due = 0;
+	port->has_fec = port->has_bins = false;
 	make_due(port);
 	if (record)
 		ledger_port_await_cable(record, clock_now() + CABLE_WAIT);
@@ -134,7 +140,8 @@ static void start_afresh(struct inspector *inspector)
 	shared_unref(inspector->product);
 	inspector->product = NULL;
 	inspector->refusal_count = 0;
-	inspector->failed_rounds = 0;
+	inspector->failed_rounds = inspector->lost_reasons = 0;
+	inspector->reasons_due = 0;
 	inspector->health_due = 0;
 	inspector->cables_due = 0;
 	for (struct cage *cage = inspector->cages; cage; cage = cage->next) {
@@ -144,15 +151,19 @@ static void start_afresh(struct inspector *inspector)
 	for (unsigned number = 1; number <= inspector->config.port_count; number++) {
 		struct inspected_port *port = &inspector->ports[number];
 
-		*port = (struct inspected_port){ .record = port->record, .is_up = port->is_up };
+		*port = (struct inspected_port){ .record = port->record,
+						 .changed_at = port->changed_at,
+						 .is_up = port->is_up };
 	}
 }
 
-static bool is_remembered(const struct inspector *inspector, uint16_t id, uint16_t number)
+static bool is_remembered(const struct inspector *inspector, uint16_t id)
 {
+	const struct register_index *index = &inspector->index;
+
 	for (size_t i = 0; i < inspector->refusal_count; i++)
-		if (inspector->refusals[i] == refusal_of(id, number) ||
-		    inspector->refusals[i] == refusal_of(id, EVERY_INDEX))
+		if (inspector->refusals[i] == refusal_of(id, index->page, index->number) ||
+		    inspector->refusals[i] == refusal_of(id, index->page, EVERY_INDEX))
 			return true;
 	return false;
 }
@@ -186,10 +197,10 @@ static void on_reply(void *context, const struct reply *reply)
 	/* Other status bits describe the module, which can be swapped, so they are not remembered.
 	 */
 	if (STATUS_CODE(inspector->status) && !inspector_was_refused_a_page(inspector))
-		*ARRAY_APPEND(inspector->refusals, inspector->refusal_count) =
-			refusal_of(stage->id, STATUS_CODE(reply->status) == STATUS_BAD_PARAMETER
-						      ? inspector->index.number
-						      : EVERY_INDEX);
+		*ARRAY_APPEND(inspector->refusals, inspector->refusal_count) = refusal_of(
+			stage->id, stage->page,
+			STATUS_CODE(reply->status) == STATUS_BAD_PARAMETER ? inspector->index.number
+									   : EVERY_INDEX);
 	stage->take(inspector, inspector->index.number, reply->data);
 	go_on(inspector);
 	if (!inspector_is_busy(inspector))
@@ -239,7 +250,7 @@ static bool send_request(struct inspector *inspector, uint16_t id)
 
 static bool is_worth_asking(const struct inspector *inspector, uint16_t id)
 {
-	if (is_remembered(inspector, id, inspector->index.number))
+	if (is_remembered(inspector, id))
 		return false;
 	return id <= CABLE_SMP || (inspector->inventory.chip.has_registers &&
 				   !mcam_denies(inspector->inventory.register_mask, id));
@@ -261,7 +272,7 @@ static enum progress run_round(struct inspector *inspector)
 
 		while (inspector->timeouts < TIMEOUTS_TO_END_ROUND && !inspector->distrusted) {
 			if (!inspector->times)
-				inspector->index = (struct register_index){ 0 };
+				inspector->index = (struct register_index){ .page = stage->page };
 			if (!stage->next(inspector, &inspector->index, inspector->times++))
 				break;
 			if (is_worth_asking(inspector, stage->id))
@@ -300,17 +311,85 @@ static msec_t next_repeat(const struct inspector *inspector, msec_t interval, bo
 				 (is_first && turns ? inspector->config.turn % turns * sweep : 0));
 }
 
+static bool may_ask_reasons(const struct inspector *inspector)
+{
+	return !inspector->distrusted && !inspector->failed_rounds &&
+	       inspector->inventory.has_general_info && inspector->now >= inspector->reasons_due;
+}
+
+static bool is_due(const struct inspector *inspector UNUSED, const struct inspected_port *port)
+{
+	return port->is_due;
+}
+
+static bool wants_phy(const struct inspector *inspector UNUSED, const struct inspected_port *port)
+{
+	return port->phy_is_due;
+}
+
+static bool wants_label(const struct inspector *inspector UNUSED, const struct inspected_port *port)
+{
+	return port->label_is_due && port->cage;
+}
+
+/* Makes the first port that is wanted the one to read. */
+static bool find_port(struct inspector *inspector,
+		      bool (*is_wanted)(const struct inspector *, const struct inspected_port *))
+{
+	for (inspector->port = 1; inspector->port <= inspector->config.port_count;
+	     inspector->port++)
+		if (is_wanted(inspector, &inspector->ports[inspector->port]))
+			return true;
+	return false;
+}
+
+static const struct round *choose_reason(struct inspector *inspector)
+{
+	return may_ask_reasons(inspector) && find_port(inspector, inspector_wants_reason)
+		       ? &reason_round
+		       : NULL;
+}
+
+static void begin_cables(struct inspector *inspector)
+{
+	inspector->may_begin_cables = false;
+	inspector->repeats_cables = inspector->owes_cables;
+	inspector->owes_cables = false;
+	inspector->cables_due = next_repeat(inspector, inspector->config.settings->cable_interval,
+					    !inspector->cables_due);
+	inspector->suspects_due = next_turn(inspector, inspector_suspect_interval(inspector));
+	for (unsigned number = 1; number <= inspector->config.port_count; number++) {
+		struct inspected_port *port = &inspector->ports[number];
+
+		make_due(port);
+		port->label_is_due = inspector->config.is_switch && !port->has_label;
+		inspector->needs_mapping |= !port->is_mapped;
+	}
+}
+
+static void begin_suspects(struct inspector *inspector)
+{
+	inspector->may_begin_cables = false;
+	inspector->suspects_due = next_turn(inspector, inspector_suspect_interval(inspector));
+	for (unsigned number = 1; number <= inspector->config.port_count; number++) {
+		struct inspected_port *port = &inspector->ports[number];
+
+		if (port->is_up && ledger_port_is_suspect(port->record, inspector->now))
+			make_due(port);
+	}
+}
+
 /* A health round that is due goes first, even between the rounds of two ports. */
 static const struct round *choose_round(struct inspector *inspector, bool may_repeat)
 {
-	const struct inspector_settings *settings = inspector->config.settings;
-	unsigned port_count = inspector->config.port_count;
-	bool has_due_port = false;
-
+	if (inspector->only_drops)
+		return choose_reason(inspector);
 	if (inspector->distrusted)
 		start_afresh(inspector);
-	for (unsigned number = 1; number <= port_count; number++)
-		has_due_port |= inspector->ports[number].is_due;
+
+	bool has_due_port = find_port(inspector, is_due);
+
+	may_repeat |= inspector->round == &reason_round;
 	if (inspector->now >= inspector->health_due &&
 	    (may_repeat || (has_due_port && inspector->was_on_port))) {
 		if (inspector->now >= inspector->refusals_expire)
@@ -319,23 +398,20 @@ static const struct round *choose_round(struct inspector *inspector, bool may_re
 	}
 	if (inspector->failed_rounds || !inspector->inventory.has_general_info)
 		return NULL;
-	if (inspector->now >= inspector->cables_due && inspector->may_begin_cables) {
-		inspector->may_begin_cables = false;
-		inspector->repeats_cables = inspector->owes_cables;
-		inspector->owes_cables = false;
-		inspector->cables_due =
-			next_repeat(inspector, settings->cable_interval, !inspector->cables_due);
-		for (unsigned number = 1; number <= port_count; number++) {
-			make_due(&inspector->ports[number]);
-			inspector->needs_mapping |= !inspector->ports[number].is_mapped;
-		}
-	}
+	if (choose_reason(inspector))
+		return &reason_round;
+	if (inspector->may_begin_cables && inspector->now >= inspector->cables_due)
+		begin_cables(inspector);
+	else if (inspector->may_begin_cables && !has_due_port &&
+		 inspector->now >= inspector->suspects_due)
+		begin_suspects(inspector);
 	if (inspector->needs_mapping)
 		return &mapping_round;
-	for (inspector->port = 1; inspector->port <= port_count; inspector->port++)
-		if (inspector->ports[inspector->port].is_due)
-			return &port_round;
-	return NULL;
+	if (find_port(inspector, wants_phy))
+		return &phy_round;
+	if (find_port(inspector, is_due))
+		return &port_round;
+	return find_port(inspector, wants_label) ? &label_round : NULL;
 }
 
 /* Every cable has now been read, or cannot be. */
@@ -349,14 +425,14 @@ static void end_cable_waits(const struct inspector *inspector)
 static void begin_round(struct inspector *inspector, bool may_repeat)
 {
 	inspector->round = choose_round(inspector, may_repeat);
-	inspector->was_on_port = inspector->round == &port_round;
+	inspector->was_on_port = inspector->round == &port_round || inspector->round == &phy_round;
 	inspector->stage = 0;
 	inspector->times = 0;
 	inspector->timeouts = 0;
 	inspector->lost_an_answer = false;
-	if (inspector->round)
+	if (inspector->round && inspector->round->begin)
 		inspector->round->begin(inspector);
-	else
+	else if (!inspector->round && !inspector->only_drops)
 		end_cable_waits(inspector);
 }
 
@@ -372,12 +448,31 @@ static void repeat_cables_soon(struct inspector *inspector)
 	}
 }
 
+/* A lost answer is made up for after the next sweep. From then on, the pause doubles each time. */
+static void pace_reasons(struct inspector *inspector)
+{
+	if (inspector->lost_an_answer) {
+		inspector->reasons_due = next_turn(inspector, inspector->config.sweep_interval
+								      << inspector->lost_reasons);
+		inspector->lost_reasons += inspector->lost_reasons < LONGEST_REASON_SHIFT;
+	} else {
+		inspector->lost_reasons = 0;
+	}
+}
+
 static void end_round(struct inspector *inspector, bool complete)
 {
 	const struct inspector_settings *settings = inspector->config.settings;
 	bool was_health = inspector->round == &health_round;
 
-	inspector->round->end(inspector, complete);
+	if (inspector->round->end)
+		inspector->round->end(inspector, complete);
+	if (inspector->round == &reason_round)
+		pace_reasons(inspector);
+	if (inspector->round == &reason_round || inspector->round == &label_round) {
+		begin_round(inspector, false);
+		return;
+	}
 	if (!complete && inspector->failed_rounds < LONGEST_BACKOFF_SHIFT)
 		inspector->failed_rounds++;
 	else if (complete && was_health)
@@ -406,12 +501,8 @@ static void go_on(struct inspector *inspector)
 	}
 }
 
-bool inspector_start(struct inspector *inspector, msec_t now)
+static bool start(struct inspector *inspector)
 {
-	if (inspector_is_busy(inspector))
-		return false;
-	inspector->now = now;
-	inspector->may_begin_cables = true;
 	inspector->is_paused = false;
 	if (!inspector->round)
 		begin_round(inspector, true);
@@ -421,4 +512,26 @@ bool inspector_start(struct inspector *inspector, msec_t now)
 		end_round(inspector, false);
 	go_on(inspector);
 	return inspector_is_busy(inspector);
+}
+
+bool inspector_start(struct inspector *inspector, msec_t now)
+{
+	bool is_busy = inspector_is_busy(inspector);
+
+	inspector->started_at = now;
+	inspector->may_begin_cables |= !is_busy || inspector->only_drops;
+	inspector->only_drops = false;
+	if (is_busy)
+		return false;
+	inspector->now = now;
+	return start(inspector);
+}
+
+bool inspector_explain_drops(struct inspector *inspector, msec_t now)
+{
+	if (inspector_is_busy(inspector) || !ledger_chip_wants_drops(inspector->config.chip))
+		return false;
+	inspector->now = now;
+	inspector->only_drops = true;
+	return start(inspector);
 }

@@ -45,6 +45,10 @@ void inspector_port_changed(struct inspector *inspector, unsigned number,
 /* Begins whatever is due. If it returns true, finished is called later. */
 bool inspector_start(struct inspector *inspector, msec_t now);
 
+/* The same, but only asks why links have dropped. A busy inspector does that between its rounds
+ * without being told. */
+bool inspector_explain_drops(struct inspector *inspector, msec_t now);
+
 /* Whether a request is outstanding. */
 bool inspector_is_busy(const struct inspector *inspector);
 

@@ -10,12 +10,6 @@
 #define MODULE_BYTES 16 /* where both ways of reading a module put them */
 #define SUPPLY_BLOCK 80
 
-/* Bits high to low of the big-endian dword at a byte, as the maker's tables write them. */
-static uint32_t bits(const uint8_t *data, size_t byte, unsigned high, unsigned low)
-{
-	return get_bits(data, byte * 8 + 31 - high, high - low + 1);
-}
-
 /* Newer firmware has outgrown the 8-bit fields, and leaves them at zero. */
 static void decode_firmware(const uint8_t *data, struct chip_info *info,
 			    struct nameplate *nameplate)
@@ -41,7 +35,7 @@ void general_info_decode(const uint8_t *data, struct chip_info *info, struct nam
 void mgir_decode(const uint8_t *data, struct chip_info *info, struct nameplate *nameplate)
 {
 	decode_firmware(data, info, nameplate);
-	info->local_ports = bits(data, 0x4, 27, 16);
+	info->local_ports = dword_bits(data, 0x4, 27, 16);
 }
 
 void msgi_decode(const uint8_t *data, struct nameplate *nameplate)
@@ -77,12 +71,12 @@ uint64_t mtcap_decode(const uint8_t *data)
 
 uint16_t mfcr_decode(const uint8_t *data)
 {
-	return bits(data, 0x4, 31, 16);
+	return dword_bits(data, 0x4, 31, 16);
 }
 
 uint16_t fore_decode(const uint8_t *data)
 {
-	return bits(data, 0x0, 31, 16) | bits(data, 0x4, 31, 16);
+	return dword_bits(data, 0x0, 31, 16) | dword_bits(data, 0x4, 31, 16);
 }
 
 void mtmp_name(const uint8_t *data, char name[MTMP_NAME_SIZE])
@@ -93,7 +87,7 @@ void mtmp_name(const uint8_t *data, char name[MTMP_NAME_SIZE])
 /* Firmware gives exactly zero for what it does not have. */
 static float celsius_at(const uint8_t *data, size_t byte)
 {
-	int16_t eighths = (int16_t)bits(data, byte, 15, 0);
+	int16_t eighths = (int16_t)dword_bits(data, byte, 15, 0);
 
 	return eighths ? (float)eighths / 8 : NAN;
 }
@@ -108,13 +102,13 @@ void mtmp_decode(const uint8_t *data, struct sensor *sensor)
 
 unsigned mfsm_decode(const uint8_t *data)
 {
-	return bits(data, 0x4, 15, 0);
+	return dword_bits(data, 0x4, 15, 0);
 }
 
 void mfsl_decode(const uint8_t *data, uint16_t limits[2])
 {
-	limits[0] = bits(data, 0x4, 15, 0);
-	limits[1] = bits(data, 0x8, 15, 0);
+	limits[0] = dword_bits(data, 0x4, 15, 0);
+	limits[1] = dword_bits(data, 0x8, 15, 0);
 }
 
 static struct sensor *add_supply(struct equipment *equipment, unsigned number)
@@ -141,21 +135,21 @@ static void decode_supply(const uint8_t *block, unsigned number, struct equipmen
 {
 	struct part *supply = equipment_part(equipment, PART_SUPPLY, number);
 	struct sensor *watts = add_supply(equipment, number);
-	unsigned fan = bits(block, 0x4, 3, 0);
+	unsigned fan = dword_bits(block, 0x4, 3, 0);
 
 	supply->has_raw = true;
 	for (size_t i = 0; i < SUPPLY_RAW_WORDS; i++)
 		supply->raw[i] = get_be(block + 4 * i, 4);
 	PRODUCT_TEXT(supply->product.serial, block + 16, 24);
 	PRODUCT_TEXT(supply->product.part_number, block + 48, 20);
-	if (bits(block, 0x0, 31, 28) != 5)
+	if (dword_bits(block, 0x0, 31, 28) != 5)
 		supply->state = supply->product.serial[0] ? PART_UNKNOWN : PART_ABSENT;
-	else if (bits(block, 0x0, 7, 4) != 1)
+	else if (dword_bits(block, 0x0, 7, 4) != 1)
 		supply->state = PART_FAILED;
 	else /* Some managed switches give 3, which is taken to mean "not known". */
 		supply->state = fan == 2 || fan == 3 ? PART_WORKING : PART_DEGRADED;
-	if (bits(block, 0x8, 31, 31))
-		watts->value = (float)bits(block, 0x8, 15, 0);
+	if (dword_bits(block, 0x8, 31, 31))
+		watts->value = (float)dword_bits(block, 0x8, 15, 0);
 }
 
 bool msps_decode(const uint8_t *data, struct equipment *equipment)
@@ -171,17 +165,17 @@ bool msps_decode(const uint8_t *data, struct equipment *equipment)
 
 unsigned plib_decode(const uint8_t *data)
 {
-	return bits(data, 0x0, 9, 0);
+	return dword_bits(data, 0x0, 9, 0);
 }
 
 bool pmlp_decode(const uint8_t *data, unsigned *module, uint8_t *lane_mask)
 {
-	unsigned lanes = bits(data, 0x0, 7, 0);
+	unsigned lanes = dword_bits(data, 0x0, 7, 0);
 
-	*module = bits(data, 0x4, 7, 0);
+	*module = dword_bits(data, 0x4, 7, 0);
 	*lane_mask = 0;
 	for (size_t lane = 0; lane < lanes && lane < CABLE_LANES; lane++)
-		*lane_mask |= 1U << bits(data, 0x4 + 4 * lane, 19, 16);
+		*lane_mask |= 1U << dword_bits(data, 0x4 + 4 * lane, 19, 16);
 	return lanes;
 }
 
@@ -193,8 +187,8 @@ void pmaos_decode(const uint8_t *data, struct cable *cable)
 					  [5] = FAULT_UNSUPPORTED,
 					  [6] = FAULT_TOO_HOT,
 					  [7] = FAULT_SHORTED };
-	unsigned status = bits(data, 0x0, 3, 0);
-	unsigned error = bits(data, 0x4, 12, 8);
+	unsigned status = dword_bits(data, 0x0, 3, 0);
+	unsigned error = dword_bits(data, 0x4, 12, 8);
 
 	cable->state = status < ARRAY_SIZE(states) ? states[status] : CAGE_UNKNOWN;
 	if (status == 3)
@@ -204,28 +198,14 @@ void pmaos_decode(const uint8_t *data, struct cable *cable)
 
 float mini_decode(const uint8_t *data)
 {
-	unsigned quarters = bits(data, 0x10, 7, 0);
+	unsigned quarters = dword_bits(data, 0x10, 7, 0);
 
-	return bits(data, 0x4, 0, 0) && quarters ? (float)quarters / 4 : NAN;
-}
-
-void ppcnt_decode(const uint8_t *data, struct bit_error_rates *rates)
-{
-	const size_t first = 0x8 + 0x60;
-
-	for (enum error_rate rate = 0; rate < ERROR_RATE_COUNT; rate++) {
-		unsigned coefficient = bits(data, first + 4 * (size_t)rate, 3, 0);
-		unsigned magnitude = bits(data, first + 4 * (size_t)rate, 15, 8);
-		/* The largest magnitude is how the firmware says that it has seen no error. */
-		double value = magnitude == UINT8_MAX ? 0 : coefficient / pow(10, magnitude);
-
-		rates->values[rate] = magnitude && value <= 1 ? value : NAN;
-	}
+	return dword_bits(data, 0x4, 0, 0) && quarters ? (float)quarters / 4 : NAN;
 }
 
 const uint8_t *mcia_decode(const uint8_t *data, bool *absent)
 {
-	unsigned status = bits(data, 0x0, 7, 0);
+	unsigned status = dword_bits(data, 0x0, 7, 0);
 
 	*absent = status == 3;
 	return status ? NULL : data + MODULE_BYTES;

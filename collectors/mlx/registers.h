@@ -49,7 +49,6 @@ bool pmlp_decode(const uint8_t *data, unsigned *module, uint8_t *lane_mask);
 
 void pmaos_decode(const uint8_t *data, struct cable *cable);
 float mini_decode(const uint8_t *data);
-void ppcnt_decode(const uint8_t *data, struct bit_error_rates *rates);
 
 /* The bytes that were asked for, or NULL; then *absent says whether the cage is empty. */
 const uint8_t *mcia_decode(const uint8_t *data, bool *absent);

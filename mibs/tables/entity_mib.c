@@ -241,11 +241,19 @@ static struct mib_value child_cell(const struct mib_scope *scope UNUSED, const s
 	return mib_integer(entity->index);
 }
 
+static struct mib_value last_change_cell(const struct mib_scope *scope,
+					 const struct mib_row *row UNUSED, unsigned column UNUSED)
+{
+	return mib_time_stamp(&scope->reader,
+			      reader_chassis_changes(&scope->reader, scope->chassis).entities_at);
+}
+
 static const struct mib_table tables[] = {
 	{ MIB_OID(MIB_2, 47, 1, 1, 1, 1), PHYSICAL_DESCR, PHYSICAL_IS_FRU, &entity_rows,
 	  physical_cell },
 	{ MIB_OID(MIB_2, 47, 1, 3, 2, 1), 2, 2, &entity_port_rows, alias_cell },
 	{ MIB_OID(MIB_2, 47, 1, 3, 3, 1), 1, 1, &entity_child_rows, child_cell },
+	{ MIB_OID(MIB_2, 47, 1, 4), 1, 1, &mib_scalar_rows, last_change_cell },
 };
 
 const struct mib_module entity_mib = { tables, ARRAY_SIZE(tables) };

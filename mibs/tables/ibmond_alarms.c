@@ -58,7 +58,7 @@ struct mib_value ibmond_alarm_value(const struct alarm *alarm, unsigned column)
 	case ALARM_COLUMN_TEXT:
 		return mib_text(alarm->text);
 	case ALARM_COLUMN_REMEDY:
-		return mib_text(alarm_remedy(alarm));
+		return mib_text(alarm_remedy(alarm, (char[ALARM_TEXT_SIZE]){ "" }));
 	case ALARM_COLUMN_SILENCED:
 		return mib_truth(alarm->silenced);
 	case ALARM_COLUMN_CONTEXT:

@@ -12,14 +12,13 @@ static const struct cable_monitors *monitors_of(const struct mib_scope *scope,
 	return cable ? cable->monitors : NULL;
 }
 
-/* For the tables whose last index is a position, from 1. */
-static void numbered_part(const struct mib_scope *scope UNUSED, size_t position,
+void ibmond_numbered_part(const struct mib_scope *scope UNUSED, size_t position,
 			  struct mib_row *row)
 {
 	mib_oid_add(&row->index, position + 1);
 }
 
-static unsigned position_of(const struct mib_row *row)
+unsigned ibmond_part_position(const struct mib_row *row)
 {
 	return row->index.ids[row->index.length - 1] - 1;
 }
@@ -46,14 +45,14 @@ static size_t light_count(const struct mib_scope *scope, const void *port)
 static const struct mib_rows light_rows = { .count = ibmond_port_count,
 					    .item = ibmond_port_item,
 					    .part_count = light_count,
-					    .part = numbered_part };
+					    .part = ibmond_numbered_part };
 
 static struct mib_value light_cell(const struct mib_scope *scope, const struct mib_row *row,
 				   unsigned column)
 {
 	const struct cable *cable = reader_cable(&scope->reader, row->item);
 	enum monitor monitor = MONITOR_RX_POWER + column - COLUMN_RX_POWER;
-	unsigned lane = position_of(row);
+	unsigned lane = ibmond_part_position(row);
 
 	if (!(cable->lane_mask & 1U << lane))
 		return mib_absent();
@@ -77,13 +76,13 @@ static size_t monitor_count(const struct mib_scope *scope, const void *port)
 static const struct mib_rows monitor_rows = { .count = ibmond_port_count,
 					      .item = ibmond_port_item,
 					      .part_count = monitor_count,
-					      .part = numbered_part };
+					      .part = ibmond_numbered_part };
 
 static struct mib_value monitor_cell(const struct mib_scope *scope, const struct mib_row *row,
 				     unsigned column)
 {
 	const struct cable *cable = reader_cable(&scope->reader, row->item);
-	enum monitor monitor = position_of(row);
+	enum monitor monitor = ibmond_part_position(row);
 
 	if (column == COLUMN_MONITOR_HEALTH)
 		return mib_enumerated(

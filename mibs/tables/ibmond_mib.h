@@ -13,6 +13,9 @@ extern const struct mib_module ibmond_driver_mib;
 extern const struct mib_module ibmond_alarm_mib;
 extern const struct mib_module ibmond_chassis_mib;
 extern const struct mib_module ibmond_cable_mib;
+extern const struct mib_module ibmond_phy_mib;
+extern const struct mib_module ibmond_repair_mib;
+extern const struct mib_module ibmond_name_mib;
 
 /* Only the version and uptime. They let a client tell an empty table from a stopped agent. */
 extern const struct mib_module ibmond_presence_mib;
@@ -20,12 +23,13 @@ extern const struct mib_module ibmond_presence_mib;
 /* The modules of a chassis's context, sorted by OID. They serve only that chassis's rows. */
 #define IBMOND_CHASSIS_MODULES                                                                     \
 	&ibmond_presence_mib, &ibmond_port_mib, &ibmond_alarm_mib, &ibmond_chassis_mib,            \
-		&ibmond_cable_mib
+		&ibmond_cable_mib, &ibmond_phy_mib
 
 /* By OID. */
 #define IBMOND_MODULES                                                                             \
 	&ibmond_agent_mib, &ibmond_device_mib, &ibmond_port_mib, &ibmond_driver_mib,               \
-		&ibmond_alarm_mib, &ibmond_chassis_mib, &ibmond_cable_mib
+		&ibmond_alarm_mib, &ibmond_chassis_mib, &ibmond_cable_mib, &ibmond_phy_mib,        \
+		&ibmond_repair_mib, &ibmond_name_mib
 
 /* Notifications carry the alarm table's columns too. */
 #define IBMOND_ALARM_TABLE 9
@@ -64,6 +68,10 @@ void ibmond_device_item(const struct mib_scope *scope, size_t position, struct m
 extern const struct mib_rows ibmond_port_rows;
 size_t ibmond_port_count(const struct mib_scope *scope);
 void ibmond_port_item(const struct mib_scope *scope, size_t position, struct mib_row *row);
+
+/* For the tables whose last index is a position. That counts from 1, and the result from 0. */
+void ibmond_numbered_part(const struct mib_scope *scope, size_t position, struct mib_row *row);
+unsigned ibmond_part_position(const struct mib_row *row);
 
 static inline const struct fleet *fleet_of(const struct mib_scope *scope)
 {

@@ -35,7 +35,8 @@ enum {
 	IF_HC_OUT_OCTETS = 10,
 	IF_HC_OUT_UCAST_PKTS,
 	IF_HC_OUT_MULTICAST_PKTS,
-	IF_HIGH_SPEED = 15,
+	IF_LINK_UP_DOWN_TRAP_ENABLE = 14,
+	IF_HIGH_SPEED,
 	IF_CONNECTOR_PRESENT = 17,
 	IF_ALIAS,
 	IF_COUNTER_DISCONTINUITY_TIME,
@@ -62,6 +63,7 @@ static const uint8_t oper_statuses[PORT_CONDITION_COUNT] = {
 	[PORT_UNKNOWN] = STATUS_UNKNOWN,    [PORT_UP] = STATUS_UP,
 	[PORT_STARTING] = STATUS_DORMANT,   [PORT_DOWN] = STATUS_DOWN,
 	[PORT_UNUSED] = STATUS_NOT_PRESENT, [PORT_DISABLED] = STATUS_DOWN,
+	[PORT_NO_LINK] = STATUS_DOWN,
 };
 
 static const uint8_t types[LAYER_COUNT] = {
@@ -118,11 +120,6 @@ static uint64_t data_rate(const struct link *link)
 	return link ? link_data_rate(link->lanes, link->speed) : 0;
 }
 
-static struct mib_value time_stamp(const struct reader *reader, msec_t moment)
-{
-	return mib_ticks(moment ? moment - reader->snapshot->started_at : 0);
-}
-
 static struct mib_value alias(const struct port *peer)
 {
 	char name[IF_ALIAS_MAX + 1];
@@ -168,7 +165,7 @@ static struct mib_value if_cell(const struct mib_scope *scope, const struct mib_
 	case IF_OPER_STATUS:
 		return mib_integer(oper_statuses[reader_port_condition(reader, port)]);
 	case IF_LAST_CHANGE:
-		return time_stamp(reader, reader_port_time(reader, port, LINK_CHANGED_AT));
+		return mib_time_stamp(reader, reader_port_time(reader, port, LINK_CHANGED_AT));
 	default:
 		return sum(reader, port, if_sums[column], mib_counter32);
 	}
@@ -183,6 +180,8 @@ static struct mib_value ifx_cell(const struct mib_scope *scope, const struct mib
 	switch (column) {
 	case IF_NAME:
 		return mib_display("%s", port->name);
+	case IF_LINK_UP_DOWN_TRAP_ENABLE:
+		return mib_truth(true);
 	case IF_HIGH_SPEED:
 		return mib_known_gauge((data_rate(reader_link(reader, port)) + 500000) / 1000000);
 	case IF_CONNECTOR_PRESENT:
@@ -190,7 +189,7 @@ static struct mib_value ifx_cell(const struct mib_scope *scope, const struct mib
 	case IF_ALIAS:
 		return alias(reader_peer(reader, port));
 	case IF_COUNTER_DISCONTINUITY_TIME:
-		return time_stamp(reader, reader_port_time(reader, port, DISCONTINUITY_AT));
+		return mib_time_stamp(reader, reader_port_time(reader, port, DISCONTINUITY_AT));
 	default:
 		return sum(reader, port, ifx_sums[column],
 			   column >= IF_HC_IN_OCTETS ? mib_counter64 : mib_counter32);
@@ -202,10 +201,19 @@ static const struct mib_table if_tables[] = {
 	{ MIB_OID(MIB_2, 2, 2, 1), IF_INDEX, IF_OUT_ERRORS, &mib_interface_rows, if_cell },
 };
 
-static const struct mib_table ifx_table = { MIB_OID(MIB_2, 31, 1, 1, 1), IF_NAME,
-					    IF_COUNTER_DISCONTINUITY_TIME, &mib_interface_rows,
-					    ifx_cell };
+static struct mib_value last_change_cell(const struct mib_scope *scope,
+					 const struct mib_row *row UNUSED, unsigned column UNUSED)
+{
+	return mib_time_stamp(&scope->reader,
+			      reader_chassis_changes(&scope->reader, scope->chassis).ports_at);
+}
+
+static const struct mib_table ifx_tables[] = {
+	{ MIB_OID(MIB_2, 31, 1, 1, 1), IF_NAME, IF_COUNTER_DISCONTINUITY_TIME, &mib_interface_rows,
+	  ifx_cell },
+	{ MIB_OID(MIB_2, 31, 1), 5, 5, &mib_scalar_rows, last_change_cell },
+};
 
 /* Two modules, because HOST-RESOURCES-MIB lies between them. */
 const struct mib_module if_mib = { if_tables, ARRAY_SIZE(if_tables) };
-const struct mib_module ifx_mib = { &ifx_table, 1 };
+const struct mib_module ifx_mib = { ifx_tables, ARRAY_SIZE(ifx_tables) };

@@ -3,6 +3,7 @@
 #include "mibs/tables/ibmond_mib.h"
 
 const struct mib_module *const chassis_modules[] = {
+	&lldp_mib,
 	&snmpv2_mib,
 	&if_mib,
 	&host_resources_mib,

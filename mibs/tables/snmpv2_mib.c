@@ -72,10 +72,17 @@ static struct mib_value description(const struct reader *reader, const struct ch
 		view_is_dump(view) ? " " : "", origin(&view->dump, text));
 }
 
+struct mib_value mib_system_name(const struct chassis *chassis)
+{
+	return chassis->shares_name ? mib_display("%s %s", chassis->name, chassis->context)
+				    : mib_display("%s", chassis->name);
+}
+
 static struct mib_value system_cell(const struct mib_scope *scope, const struct mib_row *row UNUSED,
 				    unsigned column)
 {
 	const struct chassis *chassis = scope->chassis;
+	const struct chassis *whole = chassis && chassis->whole ? chassis->whole : chassis;
 
 	switch (column) {
 	case SYS_DESCR:
@@ -85,11 +92,13 @@ static struct mib_value system_cell(const struct mib_scope *scope, const struct 
 	case SYS_UP_TIME:
 		return mib_ticks(scope->reader.now - scope->reader.snapshot->started_at);
 	case SYS_CONTACT:
-		return mib_display("%s", scope->agent->contact);
+		return mib_display("%s", whole && whole->contact ? whole->contact
+								 : scope->agent->contact);
 	case SYS_NAME:
-		return mib_display("%s", chassis ? chassis->name : scope->agent->name);
+		return chassis ? mib_system_name(chassis) : mib_display("%s", scope->agent->name);
 	case SYS_LOCATION:
-		return mib_display("%s", scope->agent->location);
+		return mib_display("%s", whole && whole->location ? whole->location
+								  : scope->agent->location);
 	case SYS_SERVICES:
 		return mib_integer(product_of(chassis)->services);
 	default:

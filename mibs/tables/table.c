@@ -113,3 +113,8 @@ struct mib_value mib_lane_total(struct lane_total lane, enum lane_counter counte
 {
 	return lane.known & 1U << counter ? mib_counter64(lane.totals[counter]) : mib_absent();
 }
+
+struct mib_value mib_time_stamp(const struct reader *reader, msec_t moment)
+{
+	return mib_ticks(moment ? moment - reader->snapshot->started_at : 0);
+}

@@ -47,6 +47,9 @@ struct mib_rows {
 	void (*part)(const struct mib_scope *scope, size_t position, struct mib_row *row);
 	/* The readings of the items, if IBMOND-MIB takes columns from them; else NULL. */
 	const struct reading_desc *readings;
+	/* For a table that lists no item, but answers a GET of any index; otherwise NULL. */
+	struct mib_value (*look_up)(const struct mib_scope *scope, const uint32_t *index,
+				    size_t length, unsigned column);
 };
 
 struct mib_table {
@@ -68,6 +71,9 @@ struct mib_module {
 unsigned mib_last_column(const struct mib_table *table);
 struct mib_value mib_cell(const struct mib_table *table, const struct mib_scope *scope,
 			  const struct mib_row *row, unsigned column);
+
+/* The sysUpTime of a moment; 0 for the moment 0. */
+struct mib_value mib_time_stamp(const struct reader *reader, msec_t moment);
 
 /* The one row, with index 0, of a group of scalars. */
 extern const struct mib_rows mib_scalar_rows;

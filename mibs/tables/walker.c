@@ -180,6 +180,8 @@ static struct mib_value get_in_table(const struct mib_table *table, const struct
 	struct key key = enter_column(&at, name);
 	size_t parts_passed;
 
+	if (table->rows->look_up)
+		return table->rows->look_up(scope, key.ids, key.length, at.column);
 	seek(&at, key, &parts_passed);
 	if (!parts_passed)
 		return mib_absent();

@@ -7,6 +7,8 @@
 
 #include "model/assemble/own_chassis.h"
 #include "model/assemble/planes.h"
+#include "model/assemble/tiers.h"
+#include "util/host_name.h"
 #include "util/shared.h"
 #include "util/text.h"
 
@@ -16,7 +18,13 @@
 
 static const char *mapped_name(const struct ledger *ledger, uint64_t guid)
 {
-	return ledger->settings.names ? map_get(ledger->settings.names, guid) : NULL;
+	const struct chip_record *chip = map_get(&ledger->chips_by_guid, guid);
+	const struct map *names = ledger->settings.names;
+	const char *name = names ? map_get(names, guid) : NULL;
+
+	for (size_t i = 0; names && !name && chip && chip->inherited && i < MOST_FORMERS; i++)
+		name = map_get(names, chip->inherited->formers[i]);
+	return name;
 }
 
 static const char *chip_name(struct pool *names, const struct chip_record *record)
@@ -27,6 +35,9 @@ static const char *chip_name(struct pool *names, const struct chip_record *recor
 
 	if (mapped)
 		text_copy(name, sizeof(name), mapped);
+	else if (record->inherited && record->inherited->name[0] &&
+		 !strcmp(record->inherited->description, description))
+		text_copy(name, sizeof(name), record->inherited->name);
 	else if (record->inventory && description[0] == '@' && record->inventory->host_name[0])
 		/* Vendor drivers show '@' in sysfs, and send the host name in its place. */
 		text_format(name, sizeof(name), "%s%s", record->inventory->host_name,
@@ -112,6 +123,8 @@ static void copy_chips(struct topology *topology, const struct ledger *ledger)
 		record->topo = chip;
 		chip->identity = record->identity;
 		chip->source = ledger->source;
+		if (record->inherited)
+			memcpy(chip->formers, record->inherited->formers, sizeof(chip->formers));
 		chip->position = record->placement.position;
 		chip->plane = record->placement.plane;
 		chip->is_aggregation_node = chip_is_aggregation_node(&chip->identity);
@@ -267,11 +280,31 @@ static size_t furnish_chassis(const struct ledger *ledger, struct pool *names,
 		if (profile.model)
 			text_copy(chassis->model, sizeof(chassis->model), profile.model);
 		chassis->name = chassis_name(names, chassis, chips[0], &profile);
+		chassis->location = profile.location ? pool_keep(names, profile.location) : NULL;
+		chassis->contact = profile.contact ? pool_keep(names, profile.contact) : NULL;
 	}
 	/* A switch with planes has its ports in order already, by chip and number. */
 	if (!chassis_has_planes(chassis))
 		array_sort(ports, chassis->port_count, sizeof(*ports), compare_if_indexes);
 	return count;
+}
+
+static void mark_shared_names(struct topology *topology)
+{
+	struct map by_name = { 0 };
+
+	for (struct chassis *chassis = topology->chassis;
+	     chassis < topology->chassis + topology->chassis_count; chassis++) {
+		struct chassis *namesake =
+			chassis->context[0] && chassis->kind != CHASSIS_CARD &&
+					is_factory_name(chassis->name)
+				? map_put(&by_name, text_hash(chassis->name), chassis)
+				: NULL;
+
+		if (namesake)
+			namesake->shares_name = chassis->shares_name = true;
+	}
+	map_clear(&by_name, NULL);
 }
 
 static int compare_guids(const void *a, const void *b)
@@ -321,6 +354,8 @@ static const struct topology *build_topology(struct ledger *ledger)
 					 topology->chassis_ports + ports);
 		ports += chassis->port_count;
 	}
+	mark_shared_names(topology);
+	topology_find_tiers(topology);
 	ledger_join_planes(ledger, topology);
 	ledger_add_own_chassis(ledger, topology);
 	free(placed);

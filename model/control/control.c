@@ -187,6 +187,26 @@ static struct selector *select_silences(const struct silence *silences, size_t c
 	return selector;
 }
 
+size_t silence_count_devices(const struct silence *silence, const struct fleet *fleet)
+{
+	struct selector *selector =
+		selector_new(&(struct clause){ .devices = silence->devices, .sets = { true } }, 1);
+	size_t count = 0;
+
+	for (size_t i = 0; i < fleet->chip_count; i++) {
+		const struct chip *chip = fleet->chips[i];
+		const struct chassis *chassis = chip->module->chassis;
+		const struct place_key names[2] = {
+			{ chip->identity.guid, chassis->guid, chip->name, 0 },
+			{ chip->identity.guid, chassis->guid, chassis->name, 1 },
+		};
+
+		count += selector_find(selector, ALARM_LINK_DOWN, NULL, names).of[0];
+	}
+	selector_free(selector);
+	return count;
+}
+
 void control_index_silences(struct control *control, msec_t now, struct silence_index *index)
 {
 	pthread_mutex_lock(&control->lock);
@@ -218,6 +238,26 @@ bool silence_index_covers(const struct silence_index *index, const struct alarm 
 	return index->selector && selector_find(index->selector, alarm->kind, NULL, ends).of[0];
 }
 
+static int check_successor(const struct reader *reader, const struct chip *old, uint64_t guid,
+			   struct error *error)
+{
+	const struct chip *chip = fleet_chip(reader->snapshot->fleet, guid);
+
+	if (!chip || reader_reachability(reader, chip) != REACH_REACHABLE)
+		error_format(error, "the new device must be reachable");
+	else if (reader_reachability(reader, old) != REACH_UNREACHABLE)
+		error_format(error, "%s is not unreachable, so it has not been replaced",
+			     old->name);
+	else if (chip->identity.kind != old->identity.kind)
+		error_format(error, "%s and %s are not the same kind of device", old->name,
+			     chip->name);
+	else if (old->module->slot_kind || chip->module->slot_kind || old->plane || chip->plane)
+		error_format(error, "only adapters and switches of one chip are replaced this way");
+	else
+		return 0;
+	return -EBUSY;
+}
+
 static int check_request(const struct reader *reader, const struct operator_request *request,
 			 struct error *error)
 {
@@ -232,6 +272,8 @@ static int check_request(const struct reader *reader, const struct operator_requ
 	}
 	if (request->kind == REQUEST_ACCEPT)
 		return 0;
+	if (request->kind == REQUEST_REPLACE && chip)
+		return check_successor(reader, chip, request->successor, error);
 	if (port && reader_port_condition(reader, port) != PORT_DOWN &&
 	    reader_port_condition(reader, port) != PORT_DISABLED)
 		error_format(error, "the link on %s %s is not down", port->chip->name, port->name);

@@ -30,12 +30,15 @@ enum request_kind {
 	/* Take a port's link as it is now to be normal: its width, speed and peer, or its absence.
 	 * With port 0, accept all of the device's links and its empty bays. */
 	REQUEST_ACCEPT,
+	/* Hand what is known of an unreachable device over to its successor, and forget it. */
+	REQUEST_REPLACE,
 };
 
 struct operator_request {
 	enum request_kind kind;
 	uint64_t guid; /* of a chip; to accept, also of a director */
 	uint8_t port;
+	uint64_t successor; /* of a chip */
 };
 
 struct control;
@@ -52,6 +55,9 @@ bool control_remove_silence(struct control *control, uint64_t id, msec_t now);
 
 /* The silences that have not expired, sorted by id. The caller frees *silences. */
 size_t control_silences(struct control *control, msec_t now, struct silence **silences);
+
+/* How many of the fleet's chips the silence's devices match. */
+size_t silence_count_devices(const struct silence *silence, const struct fleet *fleet);
 
 /* One thread's index of the silences. All zeroes has none; the owner frees the selector. */
 struct silence_index {

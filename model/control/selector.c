@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/host_name.h"
 #include "util/hostlist.h"
 #include "util/patterns.h"
 #include "util/text.h"
@@ -36,7 +37,9 @@ struct device {
 struct selector {
 	struct resolved_clause *clauses;
 	struct prefix_index host_lists;
-	struct map devices;    /* by GUID; see selection_of() */
+	struct map devices;              /* by GUID; see selection_of() */
+	const struct lineages *lineages; /* or NULL */
+	uint64_t lineages_hash;
 	struct map selections; /* by a hash of their clauses */
 };
 
@@ -81,6 +84,16 @@ void selector_free(struct selector *selector)
 	free(selector);
 }
 
+void selector_follow(struct selector *selector, const struct lineages *lineages)
+{
+	if (!selector)
+		return;
+	if (selector->lineages_hash != lineages->hash)
+		map_clear(&selector->devices, free);
+	selector->lineages = lineages;
+	selector->lineages_hash = lineages->hash;
+}
+
 static void consider_name(void *context, const char *name, const char *pattern, size_t number)
 {
 	struct selection *found = context;
@@ -97,6 +110,17 @@ static void consider_guid(void *context, const char *guid, const char *pattern, 
 		consider_name(context, guid, pattern, number);
 }
 
+/* A GUID as text, with a colon after each so many digits. */
+static void write_with_colons(char *text, const char *digits, size_t group)
+{
+	for (size_t i = 0; digits[i]; i++) {
+		if (i && i % group == 0)
+			*text++ = ':';
+		*text++ = digits[i];
+	}
+	*text = '\0';
+}
+
 static void match_guid(const struct selector *selector, uint64_t guid, struct selection *found)
 {
 	char text[ID_SIZE];
@@ -104,6 +128,21 @@ static void match_guid(const struct selector *selector, uint64_t guid, struct se
 	snprintf(text, sizeof(text), "0x" GUID_FORMAT, guid);
 	prefix_index_find(&selector->host_lists, text, consider_guid, found);
 	prefix_index_find(&selector->host_lists, text + 2, consider_guid, found);
+	for (size_t group = 2; group <= 4; group += 2) {
+		char grouped[ID_SIZE];
+
+		write_with_colons(grouped, text + 2, group);
+		prefix_index_find(&selector->host_lists, grouped, consider_guid, found);
+	}
+}
+
+static void match_name(const struct selector *selector, const char *name, struct selection *found)
+{
+	char names[MOST_SHORT_NAMES][SHORT_NAME_SIZE];
+
+	prefix_index_find(&selector->host_lists, name, consider_name, found);
+	for (size_t i = short_names(name, names); i-- > 0;)
+		prefix_index_find(&selector->host_lists, names[i], consider_name, found);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -114,12 +153,15 @@ static int compare_numbers(const void *a, const void *b)
 static struct selection *match_device(struct selector *selector, const struct place_key *place)
 {
 	struct selection *found = xcalloc(1, sizeof(*found));
-	char host[NAME_SIZE];
+	const struct lineage *lineage =
+		selector->lineages ? map_get(&selector->lineages->by_guid, place->guid) : NULL;
 
-	text_clean(host, sizeof(host), place->name, strcspn(place->name, " "));
-	prefix_index_find(&selector->host_lists, place->name, consider_name, found);
-	if (strcmp(host, place->name) != 0)
-		prefix_index_find(&selector->host_lists, host, consider_name, found);
+	match_name(selector, place->name, found);
+	if (lineage && lineage->name[0])
+		match_name(selector, lineage->name, found);
+	for (size_t i = 0; lineage && i < ARRAY_SIZE(lineage->guids); i++)
+		if (lineage->guids[i])
+			match_guid(selector, lineage->guids[i], found);
 	if (place->guid)
 		match_guid(selector, place->guid, found);
 	if (place->chassis_guid && place->chassis_guid != place->guid)

@@ -6,13 +6,14 @@
 
 #include "model/objects/alarm.h"
 #include "model/objects/profile.h"
+#include "util/map.h"
 
 #define CLAUSE_FIELDS 4
 
 /* One override or silence. A NULL list or an empty set selects everything. */
 struct clause {
-	/* Selects a place by its name, the first word of that name, its GUID, or its chassis's
-	 * GUID. */
+	/* Selects a place by its name or short_names(), its GUID or its chassis's, or by those
+	 * of the device in whose place it stands. */
 	const char *devices;
 	const char *kinds;
 	const char *counters; /* borrowed until the selector is freed */
@@ -37,12 +38,27 @@ struct last_clauses {
 	uint16_t of[CLAUSE_FIELDS];
 };
 
+/* The devices in whose place a device stands. */
+struct lineage {
+	uint64_t guids[1 + MOST_FORMERS]; /* any may be 0 */
+	char name[NAME_SIZE];             /* or "" */
+};
+
+/* All zeroes is empty. */
+struct lineages {
+	struct map by_guid;
+	uint64_t hash; /* differs whenever they do */
+};
+
 struct selector;
 
 struct selector *selector_new(const struct clause *clauses, size_t count);
 
 /* selector may be NULL. */
 void selector_free(struct selector *selector);
+
+/* The selector, which may be NULL, borrows the lineages. Call it again whenever they change. */
+void selector_follow(struct selector *selector, const struct lineages *lineages);
 
 /* A clause applies if it selects either place. counter may be NULL. */
 struct last_clauses selector_find(struct selector *selector, enum alarm_kind kind,

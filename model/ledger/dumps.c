@@ -96,15 +96,3 @@ void ledger_repeat_dump(struct ledger *ledger)
 				port->counted_in = ledger->stats.sweeps + 1;
 	}
 }
-
-void ledger_port_label(struct port_record *port, const char *label)
-{
-	if (strcmp(port->status.slow->label, label) != 0)
-		text_copy(port_status_edit(&port->status)->label, PORT_LABEL_SIZE, label);
-}
-
-void ledger_port_fec(struct port_record *port, enum fec_mode mode)
-{
-	if (port->status.slow->fec != mode)
-		port_status_edit(&port->status)->fec = mode;
-}

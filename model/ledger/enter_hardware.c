@@ -2,8 +2,10 @@
 #include "model/ledger/record.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/shared.h"
+#include "util/text.h"
 
 /* Uptime has a resolution of one second, and its reply may be delayed. */
 #define UPTIME_SLACK SECONDS(3)
@@ -51,6 +53,7 @@ const struct cable *ledger_port_cable(struct port_record *port, const struct cab
 	shared_unref(slow->cable);
 	slow->cable = copy;
 	port->chip->hardware_changed = true;
+	port_record_follow_cable(port);
 	return copy;
 }
 
@@ -62,6 +65,20 @@ void ledger_port_await_cable(struct port_record *port, msec_t until)
 void ledger_port_error_rates(struct port_record *port, const struct bit_error_rates *rates)
 {
 	port_status_edit(&port->status)->error_rates = *rates;
+}
+
+void ledger_port_label(struct port_record *port, const char *label)
+{
+	if (!strcmp(port->status.slow->label, label))
+		return;
+	text_copy(port_status_edit(&port->status)->label, PORT_LABEL_SIZE, label);
+	port->chip->ledger->plan_is_stale = true;
+}
+
+void ledger_port_fec(struct port_record *port, enum fec_mode mode)
+{
+	if (port->status.slow->fec != mode)
+		port_status_edit(&port->status)->fec = mode;
 }
 
 struct chip_record *ledger_chip_record(const struct ledger *ledger, const struct chip *chip)

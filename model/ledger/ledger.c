@@ -31,6 +31,7 @@ void ledger_configure(struct ledger *ledger, const struct ledger_settings *setti
 	}
 	selector_free(ledger->overrides);
 	ledger->overrides = overrides_select(&settings->overrides);
+	ledger->plan_is_stale = true;
 	prefix_index_clear(&ledger->host_groups);
 	for (size_t i = 0; i < settings->host_groups.count; i++)
 		hostlist_index(&ledger->host_groups, settings->host_groups.items[i].match, i);
@@ -56,6 +57,7 @@ void chip_record_free(struct chip_record *chip)
 		shared_unref(port->status.slow);
 		window_count_clear(&port->window_counts);
 		free(port->narrow);
+		free(port->phy);
 		free(port->interfaces);
 		free(port);
 	}
@@ -65,6 +67,7 @@ void chip_record_free(struct chip_record *chip)
 	shared_unref(chip->equipment);
 	free(chip->ports);
 	free(chip->inventory);
+	free(chip->inherited);
 	free(chip);
 }
 
@@ -78,6 +81,9 @@ void ledger_free(struct ledger *ledger)
 	selector_free(ledger->silences.selector);
 	selector_free(ledger->overrides);
 	prefix_index_clear(&ledger->host_groups);
+	map_clear(&ledger->lineages.by_guid, free);
+	shared_unref(ledger->plan);
+	fault_log_clear(&ledger->faults);
 	shared_unref(ledger->congestion);
 	shared_unref(ledger->topology);
 	free(ledger->chips);
@@ -91,6 +97,8 @@ void ledger_topology_changed(struct ledger *ledger)
 {
 	shared_unref(ledger->topology);
 	ledger->topology = NULL;
+	ledger->plan_is_stale |=
+		ledger->settings.cabling_plan && ledger->settings.cabling_plan->row_count;
 }
 
 struct source_stats *ledger_stats(struct ledger *ledger)
@@ -396,10 +404,15 @@ void ledger_port_link(struct port_record *port, const struct link *link, struct 
 		status->was_up = true;
 		port->down_since = 0;
 		port->unsaved = UNSAVED_URGENT;
+		port_record_link_changed(port, true, stamp.at);
 	} else if (!up && status->was_up && !port->down_since) {
 		port->down_since = stamp.at;
 		window_count_add(&port->window_counts, WINDOW_SEEN_DOWN, stamp.at, 1);
 		port->unsaved = UNSAVED_URGENT;
+		port_record_link_changed(port, false, stamp.at);
+	} else if (port->down_since && !port->drops.at) {
+		/* It has been down since before the daemon started. */
+		port_record_link_changed(port, false, port->down_since);
 	}
 }
 

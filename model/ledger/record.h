@@ -3,8 +3,11 @@
 #ifndef IBMOND_MODEL_LEDGER_RECORD_H
 #define IBMOND_MODEL_LEDGER_RECORD_H
 
+#include "model/ledger/drops.h"
+#include "model/ledger/fault_log.h"
 #include "model/ledger/ledger.h"
 #include "model/ledger/narrow_errors.h"
+#include "model/ledger/phy.h"
 #include "model/ledger/window_count.h"
 #include "util/prefix_index.h"
 
@@ -54,6 +57,11 @@ struct port_record {
 	counter_set unsaved_counters; /* must be saved before they are published */
 	msec_t down_since;            /* when its link went down; 0 if up or never up */
 	msec_t cable_awaited_until;
+	struct drop_watch drops;
+	struct phy_window *phy; /* or NULL */
+	struct light_trend light;
+	uint32_t last_serial; /* a hash of the last one that was read in its cage; or 0 */
+	bool has_new_cable;   /* either end has shown another serial since the last commit */
 	struct window_count *window_counts;
 	struct link_end usual_peer;     /* a different peer raises peer_changed */
 	const char *neighbor_excess;    /* the limit for which the far end is ignored; or NULL */
@@ -73,13 +81,25 @@ struct port_record {
 	bool doubt_was_reported;
 };
 
+/* What a chip has from the devices that it replaced; see rules/succession.h. */
+struct inheritance {
+	uint64_t formers[MOST_FORMERS];
+	/* The last one's name, which the chip bears for as long as it has this description. */
+	char name[NAME_SIZE];
+	char description[DESCRIPTION_SIZE];
+};
+
 struct chip_record {
 	struct ledger *ledger;
 	struct chip_identity identity;
 	struct adapter_inventory *inventory;
 	struct chip *topo; /* in the ledger's topology, while it has one */
 	struct placement placement;
-	uint64_t remembered_chassis; /* the GUID chosen for a chassis that has none; saved */
+	uint64_t remembered_chassis;     /* the GUID chosen for a chassis that has none; saved */
+	struct inheritance *inherited;   /* NULL unless it has replaced a device; saved */
+	struct chip_record *predecessor; /* this and the next are set anew in each commit */
+	struct chip_record *successor;
+	bool succession_was_told;
 	struct chip_status status;
 	const struct equipment *equipment; /* or NULL; status.product points into it */
 	struct port_record **ports;        /* by number; NULL for those never seen */
@@ -97,6 +117,8 @@ struct chip_record {
 	bool unsaved;
 	bool seen; /* in this sweep */
 	bool counters_unresponsive;
+	bool explains_drops;   /* its firmware answered when it was last asked about a drop */
+	bool may_want_drops;   /* false if no port has drops.is_wanted */
 	bool forget;           /* drop it once it is not held, unless it is seen first */
 	bool hardware_changed; /* its chassis's hardware must be rebuilt */
 };
@@ -118,8 +140,10 @@ struct chassis_record {
 	struct filled_bay *bays;
 	size_t bay_count;
 	bool bays_unsaved;
-	bool is_lone_chip; /* as of its hardware; see assemble/update_hardware.c */
-	bool reported;     /* in this sweep */
+	struct chassis_changes changes;
+	uint64_t ports_hash, entities_hash; /* 0 before the first view */
+	bool is_lone_chip;                  /* as of its hardware; see assemble/update_hardware.c */
+	bool reported;                      /* in this sweep */
 	bool changed;
 };
 
@@ -158,6 +182,12 @@ struct ledger {
 	struct selector *overrides;      /* of settings.overrides; NULL if there are none */
 	struct prefix_index host_groups; /* of settings.host_groups */
 	const struct congestion *congestion; /* as of the last commit; or NULL */
+	struct lineages lineages;            /* as of the last commit */
+	const struct cabling_plan
+		*plan;          /* shared: settings.cabling_plan by present GUIDs; or NULL */
+	uint64_t plan_lineages; /* their hash when it was resolved */
+	bool plan_is_stale;
+	struct fault_log faults;
 	struct event *events;
 	size_t event_count;
 	struct event *quiet_ends; /* see ledger_quiet_ends() */

@@ -61,8 +61,10 @@ static void add_to_window(struct port_record *port, enum counter c, uint64_t gro
 	if (growth &&
 	    (c == COUNTER_LINK_DOWNED || (counter_descs[c].threshold && !interval->relinked)))
 		window_count_add(&port->window_counts, c, interval->end, growth);
-	if (growth && c == COUNTER_LINK_DOWNED)
+	if (growth && c == COUNTER_LINK_DOWNED) {
 		window_count_add(&port->window_counts, WINDOW_DOWNED_IN_DAY, interval->end, growth);
+		port_record_counted_drops(port, growth, interval->end);
+	}
 }
 
 static void doubt(struct port_record *port, counter_set counters)

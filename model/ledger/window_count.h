@@ -9,7 +9,9 @@
 /* "what" is an enum counter, or one of these. They are saved, so their values never change. */
 #define WINDOW_SEEN_DOWN 64     /* the times that a sweep has found the link down */
 #define WINDOW_DOWNED_IN_DAY 65 /* LinkDowned again, kept for a day */
-#define WINDOW_TRANSPORT 128    /* plus an index into transport_counters */
+#define WINDOW_INTENDED 66      /* drops that the firmware calls intended */
+#define WINDOW_INTENDED_IN_DAY 67
+#define WINDOW_TRANSPORT 128 /* plus an index into transport_counters */
 
 struct window_count;
 

@@ -5,6 +5,7 @@
 #include "model/objects/equipment.h"
 #include "model/objects/hardware.h"
 #include "util/host_name.h"
+#include "util/text.h"
 
 const char *const health_names[HEALTH_COUNT] = { "Unknown", "OK", "Warning", "Critical" };
 
@@ -191,7 +192,7 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 	[ALARM_HOST_LINKS_DOWN] = {
 		.name = "host_links_down", .clear_name = "host_links_up",
 		.category = CATEGORY_LINKS,
-		.severity = HEALTH_OK, .threshold = 5,
+		.severity = HEALTH_OK, .threshold = 5, .window = MINUTES(2),
 		.remedy = "If they were not shut down on purpose, check the power to their rack.",
 	},
 	[ALARM_LINK_STUCK] = {
@@ -200,6 +201,13 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.severity = HEALTH_WARNING, .hold = MINUTES(2),
 		.remedy = "Look in the subnet manager's log for why it does not activate this "
 			  "link.",
+	},
+	[ALARM_LINK_BLOCKED] = {
+		.name = "link_blocked", .clear_name = "link_unblocked",
+		.category = CATEGORY_LINKS,
+		.severity = HEALTH_WARNING, .hold = MINUTES(2),
+		.remedy = "Reseat the cable and clean its connectors, then try another cable. "
+			  "Pull the module if the port is not needed.",
 	},
 	[ALARM_LINK_FLAPPING] = {
 		.name = "link_flapping", .clear_name = "link_steady",
@@ -217,8 +225,15 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 	[ALARM_BIT_ERROR_RATE] = {
 		.name = "bit_error_rate", .clear_name = "bit_error_rate_normal",
 		.category = CATEGORY_ERRORS,
-		.severity = HEALTH_WARNING, .threshold = 1e-12,
+		.severity = HEALTH_WARNING,
 		.remedy = "Clean the connectors and reseat the cable, then replace it.",
+	},
+	[ALARM_SIGNAL_WEAK] = {
+		.name = "signal_weak", .clear_name = "signal_sound",
+		.category = CATEGORY_ERRORS,
+		.severity = HEALTH_OK, .threshold = 1,
+		.remedy = "At the next chance, clean the connectors and reseat the cable, then "
+			  "replace it.",
 	},
 	[ALARM_CONGESTION] = {
 		.name = "congestion", .clear_name = "congestion_ended",
@@ -257,6 +272,19 @@ const struct alarm_desc alarm_descs[ALARM_KIND_COUNT] = {
 		.category = CATEGORY_LINKS,
 		.severity = HEALTH_WARNING, .window = DAYS(1), .notice_for_hosts = true,
 		.remedy = "Move the cable back, or accept the change.",
+	},
+	[ALARM_DEVICE_REPLACED] = {
+		.name = "device_replaced", .clear_name = "device_handed_over",
+		.category = CATEGORY_HARDWARE,
+		.severity = HEALTH_OK,
+		.remedy = "For a switch, run the ibmonctl replace command that the text gives.",
+	},
+	[ALARM_PLAN_REFUSED] = {
+		.name = "plan_row_refused", .clear_name = "plan_rows_accepted",
+		.category = CATEGORY_LINKS,
+		.severity = HEALTH_WARNING, .hold = MINUTES(5),
+		.remedy = "Correct those rows of expected_topology, which ibmonctl cabling lists, "
+			  "and reload.",
 	},
 	[ALARM_LINK_MISSING] = {
 		.name = "link_missing", .clear_name = "link_present",
@@ -383,7 +411,7 @@ uint64_t alarm_missing_host(const struct alarm *alarm)
 		       : 0;
 }
 
-const char *alarm_remedy(const struct alarm *alarm)
+static const char *remedy_of_kind(const struct alarm *alarm)
 {
 	const struct alarm_desc *desc = &alarm_descs[alarm->kind];
 
@@ -391,6 +419,26 @@ const char *alarm_remedy(const struct alarm *alarm)
 		return desc->dump_remedy;
 	return desc->local_remedy && !strcmp(alarm->source, HOST_CONTEXT) ? desc->local_remedy
 									  : desc->remedy;
+}
+
+const char *alarm_remedy(const struct alarm *alarm, char text[ALARM_TEXT_SIZE])
+{
+	const struct diagnosis *diagnosis = &alarm->diagnosis;
+	const struct diagnosis_desc *desc = &diagnosis_descs[diagnosis->kind];
+	bool is_in_cable = diagnosis->is_one_piece &&
+			   (desc->suspect == SUSPECT_MODULE || desc->suspect == SUSPECT_FIBRE);
+	char evidence[EVIDENCE_SIZE];
+
+	if (desc->action)
+		text_format(text, ALARM_TEXT_SIZE, "%s %s %s: %s.%s", desc->action,
+			    PORT_OF(*alarm_suspect_place(alarm)),
+			    diagnosis_evidence(diagnosis, evidence),
+			    is_in_cable ? " It is one piece with its cable." : "");
+	else
+		text_format(text, ALARM_TEXT_SIZE, "%s%s",
+			    diagnosis->kind ? "The part at fault is not known. " : "",
+			    remedy_of_kind(alarm));
+	return text;
 }
 
 enum alarm_category alarm_part_category(const struct alarm *alarm)

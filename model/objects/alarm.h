@@ -3,6 +3,7 @@
 #ifndef IBMOND_MODEL_OBJECTS_ALARM_H
 #define IBMOND_MODEL_OBJECTS_ALARM_H
 
+#include "model/objects/diagnosis.h"
 #include "model/objects/topology.h"
 #include "util/clock.h"
 
@@ -80,6 +81,10 @@ enum alarm_kind {
 	ALARM_HOSTS_UNREACHABLE,
 	ALARM_MANY_COUNTERS_UNAVAILABLE,
 	ALARM_HISTORY_UNSAVED,
+	ALARM_LINK_BLOCKED,
+	ALARM_SIGNAL_WEAK,
+	ALARM_DEVICE_REPLACED,
+	ALARM_PLAN_REFUSED,
 	ALARM_KIND_COUNT
 };
 
@@ -125,8 +130,12 @@ struct alarm_place {
 	uint8_t port;          /* 0 for the whole device */
 	char name[NAME_SIZE];  /* "" if the alarm has no such place */
 	char port_name[PORT_NAME_SIZE];
-	char context[ID_SIZE]; /* of its chassis, in SNMP; "" if that has none */
+	char port_title[PORT_NAME_SIZE]; /* see port_title(); "" in an alarm that was restored */
+	char context[ID_SIZE];           /* of its chassis, in SNMP; "" if that has none */
 };
+
+/* "%s %s" of these names a port: "sw01 leaf 3, port 17". */
+#define PORT_OF(place) (place).name, (place).port_title[0] ? (place).port_title : (place).port_name
 
 /* Whether the chassis's context covers the place. A chip's own_chassis covers that chip, and what
  * concerns its shared chassis as a whole. */
@@ -156,12 +165,20 @@ struct alarm {
 	msec_t window;        /* over which value was counted, or 0 */
 	char source[ID_SIZE]; /* the view's name, or "ibmond" for the daemon's own */
 	char text[ALARM_TEXT_SIZE];
+	struct diagnosis diagnosis;
 };
 
 /* For a link_missing that names an adapter, the host_key() of that adapter. Otherwise 0. */
 uint64_t alarm_missing_host(const struct alarm *alarm);
 
-const char *alarm_remedy(const struct alarm *alarm);
+/* What to try first: by its diagnosis, or else by its kind. Returns text. */
+const char *alarm_remedy(const struct alarm *alarm, char text[ALARM_TEXT_SIZE]);
+
+/* The end of the link that its diagnosis is about. */
+static inline const struct alarm_place *alarm_suspect_place(const struct alarm *alarm)
+{
+	return alarm->diagnosis.is_at_peer ? &alarm->peer : &alarm->at;
+}
 
 /* Never CATEGORY_OF_PART. */
 enum alarm_category alarm_category(const struct alarm *alarm);

@@ -57,6 +57,11 @@ char *alarm_to_text(const struct alarm *alarm)
 		(json_int_t)alarm->item, "item_name", alarm->item_name, "value",
 		json_real(alarm->value), "limit", json_real(alarm->limit), "window",
 		(json_int_t)alarm->window, "source", alarm->source, "text", alarm->text);
+
+	if (alarm->diagnosis.kind)
+		json_object_set_new(object, "diagnosis",
+				    json_integer((json_int_t)diagnosis_pack(alarm->diagnosis)));
+
 	char *text = json_dumps(object, JSON_COMPACT);
 
 	json_decref(object);
@@ -80,6 +85,7 @@ bool alarm_from_text(const char *text, struct alarm *alarm, int64_t *raised_at)
 	TAKE_TEXT(alarm->item_name, object, "item_name");
 	TAKE_TEXT(alarm->source, object, "source");
 	TAKE_TEXT(alarm->text, object, "text");
+	alarm->diagnosis = diagnosis_unpack(number_in(object, "diagnosis"));
 	json_decref(object);
 	return alarm->kind != ALARM_KIND_COUNT && alarm->severity;
 }

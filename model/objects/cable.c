@@ -48,3 +48,25 @@ enum health cable_worst_lane(const struct cable *cable, unsigned lane_mask, enum
 	}
 	return worst;
 }
+
+float cable_least_light(const struct cable *cable, unsigned lane_mask, enum monitor monitor,
+			unsigned *lane)
+{
+	float least = NAN;
+
+	for (unsigned each = 0; cable->monitors && each < CABLE_LANES; each++) {
+		float value = cable_monitor_value(cable->monitors, monitor, each);
+
+		if (!(lane_mask & 1U << each) || isnan(value) || value >= least)
+			continue;
+		least = value;
+		if (lane)
+			*lane = each;
+	}
+	return least;
+}
+
+float dbm_of(float milliwatts)
+{
+	return milliwatts < 1e-4F ? -40 : 10 * log10f(milliwatts);
+}

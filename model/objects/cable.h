@@ -132,6 +132,13 @@ extern const char *const monitor_names[MONITOR_COUNT];
 extern const char *const monitor_units[MONITOR_COUNT];
 extern const char *const budget_source_names[BUDGET_SOURCE_COUNT];
 
+/* The least light of these lanes, in milliwatts; NAN if none has a value. lane may be NULL. */
+float cable_least_light(const struct cable *cable, unsigned lane_mask, enum monitor monitor,
+			unsigned *lane);
+
+/* No light at all is -40 dBm, the least that a module can report. */
+float dbm_of(float milliwatts);
+
 /* A cage about which nothing is known. */
 struct cable cable_unknown(void);
 

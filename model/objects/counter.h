@@ -50,6 +50,12 @@ _Static_assert(COUNTER_COUNT <= 8 * sizeof(counter_set), "widen counter_set");
 /* Congestion is worked out from these. */
 #define WAITING_COUNTERS (COUNTER_BIT(COUNTER_TX_WAIT) | COUNTER_BIT(COUNTER_TX_OCTETS))
 
+/* The errors that a link's own signal causes. Discards and relay errors have other causes. */
+#define PHYSICAL_COUNTERS                                                                          \
+	(COUNTER_BIT(COUNTER_SYMBOL_ERRORS) | COUNTER_BIT(COUNTER_LINK_RECOVERIES) |               \
+	 COUNTER_BIT(COUNTER_RX_ERRORS) | COUNTER_BIT(COUNTER_LINK_INTEGRITY) |                    \
+	 COUNTER_BIT(COUNTER_BUFFER_OVERRUNS))
+
 /* No counter gets this far: in words, it is almost six years of 800 Gb/s. */
 #define IMPOSSIBLE_COUNT ((uint64_t)1 << 62)
 
@@ -85,6 +91,7 @@ struct counter_field {
 #define PERF_VL_FLOW_ERRORS 0x1b
 #define PERF_VL_XMIT_WAIT 0x1c
 #define PERF_PORT_COUNTERS_EXTENDED 0x1d
+#define PERF_EXTENDED_SPEEDS 0x1f
 
 /* The groups of metrics that a Prometheus scrape can select with collect[]. */
 enum metric_group {

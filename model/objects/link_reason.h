@@ -54,6 +54,7 @@ struct reason {
 /* A port's last drop. The firmware learns the far end's part only when the link returns. */
 struct link_drop {
 	msec_t at;           /* when ibmond noticed the drop; 0 if it knows of none */
+	uint32_t commit;     /* the low bits of the number of the sweep that published it last */
 	uint8_t local_code;  /* this end's reason; 0 for none */
 	uint8_t remote_code; /* the far end's */
 	uint8_t blame;       /* enum drop_blame */

@@ -7,6 +7,8 @@
 #include "model/objects/lanes.h"
 #include "model/objects/link.h"
 #include "model/objects/link_reason.h"
+#include "model/objects/phy.h"
+#include "model/objects/topology.h"
 
 /* A driver's own counters, under the driver's names and with its values. Shared. */
 struct driver_counters {
@@ -45,6 +47,7 @@ struct slow_status {
 	const struct cable *cable;
 	struct cable_verdict cable_verdict;
 	struct bit_error_rates error_rates; /* stamp.at is 0 if there are none */
+	const struct phy_status *phy;
 	struct link_drop drop;
 	struct link_obstacle obstacle;
 	char label[PORT_LABEL_SIZE]; /* what the device calls the port, such as "1/32/2"; or "" */
@@ -83,6 +86,18 @@ static inline struct stamp port_status_stamp(const struct port_status *status,
 
 /* Adds another plane's link to a copy of a plane's status, to get the link of their whole cable. */
 void port_status_add_plane(struct port_status *cable, const struct port_status *plane);
+
+/* The port's name for people. Where a switch's own label differs from the port's number, it has
+ * both: "port 63 (1/32/1)". Returns title. */
+const char *port_title(const struct port *port, const struct port_status *status,
+		       char title[PORT_NAME_SIZE]);
+
+/* Whether text names this port of its chassis: its name, its title, its device's label with or
+ * without the leading "1/", a director's slot and port as "3/17", or an adapter's "mlx5_0" or
+ * "mlx5_0/1". With or_number, its number on the chip does too. Letter case, spaces and commas do
+ * not count. */
+bool port_is_called(const struct port *port, const struct port_status *status, const char *text,
+		    bool or_number);
 
 const struct slow_status *slow_status_new(void);
 

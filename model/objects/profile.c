@@ -54,6 +54,7 @@ bool chassis_has_guid(const struct chassis *chassis, uint64_t guid)
 			const struct chip_identity *chip = &chassis->modules[m].chips[c]->identity;
 
 			if (chip->guid == guid ||
+			    chip_had_guid(chassis->modules[m].chips[c], guid) ||
 			    (chip->system_guid == guid && !system_guid_is_placeholder(guid)))
 				return true;
 		}
@@ -72,6 +73,8 @@ static void overlay(struct profile *below, const struct profile *above)
 #define TAKE(member) (below->member = above->member ? above->member : below->member)
 	TAKE(name);
 	TAKE(model);
+	TAKE(location);
+	TAKE(contact);
 	TAKE(supplies);
 	TAKE(supplies_needed);
 	TAKE(supply_watts);

@@ -25,6 +25,7 @@ struct profile {
 	const char *name;  /* for that one chassis */
 	const char *model; /* overrides what the devices report */
 
+	const char *location, *contact;
 	unsigned supplies; /* bays */
 	unsigned supplies_needed;
 	unsigned supply_watts;

@@ -124,3 +124,17 @@ const char *vendor_name(uint32_t vendor_id)
 			return vendors[i].name;
 	return NULL;
 }
+
+bool chip_is_host_adapter(const struct chip *chip)
+{
+	return chip->identity.kind == CHIP_ADAPTER && !chip->is_aggregation_node &&
+	       !chip->module->slot_kind;
+}
+
+bool chip_had_guid(const struct chip *chip, uint64_t guid)
+{
+	for (size_t i = 0; guid && i < MOST_FORMERS; i++)
+		if (chip->formers[i] == guid)
+			return true;
+	return false;
+}

@@ -18,6 +18,7 @@
 #define PORT_NAME_SIZE 48
 #define MAX_NODES 49152 /* each needs a unicast LID */
 #define MAX_PORTS 254
+#define MOST_FORMERS 4
 #define HOST_CONTEXT "host"
 
 /* The first three are InfiniBand's own numbers. */
@@ -147,9 +148,14 @@ struct chip {
 	size_t port_count;
 	/* This chip alone as a chassis, or NULL; see assemble/own_chassis.h. */
 	const struct chassis *own_chassis;
+	/* The GUIDs of the devices that it has replaced, the latest first; 0 ends the list. */
+	uint64_t formers[MOST_FORMERS];
 	unsigned source;  /* which view it belongs to */
 	uint8_t position; /* on its leaf or spine, from 1; or its plane; otherwise 0 */
 	uint8_t plane;    /* from 1, in a switch with a chip for each plane; otherwise 0 */
+	/* Of a switch: 1 for a leaf, 2 for a spine above the leaves, and so on. 0 for any other
+	 * chip, and for a switch from which no cable leads towards a host. */
+	uint8_t tier;
 	/* An adapter inside a switch chip, for in-network computing. It is no host and no card. */
 	bool is_aggregation_node;
 };
@@ -164,10 +170,12 @@ struct module {
 
 struct chassis {
 	enum chassis_kind kind;
-	uint64_t guid;         /* 0 for CHASSIS_HOST */
-	char context[ID_SIZE]; /* its SNMP context; "" for CHASSIS_CARD, which has none */
-	const char *name;      /* fits NAME_SIZE */
-	char model[ID_SIZE];   /* from descriptions, ids or the configuration; or "" */
+	uint64_t guid;                  /* 0 for CHASSIS_HOST */
+	char context[ID_SIZE];          /* its SNMP context; "" for CHASSIS_CARD, which has none */
+	const char *name;               /* fits NAME_SIZE */
+	const char *location, *contact; /* from the configuration; or NULL */
+	bool shares_name;               /* with another switch of its subnet */
+	char model[ID_SIZE];            /* from descriptions, ids or the configuration; or "" */
 	unsigned source;
 	const struct module *modules; /* leaves by slot, then spines, then routers */
 	size_t module_count;
@@ -217,6 +225,11 @@ bool chip_is_on_fabric(const struct chip *chip);
 
 /* As port_is_on_fabric(), for a port that is not in a topology yet. */
 bool function_is_on_fabric(enum adapter_function function, enum link_layer layer);
+
+bool chip_had_guid(const struct chip *chip, uint64_t guid);
+
+/* An adapter that is neither an aggregation node nor a router in a director. */
+bool chip_is_host_adapter(const struct chip *chip);
 
 /* Whether it is a whole switch with a chip for each plane. Its chips are in its one module. */
 bool chassis_has_planes(const struct chassis *chassis);

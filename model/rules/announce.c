@@ -20,7 +20,7 @@ static void add_event(struct ledger *ledger, enum event_kind kind, const struct 
 void condition_end(struct ledger *ledger, struct condition *condition, enum event_kind how,
 		   msec_t now)
 {
-	if (how == EVENT_WITHDRAWN)
+	if (how == EVENT_WITHDRAWN && !condition->has_closing_text)
 		SAY(&condition->alarm, "No longer applies: %s", condition->alarm.text);
 	if (condition->announced)
 		add_event(ledger, how, &condition->alarm, now);
@@ -186,7 +186,7 @@ void ledger_announce(struct ledger *ledger, msec_t now)
 	roll_up(ledger, &due, &incomplete_hosts, now);
 	update_rolls(ledger, now);
 	for (size_t i = 0; i < due.count; i++)
-		if (!due.items[i]->rolled_into)
+		if (condition_is_listed(due.items[i]))
 			raise_alarm(ledger, due.items[i], now);
 	free(due.items);
 	set_health(ledger, &incomplete_hosts);

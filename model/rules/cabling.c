@@ -3,12 +3,12 @@
 
 #include <string.h>
 
+#include "model/rules/succession.h"
 #include "util/host_name.h"
 
 static const struct planned_link *plan_for(const struct port_record *port)
 {
-	return cabling_plan_at(port->chip->ledger->settings.cabling_plan, port->chip->identity.guid,
-			       port->number);
+	return cabling_plan_at(port->chip->ledger->plan, port->chip->identity.guid, port->number);
 }
 
 static bool leads_to(const struct port_record *port, struct link_end end)
@@ -42,6 +42,8 @@ static enum verdict judge_peer(const struct subject *subject, enum alarm_kind ki
 		return GONE;
 	if (!has_moved(port) && !has_moved(port->peer))
 		return SOUND;
+	if (link_awaits_replace(port))
+		return GONE;
 	/* Accept the new peer if a plan covers the link, since link_miswired then applies, or once
 	 * the alarm has been active for its window. */
 	if (plan_for(port) || plan_for(port->peer) ||
@@ -75,7 +77,7 @@ static enum verdict judge_wiring(const struct subject *subject, enum alarm_kind 
 {
 	const struct port_record *port = subject->port;
 
-	if (!subject->ledger->settings.cabling_plan || !port->peer)
+	if (!subject->ledger->plan || !port->peer)
 		return GONE;
 	if (!is_joined(port))
 		return link_of(port) ? GONE : UNCHANGED;
@@ -90,9 +92,9 @@ static void describe_wiring(const struct subject *subject, bool faulty, struct a
 	if (!faulty || !plan)
 		say_of_link(alarm, "is as expected");
 	else
-		say_of_link(alarm, "is miswired: %s should lead to %s port %u",
+		say_of_link(alarm, "is miswired: %s should lead to %s %s",
 			    near ? alarm->at.name : alarm->peer.name, plan->far_name,
-			    plan->far.number);
+			    planned_port_name(plan, (char[PORT_NAME_SIZE]){ "" }));
 }
 
 static enum verdict judge_presence(const struct subject *subject, enum alarm_kind kind UNUSED)
@@ -113,7 +115,7 @@ static enum verdict judge_presence(const struct subject *subject, enum alarm_kin
 		far_chip ? chip_record_port(far_chip, plan->far.number) : NULL;
 
 	/* A link that was lost is link_down, and a cable in the wrong socket is link_miswired. */
-	if (port->status.was_up || (far && is_joined(far)))
+	if (port->status.was_up || port->chip->predecessor || (far && is_joined(far)))
 		return subject->condition && !port->status.was_up ? GONE : UNCHANGED;
 	/* If both ends miss the link, the end with the lower GUID carries the alarm. */
 	if (far && far->status.link_stamp.at && !far->status.was_up &&
@@ -145,7 +147,7 @@ static void describe_presence(const struct subject *subject, bool faulty, struct
 					      .chip_kind = plan->far_is_switch ? CHIP_SWITCH
 									       : CHIP_ADAPTER };
 		text_copy(alarm->peer.name, NAME_SIZE, far_name(subject->ledger, plan));
-		text_format(alarm->peer.port_name, PORT_NAME_SIZE, "port %u", plan->far.number);
+		planned_port_name(plan, alarm->peer.port_name);
 	}
 	say_of_link(alarm, "%s", faulty ? "is expected, but is not there" : "is there");
 }
@@ -154,6 +156,30 @@ const struct rule cabling_rules[] = {
 	{ ALARM_PEER_CHANGED, judge_peer, describe_peer },
 	{ ALARM_LINK_MISWIRED, judge_wiring, describe_wiring },
 	{ ALARM_LINK_MISSING, judge_presence, describe_presence },
+	{ 0 },
+};
+
+static enum verdict judge_rows(const struct subject *subject, enum alarm_kind kind UNUSED)
+{
+	return subject->ledger->plan ? verdict_of(subject->ledger->plan->refusal_count) : GONE;
+}
+
+static void describe_rows(const struct subject *subject, bool faulty, struct alarm *alarm)
+{
+	const struct cabling_plan *plan = subject->ledger->plan;
+
+	alarm->value = (double)plan->refusal_count;
+	if (faulty)
+		SAY(alarm, "The cabling plan of %s has %zu row%s that cannot be used, such as %s",
+		    subject->ledger->name, plan->refusal_count, plan->refusal_count == 1 ? "" : "s",
+		    plan->refusals[0]);
+	else
+		SAY(alarm, "Every row of the cabling plan of %s can be used",
+		    subject->ledger->name);
+}
+
+const struct rule plan_rules[] = {
+	{ ALARM_PLAN_REFUSED, judge_rows, describe_rows },
 	{ 0 },
 };
 

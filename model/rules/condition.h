@@ -14,6 +14,7 @@ struct condition {
 	msec_t joined_at;      /* for a roll: when it last gained a member, since start-up; or 0 */
 	bool hold_elapsed;     /* the fault has lasted for its hold time */
 	bool announced;        /* its raise was an event, so its end must be one too */
+	bool has_closing_text; /* its text already tells why it is withdrawn */
 	bool lost_a_member;    /* a condition rolled into this one was withdrawn, not cleared */
 };
 

@@ -38,9 +38,8 @@ static struct link planned_rate(const struct port_record *port)
 	const struct port_record *ends[] = { port, port->peer };
 
 	for (size_t i = 0; port->peer && i < ARRAY_SIZE(ends); i++) {
-		const struct planned_link *plan =
-			cabling_plan_at(port->chip->ledger->settings.cabling_plan,
-					ends[i]->chip->identity.guid, ends[i]->number);
+		const struct planned_link *plan = cabling_plan_at(
+			port->chip->ledger->plan, ends[i]->chip->identity.guid, ends[i]->number);
 
 		if (plan && plan->speed && plan->far.guid == ends[!i]->chip->identity.guid)
 			return (struct link){ .lanes = plan->lanes, .speed = plan->speed };

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "model/rules/succession.h"
 #include "model/rules/unanswered.h"
 #include "util/alloc.h"
 
@@ -206,6 +207,8 @@ static enum verdict judge_reachability(const struct subject *subject, enum alarm
 		return judge_vanished(subject);
 	if (!chip->status.lost_at)
 		return judge_suspect(subject);
+	if (chip->successor && is_succeeded(chip))
+		return SUPERSEDED;
 	/* The walk happens upon a few hung hosts one sweep before the others are suspected. */
 	if (subject->mass->may_be_starting && chip->status.lost_at == subject->now &&
 	    is_lost_with_link_up(chip))
@@ -243,6 +246,10 @@ static void describe_reachability(const struct subject *subject, bool faulty, st
 
 	if (subject->ledger->kind == SOURCE_HOST) {
 		describe_vanished(subject, faulty, alarm);
+		return;
+	}
+	if (!faulty && chip->successor) {
+		tell_succession(subject->chip, alarm);
 		return;
 	}
 	if (!port) {
@@ -319,8 +326,13 @@ static enum verdict judge_restart(const struct subject *subject, enum alarm_kind
 		subject->chip->restarted_at = 0;
 		return UNCHANGED;
 	}
+	/* Uptime counts whole seconds, so a new reading may put the same start a second later. */
 	if (restarted_at && subject->now - restarted_at < window)
-		return FAULTY;
+		return subject->condition && subject->condition->restored_at &&
+				       subject->chip->booted_at <=
+					       subject->condition->alarm.raised_at
+			       ? UNCHANGED
+			       : FAULTY;
 	if (subject->chip->status.lost_at || restored_event_is_recent(subject, window))
 		return UNCHANGED;
 

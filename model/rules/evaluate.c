@@ -7,7 +7,9 @@
 #include "model/rules/congestion.h"
 #include "model/rules/hosts.h"
 #include "model/rules/planes.h"
+#include "model/rules/reasons.h"
 #include "model/rules/rolls.h"
+#include "model/rules/succession.h"
 #include "model/rules/unanswered.h"
 #include "util/alloc.h"
 
@@ -95,6 +97,7 @@ static void take_fault(const struct subject *subject, const struct rule *rule,
 	    known->described_in != subject->outline)
 		describe(subject, rule, true, alarm);
 	condition->described_in = subject->outline;
+	suspect_link_of(subject, rule->kind);
 
 	struct policy policy = policy_of(ledger, alarm);
 
@@ -146,8 +149,10 @@ static void apply(struct subject *subject, const struct rule *rules)
 
 		if (known)
 			known->evaluated_in = ledger->stats.sweeps;
-		if (known && verdict == SOUND && known->announced)
+		if (known && (verdict == SOUND || verdict == SUPERSEDED) && known->announced)
 			describe(subject, rule, false, &known->alarm);
+		if (known)
+			known->has_closing_text = verdict == SUPERSEDED;
 		if (verdict == FAULTY)
 			take_fault(subject, rule, known);
 		else if (known && verdict == UNCHANGED)
@@ -163,6 +168,7 @@ static void judge_chip(struct subject subject, struct chip_record *chip)
 {
 	subject.chip = chip;
 	apply(&subject, chip_rules);
+	apply(&subject, succession_rules);
 	if (chip->inventory)
 		apply(&subject, pcie_rules);
 	FOR_EACH_PORT(port, chip) {
@@ -172,13 +178,16 @@ static void judge_chip(struct subject subject, struct chip_record *chip)
 		apply(&subject, degradation_rules);
 		apply(&subject, flapping_rules);
 		apply(&subject, quality_rules);
+		apply(&subject, signal_rules);
 		apply(&subject, cabling_rules);
 		if (chip->inventory)
 			apply(&subject, transport_rules);
-		if (port->status.slow->cable)
+		if (port->status.slow->cable) {
 			apply(&subject, cable_rules);
+			apply(&subject, obstacle_rules);
+		}
 		port->status.degraded |= port_record_lacks_planes(port);
-		port->just_accepted = false;
+		port->just_accepted = port->has_new_cable = false;
 	}
 }
 
@@ -353,8 +362,10 @@ void ledger_evaluate(struct ledger *ledger, const struct snapshot *others, msec_
 		for (size_t i = 0; i < ledger->topology->chassis_count; i++)
 			judge_chassis(source, map_get(&ledger->chassis_by_guid,
 						      ledger->topology->chassis[i].guid));
-		if (ledger->kind == SOURCE_FABRIC)
+		if (ledger->kind == SOURCE_FABRIC) {
 			judge_models(source);
+			apply(&source, plan_rules);
+		}
 	}
 	settle_orphans(ledger, now);
 }

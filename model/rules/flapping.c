@@ -1,5 +1,7 @@
-/* A link that keeps dropping. One alarm covers two periods: the rule's window, in which every drop
- * counts, and a day, in which a restart of either end does not. */
+/* A link that keeps dropping. One alarm covers two periods: the rule's window, and a day, in which
+ * a restart of either end does not count. A drop that the firmware calls intended counts in
+ * neither. */
+#include "model/rules/reasons.h"
 #include "model/rules/rule.h"
 
 #define DAY DAYS(1)
@@ -8,6 +10,11 @@ struct drops {
 	double count, limit;
 	msec_t period;
 };
+
+static double excused_drops(const struct subject *subject, unsigned what, msec_t period)
+{
+	return (double)port_record_excused_drops(subject->port, what, subject->now - period);
+}
 
 /* Takes the higher of two counts. LinkDowned includes flaps between sweeps, but may be full or
  * missing. The other is how often a sweep found the link down. */
@@ -24,6 +31,7 @@ static struct drops drops_in_window(const struct subject *subject)
 			drops.count =
 				fmax(drops.count, count_in_window(ends[i], counts[c], policy.window,
 								  subject->now));
+	drops.count = fmax(0, drops.count - excused_drops(subject, WINDOW_INTENDED, policy.window));
 	return drops;
 }
 
@@ -43,17 +51,23 @@ static struct drops drops_in_day(const struct subject *subject)
 				    alarm_descs[ALARM_LINK_FLAPPING].threshold),
 			       DAY };
 	bool lacks_host = false;
+	double highest = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
 		double count = count_in_window(ends[i], WINDOW_DOWNED_IN_DAY, DAY, subject->now);
 
+		highest = fmax(highest, count);
 		if (counts_drops(ends[i]))
 			drops.count = fmin(drops.count, count);
 		else
 			lacks_host |= ends[i]->chip->identity.kind == CHIP_ADAPTER;
 	}
+	/* Restarts are among the intended drops, so those come off the count that has them. */
+	highest = fmax(0, highest - excused_drops(subject, WINDOW_INTENDED_IN_DAY, DAY));
 	if (lacks_host)
 		drops.count = NAN;
+	else if (drops.count > highest)
+		drops.count = highest;
 	return drops;
 }
 
@@ -88,7 +102,8 @@ static enum verdict judge_flapping(const struct subject *subject, enum alarm_kin
 
 	if (!subject->condition)
 		return for_whole_link(subject, verdict_of(drops.count >= drops.limit));
-	if (is_day(subject, drops) && (port->just_accepted || isnan(drops.count)))
+	if (port->has_new_cable ||
+	    (is_day(subject, drops) && (port->just_accepted || isnan(drops.count))))
 		return GONE;
 	if (link_lacks_history(subject, drops.period))
 		return drops.count > subject->condition->alarm.value ? FAULTY : UNCHANGED;
@@ -115,6 +130,8 @@ static void describe_flapping(const struct subject *subject, bool faulty, struct
 			    is_day(subject, drops) ? ", not counting restarts" : "", drops.limit);
 	else
 		say_of_link(alarm, "has not gone down for %s", period);
+	if (faulty)
+		say_why_it_dropped(subject, alarm);
 	alarm->value = drops.count;
 	alarm->limit = drops.limit;
 	alarm->window = drops.period;

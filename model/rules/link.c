@@ -1,5 +1,6 @@
 /* Rules about a port and its link. */
 #include "model/rules/hosts.h"
+#include "model/rules/reasons.h"
 
 /* After a restart, it can take this long until every counter has been read once. */
 #define COUNTERS_REREAD MINUTES(10)
@@ -24,14 +25,8 @@ bool is_left_to_fabric(const struct subject *subject)
 	return twin && twin->peer;
 }
 
-/* Whether this end carries the link's alarm: the switch end does, or else the lower GUID. */
-static bool speaks_for_link(const struct subject *subject)
+bool port_record_speaks_for_link(const struct port_record *port)
 {
-	const struct port_record *port = subject->port;
-
-	if (!port->peer)
-		return !is_left_to_fabric(subject);
-
 	const struct chip_identity *near = &port->chip->identity;
 	const struct chip_identity *far = &port->peer->chip->identity;
 
@@ -39,6 +34,12 @@ static bool speaks_for_link(const struct subject *subject)
 		return near->kind == CHIP_SWITCH;
 	return near->guid != far->guid ? near->guid < far->guid
 				       : port->number <= port->peer->number;
+}
+
+static bool speaks_for_link(const struct subject *subject)
+{
+	return subject->port->peer ? port_record_speaks_for_link(subject->port)
+				   : !is_left_to_fabric(subject);
 }
 
 enum verdict for_whole_link(const struct subject *subject, enum verdict verdict)
@@ -79,6 +80,9 @@ static void describe_link(const struct subject *subject, bool faulty, struct ala
 		say_of_link(alarm, "is up at %uX %s", link->lanes, speed_names[link->speed]);
 	else
 		say_of_link(alarm, "is up");
+	say_why_it_dropped(subject, alarm);
+	if (faulty)
+		say_why_it_is_down(subject, alarm);
 }
 
 static enum verdict judge_activation(const struct subject *subject, enum alarm_kind kind UNUSED)

@@ -1,4 +1,4 @@
-/* Rules about a link's errors. Each looks at both ends. */
+/* Rules about a link's error counters. Each looks at both ends. */
 #include "model/rules/congestion.h"
 
 #include <string.h>
@@ -18,15 +18,12 @@ static void consider(struct finding *worst, struct finding found)
 		*worst = found;
 }
 
-static enum verdict judge_finding(const struct subject *subject, struct finding found,
-				  bool passes_at_limit)
+static enum verdict judge_finding(const struct subject *subject, struct finding found)
 {
 	double limit = found.policy.threshold *
 		       (subject->condition && subject->condition->hold_elapsed ? RECOVERY : 1);
 
-	return for_whole_link(
-		subject, verdict_of(found.port && (found.value > limit ||
-						   (passes_at_limit && found.value == limit))));
+	return for_whole_link(subject, verdict_of(found.port && found.value >= limit));
 }
 
 static void take_finding(struct alarm *alarm, struct finding found)
@@ -96,8 +93,10 @@ static enum verdict judge_errors(const struct subject *subject, enum alarm_kind 
 	const struct port_record *port = subject->port;
 	struct finding found =
 		link_has_window_counts(port) ? find_errors(subject) : (struct finding){ 0 };
-	enum verdict verdict = judge_finding(subject, found, true);
+	enum verdict verdict = judge_finding(subject, found);
 
+	if (port->has_new_cable && verdict != FAULTY)
+		return GONE;
 	/* A count that has grown is current, whatever else is unknown. */
 	if (verdict == FAULTY && subject_has_alarm(subject) &&
 	    found.value > subject->condition->alarm.value)
@@ -128,60 +127,8 @@ static void describe_errors(const struct subject *subject, bool faulty, struct a
 		    duration_format(found.policy.window, window), alarm->limit);
 }
 
-/* The rate after error correction, since a healthy fast link has a high raw rate. */
-static double bit_error_rate(const struct port_record *port)
-{
-	const struct bit_error_rates *rates = &port->status.slow->error_rates;
-
-	if (!rates->stamp.at || rates->stamp.at < port->status.slow->link_changed_at)
-		return NAN;
-	return isnan(rates->values[RATE_SYMBOL]) ? rates->values[RATE_EFFECTIVE]
-						 : rates->values[RATE_SYMBOL];
-}
-
-static struct finding find_level(const struct subject *subject, enum alarm_kind kind)
-{
-	const struct port_record *ends[] = { subject->port, subject->port->peer };
-	struct finding worst = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
-		struct finding found = {
-			ends[i], "BitErrorRate", bit_error_rate(ends[i]), { .threshold = 1 }
-		};
-
-		if (!isnan(found.value))
-			consider(&worst, found);
-	}
-	if (worst.value > 0 || subject->condition)
-		worst.policy = subject_policy(subject, kind);
-	return worst;
-}
-
-static enum verdict judge_level(const struct subject *subject, enum alarm_kind kind)
-{
-	const struct link *link = link_of(subject->port);
-
-	if (!link || !link_is_up(link))
-		return link ? GONE : UNCHANGED;
-
-	struct finding found = find_level(subject, kind);
-
-	return found.port ? judge_finding(subject, found, false) : UNCHANGED;
-}
-
-static void describe_bit_errors(const struct subject *subject, bool faulty UNUSED,
-				struct alarm *alarm)
-{
-	struct finding found = find_level(subject, alarm->kind);
-
-	take_finding(alarm, found);
-	say_of_link(alarm, "has a bit error rate of %g at %s, against a limit of %g", alarm->value,
-		    end_name(subject, alarm, found), alarm->limit);
-}
-
 const struct rule quality_rules[] = {
 	{ ALARM_LINK_ERRORS, judge_errors, describe_errors },
-	{ ALARM_BIT_ERROR_RATE, judge_level, describe_bit_errors },
 	{ ALARM_CONGESTION, judge_congestion, describe_congestion },
 	{ 0 },
 };

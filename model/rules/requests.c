@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "model/rules/planes.h"
+#include "model/rules/succession.h"
 #include "util/shared.h"
 
 static void accept_link(struct port_record *port)
@@ -61,6 +62,15 @@ static void accept_chassis(struct ledger *ledger, struct chassis_record *record,
 	carry_out_in_chassis(ledger, record->guid, request);
 }
 
+/* The old one may have come back since the request was checked. */
+static void replace(const struct ledger *ledger, struct chip_record *old, uint64_t successor)
+{
+	struct chip_record *chip = map_get(&ledger->chips_by_guid, successor);
+
+	if (old && chip && old->status.lost_at && !old->seen && !old->forget)
+		chip_record_replace(old, chip);
+}
+
 void ledger_apply_requests(struct ledger *ledger, msec_t now)
 {
 	struct control *control = ledger->settings.control;
@@ -75,7 +85,9 @@ void ledger_apply_requests(struct ledger *ledger, msec_t now)
 		uint64_t guid = is_plane ? chip->placement.chassis_guid : request->guid;
 		struct chassis_record *chassis = map_get(&ledger->chassis_by_guid, guid);
 
-		if (chassis && request->kind == REQUEST_ACCEPT && !request->port)
+		if (request->kind == REQUEST_REPLACE)
+			replace(ledger, chip, request->successor);
+		else if (chassis && request->kind == REQUEST_ACCEPT && !request->port)
 			accept_chassis(ledger, chassis, request);
 		else if (is_plane && !request->port)
 			carry_out_in_chassis(ledger, guid, request);

@@ -113,6 +113,24 @@ static struct condition *add_roll(struct ledger *ledger, enum alarm_kind kind, s
 	return roll;
 }
 
+/* A rack can go down a few hosts at a time. While a further host has gone down in each sweep, their
+ * alarms wait to see whether there will be enough for a roll. */
+static void wait_for_more(const struct ledger *ledger, const struct condition_list *members,
+			  msec_t now)
+{
+	size_t recent = 0;
+	size_t cursor = 0;
+	bool is_growing = false;
+
+	for (size_t i = 0; i < members->count; i++)
+		is_growing |= members->items[i]->since == now;
+	for (const struct condition *each; (each = map_next(&ledger->conditions, &cursor));)
+		recent += each->announced && is_host_link(&each->alarm) &&
+			  now - each->alarm.raised_at <= 2 * ledger->settings.interval;
+	for (size_t i = 0; is_growing && members->count + recent > 1 && i < members->count; i++)
+		members->items[i]->hold_elapsed = false;
+}
+
 /* Returns the roll if it is new. */
 static struct condition *roll_up_kind(struct ledger *ledger, const struct roll_desc *desc,
 				      const struct condition_list *due,
@@ -132,6 +150,9 @@ static struct condition *roll_up_kind(struct ledger *ledger, const struct roll_d
 
 	if (!roll && (double)members.count >= policy.threshold)
 		roll = added = add_roll(ledger, desc->kind, policy, members.items[0], now);
+	if (!roll && desc->kind == ALARM_HOST_LINKS_DOWN && ledger->kind == SOURCE_FABRIC &&
+	    ledger->stats.sweeps > 1)
+		wait_for_more(ledger, &members, now);
 	for (size_t i = 0; roll && i < members.count; i++) {
 		members.items[i]->rolled_into = roll->alarm.id;
 		roll->joined_at = now;

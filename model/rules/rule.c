@@ -39,6 +39,8 @@ void alarm_place_set(struct alarm_place *place, const struct chip_record *chip,
 		/* An alarm is about the whole cable: "port 5, plane 2" becomes "port 5". */
 		if (port->next_plane && strstr(place->port_name, ", plane"))
 			*strstr(place->port_name, ", plane") = 0;
+		if (!port->next_plane)
+			port_title(port->topo, &port->status, place->port_title);
 	}
 }
 

@@ -12,7 +12,8 @@ enum verdict {
 	UNCHANGED, /* no evidence either way, or another alarm covers the fault */
 	FAULTY,
 	SOUND,
-	GONE, /* the rule no longer applies; its alarm is withdrawn, not cleared */
+	GONE,       /* the rule no longer applies; its alarm is withdrawn, not cleared */
+	SUPERSEDED, /* the same, but the rule writes the text of the withdrawal */
 };
 
 /* The chips of one model, for comparing their firmware. */
@@ -56,7 +57,7 @@ struct rule {
 /* Each ends with a row of zeroes. */
 extern const struct rule source_rules[], model_rules[], watch_rules[], chip_rules[];
 extern const struct rule link_rules[], quality_rules[], cabling_rules[], cable_rules[];
-extern const struct rule degradation_rules[], flapping_rules[];
+extern const struct rule degradation_rules[], flapping_rules[], signal_rules[], plan_rules[];
 extern const struct rule pcie_rules[], transport_rules[];
 extern const struct rule chassis_rules[], part_rules[], sensor_rules[], group_rules[];
 
@@ -64,9 +65,6 @@ extern const struct rule chassis_rules[], part_rules[], sensor_rules[], group_ru
 #define RECOVERY 0.5
 
 #define SAY(alarm, ...) text_format((alarm)->text, sizeof((alarm)->text), __VA_ARGS__)
-
-/* "%s %s" of these names a port: "sw01 leaf 3, port 17". */
-#define PORT_OF(place) (place).name, (place).port_name
 
 static inline enum verdict verdict_of(bool faulty)
 {
@@ -140,6 +138,10 @@ bool port_record_is_slow(const struct port_record *port);
 
 /* The link as this end last read it, or else as the far end did. NULL if neither has a reading. */
 const struct link *link_of(const struct port_record *port);
+
+/* Whether this end carries the link's alarms: the switch end does, or else the lower GUID. The port
+ * must have a peer. */
+bool port_record_speaks_for_link(const struct port_record *port);
 
 /* A link gets one alarm, not one for each end: turns FAULTY into UNCHANGED at the second end. */
 enum verdict for_whole_link(const struct subject *subject, enum verdict verdict);

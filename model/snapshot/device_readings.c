@@ -130,6 +130,8 @@ const struct reading_desc chip_readings[] = {
 	  "Errors that needed a reset of those links, since boot."),
 	  PCIE_ERRORS(PCIE_FATAL), MIB(3, 36), OEM_PROPERTY("Local/PCIeFatalErrors"),
 	  METRIC(DEVICES, "ibmond_chip_pcie_fatal_errors_total") },
+	{ READING(NUMBER, "tier", "By the cabling: 1 for a leaf, 2 for a spine above those, and so on."),
+	  FIELD(itself, chip, tier), MIB(3, 37), OEM_PROPERTY("Tier") },
 	{ 0 },
 };
 /* clang-format on */

@@ -11,12 +11,6 @@
 
 #define FLAPPING_DROPS 5
 
-/* Errors of the signal that a port receives. */
-#define SIGNAL_ERRORS                                                                              \
-	(COUNTER_BIT(COUNTER_SYMBOL_ERRORS) | COUNTER_BIT(COUNTER_LINK_RECOVERIES) |               \
-	 COUNTER_BIT(COUNTER_RX_ERRORS) | COUNTER_BIT(COUNTER_LINK_INTEGRITY) |                    \
-	 COUNTER_BIT(COUNTER_BUFFER_OVERRUNS))
-
 /* Adds an item to the finding's text, which is a list. */
 #define NOTE(finding, format, ...)                                                                 \
 	text_format((finding)->text, sizeof((finding)->text), "%s%s" format, (finding)->text,      \
@@ -91,7 +85,7 @@ static bool note_totals(const struct reader *reader, struct finding *finding, co
 
 static bool examine_errors(const struct census *census, struct finding *finding)
 {
-	bool known = note_totals(census->reader, finding, SIGNAL_ERRORS);
+	bool known = note_totals(census->reader, finding, PHYSICAL_COUNTERS);
 
 	if (finding->weight >= 1)
 		finding->severity = HEALTH_WARNING;
@@ -100,7 +94,7 @@ static bool examine_errors(const struct census *census, struct finding *finding)
 
 static bool examine_discards(const struct census *census, struct finding *finding)
 {
-	return note_totals(census->reader, finding, ~SIGNAL_ERRORS);
+	return note_totals(census->reader, finding, ~PHYSICAL_COUNTERS);
 }
 
 static bool read_drops(const struct reader *reader, const struct port *port, uint64_t *drops)
@@ -257,6 +251,24 @@ static bool examine_module_heat(const struct census *census, struct finding *fin
 	return !isnan(celsius);
 }
 
+static bool examine_error_rates(const struct census *census, struct finding *finding)
+{
+	static const char *const words[ERROR_RATE_COUNT] = { "raw", "effective", "symbol" };
+	const struct bit_error_rates *rates = reader_error_rates(census->reader, finding->port);
+	const float *limits = reader_error_limits(census->reader, finding->port);
+
+	for (enum error_rate rate = 0; rates && limits && rate < ERROR_RATE_COUNT; rate++) {
+		if (!((float)rates->values[rate] > limits[rate]))
+			continue;
+		NOTE(finding, "%s %.2g against a limit of %.2g", words[rate], rates->values[rate],
+		     limits[rate]);
+		finding->weight = fmax(finding->weight, rates->values[rate] / limits[rate]);
+		if (rate == RATE_SYMBOL)
+			finding->severity = HEALTH_WARNING;
+	}
+	return rates;
+}
+
 static bool examine_firmware(const struct census *census, struct finding *finding)
 {
 	const struct reader *reader = census->reader;
@@ -291,6 +303,9 @@ const struct finding_check finding_checks[] = {
 	{ "link_drops", "Links that went down",
 	  "A drop that both ends counted was no restart. Check the cable and both ports.",
 	  .examine = examine_drops },
+	{ "bit_error_rates", "Ports with high bit error rates",
+	  "The firmware counts these from the last clear. Clean, reseat or replace the cable.",
+	  .examine = examine_error_rates },
 	{ "slow_links", "Slow links",
 	  "Reseat the cable, and check its rating and the speeds that both ports enable.",
 	  .examine = examine_rate },

@@ -137,3 +137,23 @@ json_t *saturated_json(const struct reader *reader, const struct port *port)
 				      json_string(counter_descs[__builtin_ctzll(left)].name));
 	return names;
 }
+
+json_t *lane_rates_json(const struct phy_status *phy)
+{
+	json_t *rates = json_array();
+
+	for (size_t lane = 0; lane < PHY_LANES && !isnan(phy->lane_rates[lane]); lane++)
+		json_array_append_new(rates, json_float(phy->lane_rates[lane]));
+	return rates;
+}
+
+json_t *fec_histogram_json(const struct phy_status *phy)
+{
+	json_t *bins = json_array();
+
+	for (size_t bin = 0; bin < phy->bins.count && !isnan(phy->blocks[bin]); bin++)
+		json_array_append_new(bins, json_pack("{si si so}", "From", phy->bins.least[bin],
+						      "To", phy->bins.most[bin], "Blocks",
+						      json_float(phy->blocks[bin])));
+	return bins;
+}

@@ -13,6 +13,11 @@ void put_hardware_lists(json_t *object, const struct reader *reader, const struc
 /* The monitors of the module in a port's cage, by name. */
 json_t *monitors_json(const struct reader *reader, const struct port *port);
 
+/* The recent raw error rate of each lane, and each bin of the FEC histogram as From, To and Blocks.
+ * Both are empty while they are unknown. */
+json_t *lane_rates_json(const struct phy_status *phy);
+json_t *fec_histogram_json(const struct phy_status *phy);
+
 /* The names of the port's saturated counters. */
 json_t *saturated_json(const struct reader *reader, const struct port *port);
 

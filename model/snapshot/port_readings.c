@@ -11,7 +11,19 @@ HOLDER(rate_of, reader_rate(of.reader, of.port, of.which))
 HOLDER(slow_status_of, reader_port_status(of.reader, of.port)->slow)
 HOLDER(if_linked, link_of(of) && link_is_up(link_of(of)) ? slow_status_of(of) : NULL)
 HOLDER(error_rates_of, reader_error_rates(of.reader, of.port))
+HOLDER(phy_of, reader_phy(of.reader, of.port))
+HOLDER(drop_of, reader_drop(of.reader, of.port))
+HOLDER(obstacle_of, reader_obstacle(of.reader, of.port))
 
+GETTER(get_drop_words, text_value(drop_reason(drop_of(of)).words))
+GETTER(get_drop_cause, whole_value(drop_reason(drop_of(of)).cause))
+GETTER(get_drop_code, whole_value(drop_code(drop_of(of))))
+GETTER(get_drop_end, whole_value(!drop_code(drop_of(of))           ? BLAME_UNKNOWN
+				 : drop_reason(drop_of(of)).is_far ? BLAME_FAR_END
+								   : BLAME_THIS_END))
+GETTER(get_drop_intent, whole_value(drop_intent(drop_of(of))))
+GETTER(get_obstacle_words, text_value(obstacle_reason(obstacle_of(of)).words))
+GETTER(get_obstacle_cause, whole_value(obstacle_reason(obstacle_of(of)).cause))
 GETTER(get_condition, whole_value(reader_port_condition(of.reader, of.port)))
 GETTER(get_health, whole_value(reader_port_health(of.reader, of.port)))
 GETTER(get_on_fabric, whole_value(port_is_on_fabric(of.port)))
@@ -19,6 +31,16 @@ GETTER(get_best_width, whole_value(link_set_best(of.port->identity.ability.width
 GETTER(get_best_speed, whole_value(link_set_best(of.port->identity.ability.speeds_supported)))
 GETTER(get_utilization, real_value(reader_utilization(of.reader, of.port, of.which)))
 GETTER(get_time, whole_value(reader_port_time(of.reader, of.port, of.which)))
+
+GETTER(get_fec_tail, real_value(phy_fec_tail(phy_of(of))))
+
+static struct reading_value get_phy_total(struct subject of)
+{
+	const struct phy_status *phy = phy_of(of);
+
+	return phy->known_totals >> of.which & 1 ? whole_value(phy->totals[of.which])
+						 : UNKNOWN_VALUE;
+}
 
 static const void *peer_chip_of(struct subject of)
 {
@@ -61,6 +83,9 @@ static struct reading_value get_degraded(struct subject of)
 
 /* clang-format off */
 #define RATE(direction, member) FIELD(rate_of, traffic_rate, member), .which = (direction)
+#define PHY(member) .only_if = phy_of, FIELD(phy_of, phy_status, member)
+#define PHY_TOTAL(counter) .only_if = phy_of, .get = get_phy_total, .which = (counter)
+#define PHY_PROPERTY(name) .redfish = METRICS_OEM_PATH "Physical/" name
 #define ERROR_RATE(rate) FIELD(error_rates_of, bit_error_rates, values[rate])
 
 const struct reading_desc port_readings[] = {
@@ -80,7 +105,8 @@ const struct reading_desc port_readings[] = {
 	{ READING(CHOICE, "link_layer", "The link layer."), CHOICES(link_layer_names),
 	  FIELD(itself, port, identity.layer), MIB(4, 9), OEM_PROPERTY("LinkLayer") },
 	{ READING(CHOICE, "condition", "The port's state in one word. Starting waits for the subnet"
-	  " manager, and Unused has never had a link."), CHOICES(port_condition_names),
+	  " manager. Unused and NoLink have never had a link; NoLink has a module."),
+	  CHOICES(port_condition_names),
 	  .says_unknown = true, .get = get_condition, METRIC(LINKS, "ibmond_port_state"),
 	  MIB(4, 5), OEM_PROPERTY("Condition") },
 	{ READING(CHOICE, "health", "The port's worst alarm."), AS_HEALTH, .get = get_health,
@@ -103,7 +129,7 @@ const struct reading_desc port_readings[] = {
 	  MIB(4, 13), .redfish = "MaxFrameSize" },
 	{ READING(NUMBER, "data_vls", "Virtual lanes in operation, besides VL15."),
 	  FIELD(link_of, link, data_vls), MIB(4, 14), OEM_PROPERTY("DataVLs") },
-	{ READING(CHOICE, "fec", "The link's forward error correction. Only a dump gives it."),
+	{ READING(CHOICE, "fec", "The link's forward error correction."),
 	  .title = "FEC", CHOICES(fec_mode_names), FIELD(if_linked, slow_status, fec), MIB(4, 36),
 	  OEM_PROPERTY("FECMode") },
 	{ READING(NUMBER, "best_width", "The widest link that the port supports."),
@@ -116,6 +142,39 @@ const struct reading_desc port_readings[] = {
 	{ READING(TIME, "changed", "When the state last changed, if since ibmond started."),
 	  .get = get_time, .which = LINK_CHANGED_AT, OEM_PROPERTY("LastChangeTime") },
 
+	{ READING(TIME, "drop.time", "When the last drop that the firmware explained was noticed."),
+	  .title = "Last drop", .only_if = drop_of, FIELD(drop_of, link_drop, at),
+	  METRIC(LINKS, "ibmond_port_drop_age_seconds"), MIB(4, 38), OEM_PROPERTY("LastDrop/Time") },
+	{ READING(TEXT, "drop.reason", "The reason for that drop, in plain words."),
+	  .title = "Reason for the drop", .only_if = drop_of, .get = get_drop_words, MIB(4, 39),
+	  OEM_PROPERTY("LastDrop/Reason") },
+	{ READING(CHOICE, "drop.cause", "What the reason for the last drop points at."),
+	  CHOICES(cause_names), .only_if = drop_of, .get = get_drop_cause,
+	  METRIC(LINKS, "ibmond_port_drop_cause"), MIB(4, 40), OEM_PROPERTY("LastDrop/Cause") },
+	{ READING(NUMBER, "drop.code", "The firmware's code for the reason of the last drop."),
+	  .only_if = drop_of, .get = get_drop_code, METRIC(LINKS, "ibmond_port_drop_code"),
+	  MIB(4, 41), OEM_PROPERTY("LastDrop/Code") },
+	{ READING(CHOICE, "drop.reported_by", "The end whose firmware gave that reason."),
+	  .title = "Reason given by", CHOICES(drop_blame_names), .only_if = drop_of,
+	  .get = get_drop_end, MIB(4, 42), OEM_PROPERTY("LastDrop/ReportedBy") },
+	{ READING(CHOICE, "drop.receiver", "The end whose receiver caused the last drop."),
+	  .title = "Receiver at fault", CHOICES(drop_blame_names), .only_if = drop_of,
+	  FIELD(drop_of, link_drop, blame), METRIC(LINKS, "ibmond_port_drop_receiver"), MIB(4, 43),
+	  OEM_PROPERTY("LastDrop/Receiver") },
+	{ READING(CHOICE, "drop.intent", "Whether the last drop was intended, as by a reboot."),
+	  .title = "Intent of the drop", CHOICES(drop_intent_names), .only_if = drop_of,
+	  .get = get_drop_intent, METRIC(LINKS, "ibmond_port_drop_intent"), MIB(4, 44),
+	  OEM_PROPERTY("LastDrop/Intent") },
+	{ READING(TEXT, "obstacle.reason", "Why the port has no link now, in plain words."),
+	  .title = "Obstacle", .only_if = obstacle_of, .get = get_obstacle_words, MIB(4, 45),
+	  OEM_PROPERTY("Obstacle/Reason") },
+	{ READING(CHOICE, "obstacle.cause", "What the obstacle to a link points at."),
+	  CHOICES(cause_names), .only_if = obstacle_of, .get = get_obstacle_cause,
+	  METRIC(LINKS, "ibmond_port_obstacle_cause"), MIB(4, 46), OEM_PROPERTY("Obstacle/Cause") },
+	{ READING(NUMBER, "obstacle.code", "The firmware's code for the obstacle to a link."),
+	  .only_if = obstacle_of, FIELD(obstacle_of, link_obstacle, code),
+	  METRIC(LINKS, "ibmond_port_obstacle_code"), MIB(4, 47), OEM_PROPERTY("Obstacle/Code") },
+
 	{ READING(FLAG, "internal", "Whether the port has no cage, as on a backplane."),
 	  FIELD(itself, port, is_internal), .label = "internal", MIB(4, 31),
 	  OEM_PROPERTY("Internal") },
@@ -125,8 +184,8 @@ const struct reading_desc port_readings[] = {
 	{ READING(NUMBER, "faceplate", "The port's number on the front of its module."),
 	  FIELD(itself, port, faceplate), MIB(4, 32),
 	  .redfish = "Location/PartLocation/LocationOrdinalValue" },
-	{ READING(TEXT, "own_label", "What the device calls the port, such as 1/32/2. Only a dump"
-	  " gives it."), .title = "Own label", FIELD(slow_status_of, slow_status, label),
+	{ READING(TEXT, "own_label", "What the device calls the port, such as 1/32/2."),
+	  .title = "Own label", FIELD(slow_status_of, slow_status, label),
 	  MIB(4, 37), OEM_PROPERTY("Label") },
 	{ READING(TEXT, "device", "The name of the port's chip."), FIELD(chip_of, chip, name),
 	  MIB(4, 2) },
@@ -195,6 +254,45 @@ const struct reading_desc port_readings[] = {
 	  .title = "Symbol error rate", ERROR_RATE(RATE_SYMBOL),
 	  METRIC(ERRORS, "ibmond_port_symbol_bit_error_ratio"), MIB(15, 3),
 	  .redfish = METRICS_OEM_PATH "BitErrorRates/Symbol" },
+
+	{ READING(NUMBER, "physical.window_milliseconds", "The time that the recent rates cover."),
+	  .unit = "ms", PHY(window), MIB(17, 1), .mib_scale = 1e-3, PHY_PROPERTY("WindowSeconds"),
+	  .redfish_scale = 1e-3 },
+	{ READING(RATIO, "physical.raw_rate", "Recent errors per bit, before error correction."),
+	  .title = "Recent raw error rate", PHY(rates[RATE_RAW]),
+	  METRIC(ERRORS, "ibmond_port_recent_raw_bit_error_ratio"), MIB(17, 2),
+	  PHY_PROPERTY("RawBitErrorRate") },
+	{ READING(RATIO, "physical.effective_rate", "Recent errors per bit, after error correction."),
+	  .title = "Recent effective error rate", PHY(rates[RATE_EFFECTIVE]),
+	  METRIC(ERRORS, "ibmond_port_recent_effective_bit_error_ratio"), MIB(17, 3),
+	  PHY_PROPERTY("EffectiveBitErrorRate") },
+	{ READING(RATIO, "physical.symbol_rate", "Recent errors per bit, after retransmission too."),
+	  .title = "Recent symbol error rate", PHY(rates[RATE_SYMBOL]),
+	  METRIC(ERRORS, "ibmond_port_recent_symbol_bit_error_ratio"), MIB(17, 4),
+	  PHY_PROPERTY("SymbolBitErrorRate") },
+	{ READING(REAL, "physical.fec_tail", "The most symbol errors in one recent FEC block."),
+	  .title = "Most errors in a block", .only_if = phy_of, .get = get_fec_tail,
+	  METRIC(ERRORS, "ibmond_port_fec_tail_symbols"), MIB(17, 5), PHY_PROPERTY("FECTail") },
+	{ READING(NUMBER, "physical.fec_correctable", "The most that FEC can correct in a block."),
+	  .title = "FEC can correct", PHY(bins.correctable),
+	  METRIC(DETAILS, "ibmond_port_fec_correctable_symbols"), MIB(17, 6),
+	  PHY_PROPERTY("FECCorrectable") },
+	{ READING(TOTAL, "physical.corrected_blocks", "Blocks that FEC has corrected."),
+	  .title = "Corrected blocks", PHY_TOTAL(PHY_CORRECTED_BLOCKS),
+	  METRIC(DETAILS, "ibmond_port_fec_corrected_blocks_total"), MIB(17, 7),
+	  PHY_PROPERTY("CorrectedBlocks") },
+	{ READING(TOTAL, "physical.uncorrectable_blocks", "Blocks that FEC could not correct."),
+	  .title = "Uncorrectable blocks", PHY_TOTAL(PHY_UNCORRECTABLE_BLOCKS),
+	  METRIC(DETAILS, "ibmond_port_fec_uncorrectable_blocks_total"), MIB(17, 8),
+	  PHY_PROPERTY("UncorrectableBlocks") },
+	{ READING(TOTAL, "physical.retransmissions", "Times that the port has had to send again."),
+	  .title = "Retransmissions", PHY_TOTAL(PHY_RETRANSMISSIONS),
+	  METRIC(DETAILS, "ibmond_port_retransmissions_total"), MIB(17, 9),
+	  PHY_PROPERTY("Retransmissions") },
+	{ READING(TOTAL, "physical.recoveries", "Times that the link has recovered without a drop."),
+	  .title = "Recoveries", PHY_TOTAL(PHY_RECOVERIES),
+	  METRIC(DETAILS, "ibmond_port_physical_recoveries_total"), MIB(17, 10),
+	  PHY_PROPERTY("Recoveries") },
 	{ 0 },
 };
 /* clang-format on */

@@ -3,7 +3,7 @@
 #include "util/shared.h"
 
 const char *const port_condition_names[PORT_CONDITION_COUNT] = {
-	"Unknown", "Up", "Starting", "Down", "Unused", "Disabled",
+	"Unknown", "Up", "Starting", "Down", "Unused", "Disabled", "NoLink",
 };
 
 const char *const reachability_names[REACH_COUNT] = { "Unknown", "Reachable", "Unreachable" };
@@ -250,7 +250,10 @@ enum port_condition reader_port_condition(const struct reader *reader, const str
 		return link->state == PORT_STATE_ACTIVE ? PORT_UP : PORT_STARTING;
 	if (link->phys_state == PHYS_DISABLED)
 		return PORT_DISABLED;
-	return reader_port_status(reader, port)->was_up ? PORT_DOWN : PORT_UNUSED;
+	if (reader_port_status(reader, port)->was_up)
+		return PORT_DOWN;
+	return reader_obstacle(reader, port) && reader_module(reader, port) ? PORT_NO_LINK
+									    : PORT_UNUSED;
 }
 
 enum health reader_port_health(const struct reader *reader, const struct port *port)
@@ -372,6 +375,39 @@ const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 	const struct link *link = reader_link(reader, port);
 
 	return link && link_is_up(link) && port_is_fresh(reader, port, rates->stamp) ? rates : NULL;
+}
+
+const struct phy_status *reader_phy(const struct reader *reader, const struct port *port)
+{
+	if (!reader_port_status(reader, port)->slow->phy)
+		port = as_on_subnet(reader, port);
+
+	const struct slow_status *slow = reader_port_status(reader, port)->slow;
+	const struct link *link = reader_link(reader, port);
+
+	return slow->phy && link && link_is_up(link) &&
+			       slow->phy->stamp.at >= slow->link_changed_at &&
+			       port_is_fresh(reader, port, slow->phy->stamp)
+		       ? slow->phy
+		       : NULL;
+}
+
+const float *reader_error_limits(const struct reader *reader, const struct port *port)
+{
+	const struct link *link = reader_link(reader, port);
+	const struct port *peer = reader_peer(reader, port);
+	const struct cable *cable = reader_last_cable(reader, port);
+
+	if (!link || !link_is_up(link))
+		return NULL;
+	return phy_limits(link->speed, reader_port_status(reader, port)->slow->fec,
+			  cable || !peer ? cable : reader_last_cable(reader, peer));
+}
+
+const char *reader_port_title(const struct reader *reader, const struct port *port,
+			      char title[PORT_NAME_SIZE])
+{
+	return port_title(port, reader_port_status(reader, port), title);
 }
 
 const struct link_drop *reader_drop(const struct reader *reader, const struct port *port)
@@ -522,6 +558,15 @@ enum health reader_chassis_health(const struct reader *reader, const struct chas
 enum health reader_chassis_health_rollup(const struct reader *reader, const struct chassis *chassis)
 {
 	return chassis_health(reader, chassis, true);
+}
+
+struct chassis_changes reader_chassis_changes(const struct reader *reader,
+					      const struct chassis *chassis)
+{
+	const struct view *view = reader->snapshot->views[chassis->source];
+
+	return view->chassis_changes[(chassis->whole ? chassis->whole : chassis) -
+				     view->topology->chassis];
 }
 
 bool reader_chassis_uptime(const struct reader *reader, const struct chassis *chassis,

@@ -22,6 +22,8 @@ enum port_condition {
 	PORT_DOWN,     /* it has had a link */
 	PORT_UNUSED,   /* it has never been seen with one */
 	PORT_DISABLED,
+	PORT_NO_LINK, /* like PORT_UNUSED, but it has a module, and its firmware names an obstacle
+		       */
 	PORT_CONDITION_COUNT
 };
 
@@ -113,6 +115,14 @@ const struct cable_verdict *reader_cable_verdict(const struct reader *reader,
 const struct bit_error_rates *reader_error_rates(const struct reader *reader,
 						 const struct port *port);
 
+/* NULL unless the link is up. The second is by enum error_rate; see phy_limits(). */
+const struct phy_status *reader_phy(const struct reader *reader, const struct port *port);
+const float *reader_error_limits(const struct reader *reader, const struct port *port);
+
+/* See port_title(). */
+const char *reader_port_title(const struct reader *reader, const struct port *port,
+			      char title[PORT_NAME_SIZE]);
+
 /* The last drop that the port's firmware has explained, however long ago; or NULL. */
 const struct link_drop *reader_drop(const struct reader *reader, const struct port *port);
 
@@ -144,6 +154,8 @@ enum reachability reader_chassis_reachability(const struct reader *reader,
 enum health reader_chassis_health(const struct reader *reader, const struct chassis *chassis);
 enum health reader_chassis_health_rollup(const struct reader *reader,
 					 const struct chassis *chassis);
+struct chassis_changes reader_chassis_changes(const struct reader *reader,
+					      const struct chassis *chassis);
 bool reader_chassis_uptime(const struct reader *reader, const struct chassis *chassis,
 			   msec_t *uptime);
 

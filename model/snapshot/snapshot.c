@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/snapshot/alarm_index.h"
+#include "model/snapshot/repairs.h"
 #include "util/shared.h"
 
 const struct port *snapshot_fabric_port(const struct snapshot *snapshot, uint64_t guid,
@@ -25,9 +26,11 @@ static void release_snapshot(void *block)
 	shared_unref(snapshot->fleet);
 	for (unsigned source = 0; source <= AGENT_SOURCE; source++) {
 		shared_unref(snapshot->alarm_indexes[source]);
+		shared_unref(snapshot->repairs_by_view[source]);
 		shared_unref(snapshot->views[source]);
 	}
 	free(snapshot->alarms);
+	free(snapshot->repairs);
 }
 
 static int compare_alarm_ids(const void *a, const void *b)
@@ -58,6 +61,14 @@ static void add_view(struct snapshot *snapshot, const struct view *view)
 		*ARRAY_APPEND(snapshot->alarms, snapshot->alarm_count) = &view->alarms[i];
 }
 
+/* Takes over the reference. */
+static void add_repairs(struct snapshot *snapshot, unsigned source, const struct repairs *repairs)
+{
+	snapshot->repairs_by_view[source] = repairs;
+	for (size_t i = 0; i < repairs->count; i++)
+		*ARRAY_APPEND(snapshot->repairs, snapshot->repair_count) = &repairs->items[i];
+}
+
 const struct snapshot *snapshot_empty(msec_t started_at)
 {
 	struct snapshot *snapshot = shared_new(sizeof(*snapshot), release_snapshot);
@@ -82,7 +93,12 @@ const struct snapshot *snapshot_with_view(const struct snapshot *old, unsigned s
 		add_view(snapshot, newest);
 		snapshot->alarm_indexes[i] =
 			i == source ? alarm_index_build(view) : shared_ref(old->alarm_indexes[i]);
+		add_repairs(snapshot, i,
+			    i == source ? repairs_build(view)
+					: shared_ref(old->repairs_by_view[i]));
 	}
+	array_sort(snapshot->repairs, snapshot->repair_count, sizeof(*snapshot->repairs),
+		   repairs_compare);
 	array_sort(snapshot->alarms, snapshot->alarm_count, sizeof(*snapshot->alarms),
 		   compare_alarm_ids);
 	if (source == AGENT_SOURCE || (view && replaced && view->topology == replaced->topology))

@@ -13,6 +13,9 @@ struct snapshot {
 	const struct alarm **alarms; /* of all views, by id */
 	size_t alarm_count;
 	const struct alarm_index *alarm_indexes[AGENT_SOURCE + 1]; /* parallel to views */
+	const struct repairs *repairs_by_view[AGENT_SOURCE + 1];
+	const struct repair **repairs; /* of all views, most urgent first */
+	size_t repair_count;
 	uint8_t health; /* enum health: the worst of all views */
 };
 

@@ -5,6 +5,7 @@
 #define IBMOND_MODEL_SNAPSHOT_VIEW_H
 
 #include "model/objects/alarm.h"
+#include "model/objects/cabling_plan.h"
 #include "model/objects/congestion.h"
 #include "model/objects/hardware.h"
 #include "model/objects/pcie.h"
@@ -72,6 +73,12 @@ struct dump_origin {
 	msec_t max_age;   /* 0 for no limit */
 };
 
+/* When a chassis's lists last changed; 0 if not since it was first seen. */
+struct chassis_changes {
+	msec_t ports_at;
+	msec_t entities_at; /* its ports, parts, sensors or cables, or what identifies them */
+};
+
 struct view {
 	enum source_kind kind;
 	char name[ID_SIZE]; /* "host"; for a subnet "IB", or its section's name */
@@ -88,11 +95,13 @@ struct view {
 	size_t unreachable_count; /* chips */
 	uint8_t health;           /* enum health: the worst of its alarms */
 	const struct topology *topology;
-	struct chip_status *chips;        /* parallel to topology->chips */
-	struct port_status *ports;        /* parallel to topology->ports */
-	const struct hardware **hardware; /* parallel to topology->chassis; none is NULL */
-	uint8_t *chassis_healths;         /* likewise: enum health, from its own alarms */
-	struct alarm *alarms;             /* active ones, by id */
+	struct chip_status *chips;               /* parallel to topology->chips */
+	struct port_status *ports;               /* parallel to topology->ports */
+	const struct hardware **hardware;        /* parallel to topology->chassis; none is NULL */
+	uint8_t *chassis_healths;                /* likewise: enum health, from its own alarms */
+	struct chassis_changes *chassis_changes; /* likewise */
+	const struct cabling_plan *plan;         /* shared; by GUID; NULL if there is none */
+	struct alarm *alarms;                    /* active ones, by id */
 	size_t alarm_count;
 	const struct congestion *congestion; /* shared; or NULL */
 };

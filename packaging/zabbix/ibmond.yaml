@@ -207,6 +207,7 @@ zabbix_export:
             - {value: '4', newvalue: down}
             - {value: '5', newvalue: unused}
             - {value: '6', newvalue: disabled}
+            - {value: '7', newvalue: no link}
         - uuid: 6382665d07d54b6fb7c561bf7486c14a
           name: Part state
           mappings:

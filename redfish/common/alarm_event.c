@@ -1,6 +1,9 @@
 #include "redfish/common/alarm_event.h"
 
+#include <string.h>
+
 #include "redfish/common/messages.h"
+#include "util/host_name.h"
 
 static const char *const transitions[] = {
 	[EVENT_RAISED] = "Raised",
@@ -29,6 +32,7 @@ static const struct oem_property alarm_properties[] = {
 	{ OEM(TEXT, "Source", "The subnet that raised it, or host, or ibmond.") },
 	{ OEM(OBJECT, "Place", "Where it is."), .type = &oem_place },
 	{ OEM(OBJECT, "Peer", "The other end of the link concerned."), .type = &oem_place },
+	{ OEM(TEXT, "Host", "The host whose adapter is at either end.") },
 	{ OEM(TEXT, "Item", "The part, sensor, redundancy group or counter concerned.") },
 	{ OEM(READING, "Value", "What was measured, in the unit that Text gives.") },
 	{ OEM(READING, "Limit", "What it was compared with.") },
@@ -58,6 +62,16 @@ static json_t *measurement(double number)
 	return isfinite(number) ? json_real(number) : json_null();
 }
 
+static json_t *host_of(const struct alarm *alarm)
+{
+	const struct alarm_place *place =
+		alarm->at.chip_kind == CHIP_ADAPTER ? &alarm->at : &alarm->peer;
+
+	if (place->chip_kind != CHIP_ADAPTER || !place->name[0] || is_factory_name(place->name))
+		return json_null();
+	return json_stringn(place->name, strcspn(place->name, " "));
+}
+
 struct event alarm_as_event(const struct alarm *alarm)
 {
 	return (struct event){ .at = alarm->raised_at, .kind = EVENT_RAISED, .alarm = *alarm };
@@ -81,6 +95,7 @@ void put_event(json_t *object, const struct event *event)
 	oem_set(oem, "Source", json_text(alarm->source));
 	oem_set(oem, "Place", place_object(&alarm->at));
 	oem_set(oem, "Peer", place_object(&alarm->peer));
+	oem_set(oem, "Host", host_of(alarm));
 	oem_set(oem, "Item", json_text(alarm->item_name));
 	oem_set(oem, "Value", measurement(alarm->value));
 	oem_set(oem, "Limit", measurement(alarm->limit));

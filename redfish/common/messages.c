@@ -245,7 +245,8 @@ void put_message(json_t *object, const struct alarm *alarm, enum event_kind happ
 	}
 	put(object, "Severity", json_string(health_names[health_worse(severity, HEALTH_OK)]));
 	if (happened == EVENT_RAISED)
-		put(object, "Resolution", json_string(alarm_remedy(alarm)));
+		put(object, "Resolution",
+		    json_string(alarm_remedy(alarm, (char[ALARM_TEXT_SIZE]){ "" })));
 }
 
 static json_t *define(json_t *messages, enum alarm_kind kind, enum event_kind happened)

@@ -11,6 +11,7 @@ static const char *const port_states[PORT_CONDITION_COUNT] = {
 	[PORT_DOWN] = "UnavailableOffline",
 	[PORT_UNUSED] = "StandbyOffline",
 	[PORT_DISABLED] = "Disabled",
+	[PORT_NO_LINK] = "UnavailableOffline",
 };
 
 static const char *const part_states[PART_STATE_COUNT] = {

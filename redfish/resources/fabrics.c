@@ -1,3 +1,4 @@
+#include "model/snapshot/cabling.h"
 #include "model/snapshot/findings.h"
 #include "redfish/common/links.h"
 #include "redfish/resources/resources.h"
@@ -60,4 +61,9 @@ json_t *build_fabric(const struct target *target)
 json_t *build_findings(const struct target *target)
 {
 	return findings_json(target->reader, target->view, MOST_FINDINGS_LISTED);
+}
+
+json_t *build_cabling(const struct target *target)
+{
+	return cabling_json(target->reader, target->view, MOST_CABLING_LISTED);
 }

@@ -37,6 +37,25 @@ static const struct oem_type oem_error_rates = {
 	.name = "BitErrorRates", OEM_READINGS(port_readings, METRICS_OEM_PATH "BitErrorRates/")
 };
 
+static const struct oem_property bin_properties[] = {
+	{ OEM(INTEGER, "From", "The fewest symbol errors of a block in this bin.") },
+	{ OEM(INTEGER, "To", "The most.") },
+	{ OEM(NUMBER, "Blocks", "How many such blocks were received in the window.") },
+};
+
+static const struct oem_type oem_bin = { OEM_TYPE("FECBin", bin_properties) };
+
+static const struct oem_property physical_properties[] = {
+	{ OEM(NUMBER, "LaneBitErrorRates", "The recent raw rate of each lane."), .is_list = true },
+	{ OEM(OBJECT, "FECHistogram", "Recent blocks, by how many errors each had."),
+	  .type = &oem_bin, .is_list = true },
+};
+
+static const struct oem_type oem_physical = {
+	OEM_TYPE("Physical", physical_properties),
+	OEM_READINGS(port_readings, METRICS_OEM_PATH "Physical/"),
+};
+
 static const struct oem_property port_properties[] = {
 	{ OEM(TEXT, "SaturatedCounters",
 	      "The counters whose hardware has stopped at its maximum. Their totals are too low."),
@@ -45,6 +64,7 @@ static const struct oem_property port_properties[] = {
 	{ OEM(OBJECT, "RXRate", "The traffic that it receives."), .type = &oem_rx_rate },
 	{ OEM(OBJECT, "BitErrorRates", "By the firmware, since its counters were last cleared."),
 	  .type = &oem_error_rates },
+	{ OEM(OBJECT, "Physical", "What error correction has had to do."), .type = &oem_physical },
 	{ OEM(OBJECT, "VirtualLanes", "Totals for each virtual lane in operation."),
 	  .type = &oem_lane, .is_list = true },
 	{ OEM(COUNTS, "HardwareCounters", "The driver's hw_counters for a local port, as read.") },
@@ -89,6 +109,20 @@ static json_t *lane_list(const struct lane_totals *lanes)
 	return list;
 }
 
+static json_t *physical_object(const struct reader *reader, const struct port *port)
+{
+	const struct phy_status *phy = reader_phy(reader, port);
+
+	if (!phy)
+		return json_null();
+
+	json_t *object = oem_readings(&oem_physical, reader, port);
+
+	oem_set(object, "LaneBitErrorRates", lane_rates_json(phy));
+	oem_set(object, "FECHistogram", fec_histogram_json(phy));
+	return object;
+}
+
 static json_t *driver_counters(const struct driver_counters *counters)
 {
 	return counters ? driver_counters_json(counters) : json_null();
@@ -124,6 +158,7 @@ json_t *build_port_metrics(const struct target *target)
 	oem_set(oem, "RXRate", oem_readings(&oem_rx_rate, reader, port));
 	if (reader_error_rates(reader, port))
 		oem_set(oem, "BitErrorRates", oem_readings(&oem_error_rates, reader, port));
+	oem_set(oem, "Physical", physical_object(reader, port));
 	oem_set(oem, "VirtualLanes", lane_list(reader_lanes(reader, port)));
 	oem_set(oem, "HardwareCounters",
 		driver_counters(reader_port_driver_counters(reader, port)));

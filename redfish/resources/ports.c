@@ -19,6 +19,11 @@ static const struct oem_property interface_properties[] = {
 
 static const struct oem_type oem_interface = { OEM_TYPE("IPoIBInterface", interface_properties) };
 
+static const struct oem_type oem_drop = { .name = "Drop",
+					  OEM_READINGS(port_readings, OEM_PATH "LastDrop/") };
+static const struct oem_type oem_obstacle = { .name = "Obstacle",
+					      OEM_READINGS(port_readings, OEM_PATH "Obstacle/") };
+
 static const struct oem_property port_properties[] = {
 	{ OEM(TEXT, "SpeedsSupported", "The speeds that the port can run at."), .is_list = true },
 	{ OEM(TEXT, "SpeedsEnabled", "The speeds that it may run at."), .is_list = true },
@@ -27,6 +32,10 @@ static const struct oem_property port_properties[] = {
 	{ OEM(OBJECT, "Peer", "The far end of the cable, remembered while the link is down."),
 	  .type = &oem_peer },
 	{ OEM(OBJECT, "Module", "The module in its cage."), .type = &oem_transceiver },
+	{ OEM(OBJECT, "LastDrop", "The last drop of the link that the firmware explained."),
+	  .type = &oem_drop },
+	{ OEM(OBJECT, "Obstacle", "What the firmware says keeps the port from having a link."),
+	  .type = &oem_obstacle },
 	{ OEM(OBJECT, "IPoIBInterfaces", "Known for the host that ibmond runs on."),
 	  .type = &oem_interface, .is_list = true },
 };
@@ -247,6 +256,10 @@ json_t *build_port(const struct target *target)
 	set_abilities(oem, &port->identity.ability);
 	oem_set(oem, "Module", transceiver_oem(reader, port));
 	oem_set(oem, "Peer", device_peer(reader, port));
+	if (reader_drop(reader, port))
+		oem_set(oem, "LastDrop", oem_readings(&oem_drop, reader, port));
+	if (reader_obstacle(reader, port))
+		oem_set(oem, "Obstacle", oem_readings(&oem_obstacle, reader, port));
 	if (port->chip->inventory)
 		oem_set(oem, "IPoIBInterfaces", interfaces(port));
 	return resource;

@@ -32,7 +32,7 @@ builder_fn build_event_log, build_event_entry, build_alarm_log, build_alarm_entr
 lister_fn list_logs, list_event_entries, list_alarm_entries;
 
 /* fabrics.c */
-builder_fn build_fabric, build_findings;
+builder_fn build_fabric, build_findings, build_cabling;
 lister_fn list_fabrics;
 extern const struct oem_type oem_fabric;
 

@@ -5,8 +5,8 @@
  * Each line of CHIPS is a GUID and a number of ports, in the order of the GUIDs. The history gets
  * DAYS days, the last 25 hours of them by the minute, and then MINUTES minutes at the default
  * interval. It prints what those minutes cost, as JSON. Every port has random traffic and waits,
- * and bit error rates; two thirds of a switch's ports have optical cables; one port in 200 has
- * errors. */
+ * bit error rates and FEC counters; two thirds of a switch's ports have optical cables; one port in
+ * 200 has errors. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +25,7 @@ static struct history *history;
 static struct topology topology;
 static struct view view = { .kind = SOURCE_FABRIC, .name = "IB", .source = 1 };
 static struct slow_status *slow;
+static struct phy_status *phys;
 static struct cable *cables;
 static struct cable_monitors *monitors;
 static struct hardware *hardware;
@@ -82,6 +83,7 @@ static void build(void)
 	view.hardware = xcalloc(topology.chip_count, sizeof(*view.hardware));
 	view.alarms = xcalloc(ALARMS, sizeof(*view.alarms));
 	slow = xcalloc(topology.port_count, sizeof(*slow));
+	phys = xcalloc(topology.port_count, sizeof(*phys));
 	cables = xcalloc(topology.port_count, sizeof(*cables));
 	monitors = xcalloc(topology.port_count, sizeof(*monitors));
 	hardware = xcalloc(topology.chip_count, sizeof(*hardware));
@@ -97,6 +99,10 @@ static void build(void)
 			cables[p] = (struct cable){ .medium = MEDIUM_ACTIVE_OPTICAL,
 						    .monitors = &monitors[p] };
 			slow[p].cable = chip->port_count > 1 && number % 3 ? &cables[p] : NULL;
+			phys[p] = (struct phy_status){ .known_totals = 0xf,
+						       .bins = { 1, 15 },
+						       .blocks = { 1 } };
+			slow[p].phy = &phys[p];
 			slow[p].cable_verdict.judged_lanes = 1;
 			view.ports[p] = (struct port_status){
 				.link = { PORT_STATE_ACTIVE, PHYS_LINK_UP, 4, SPEED_NDR },
@@ -110,12 +116,16 @@ static void build(void)
 
 static void read_cable(size_t p, struct stamp stamp)
 {
-	cables[p].stamp = slow[p].error_rates.stamp = stamp;
+	cables[p].stamp = phys[p].stamp = stamp;
 	monitors[p].values[MONITOR_TEMPERATURE][0] = between(35, 60);
 	monitors[p].values[MONITOR_RX_POWER][0] = between(0.5, 1.5);
 	monitors[p].values[MONITOR_TX_POWER][0] = between(0.5, 1.5);
-	slow[p].error_rates.values[RATE_RAW] = between(1e-9, 1e-6);
-	slow[p].error_rates.values[RATE_EFFECTIVE] = between(1e-16, 1e-14);
+	phys[p].rates[RATE_RAW] = phys[p].lane_rates[0] = between(1e-9, 1e-6);
+	phys[p].bins.least[0] = 3 + roll(&dice, 4);
+	phys[p].totals[PHY_CORRECTED_BLOCKS] += roll(&dice, 1 << 24);
+	phys[p].totals[PHY_UNCORRECTABLE_BLOCKS] += roll(&dice, 3);
+	phys[p].totals[PHY_RETRANSMISSIONS] += roll(&dice, 3);
+	phys[p].rates[RATE_EFFECTIVE] = between(1e-16, 1e-14);
 }
 
 static void read_port(size_t p, msec_t now, msec_t elapsed)

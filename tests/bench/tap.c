@@ -19,6 +19,7 @@
 
 #define PERFORMANCE_CLASS 0x04
 #define PORT_SAMPLES_CONTROL 0x10
+#define EXTENDED_SPEEDS_COUNTERS 0x1f
 #define UNASSIGNED_LID 0x7000
 
 static struct tap *tap;
@@ -48,14 +49,16 @@ __attribute__((constructor)) static void map_file(void)
 	capacity = (status.st_size - sizeof(*tap)) / sizeof(tap->mads[0]);
 }
 
-/* ibsim does not answer PortSamplesControl, and hands the request to the OpenSM on that node, which
- * crashes. With a LID that nobody has, the request goes unanswered as it does on other nodes. */
+/* ibsim does not answer these two attributes, and hands the request to the OpenSM on that node,
+ * which crashes. With a LID that nobody has, the request goes unanswered as it does on other nodes.
+ */
 static void protect_opensm(struct ib_user_mad *packet)
 {
 	const struct umad_hdr *header = (const void *)packet->data;
 
 	if (header->mgmt_class == PERFORMANCE_CLASS &&
-	    ntohs(header->attr_id) == PORT_SAMPLES_CONTROL)
+	    (ntohs(header->attr_id) == PORT_SAMPLES_CONTROL ||
+	     ntohs(header->attr_id) == EXTENDED_SPEEDS_COUNTERS))
 		packet->addr.lid = htons(UNASSIGNED_LID);
 }
 

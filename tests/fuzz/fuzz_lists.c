@@ -42,7 +42,10 @@ static int read_topology(struct input content, FILE *meaning, struct error *erro
 	struct cabling_plan plan = { 0 };
 	int rc = cabling_plan_read(scratch_write("list", content), &plan, error);
 
-	MUST(rc || plan.nodes.count);
+	MUST(rc || plan.nodes.count || plan.row_count);
+	for (const struct plan_row *row = plan.rows; !rc && row < plan.rows + plan.row_count; row++)
+		fprintf(meaning, "%s %s %s %s %u %u\n", row->devices[0], row->ports[0],
+			row->devices[1], row->ports[1], row->lanes, row->speed);
 	for (uint64_t guid = 1; guid <= GUIDS_TO_PROBE; guid++) {
 		for (unsigned number = 0; number <= UINT8_MAX; number++) {
 			const struct planned_link *link = cabling_plan_at(&plan, guid, number);

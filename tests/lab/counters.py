@@ -32,6 +32,9 @@ ATTRIBUTES = {
     "PortVLXmitWaitCounters": _sixteen("PortVLXmitWait"),
     "PortXmitDataSL": _sixteen("XmtDataSL"),
     "PortRcvDataSL": _sixteen("RcvDataSL"),
+    "PortExtendedSpeedsCounters": [f"FEC{kind}BlockCtrLane{lane}"
+                                   for kind in ("Correctable", "Uncorrectable")
+                                   for lane in range(12)],
 }
 
 _FIELDS = list(dict.fromkeys(field for fields in ATTRIBUTES.values() for field in fields))

@@ -10,6 +10,7 @@ from lab.answers import Answers, Question
 from lab.cages import Cages
 from lab.eeprom import Eeprom
 from lab.hexdump import read_sections
+from lab.phy import Phy
 from lab.register_file import CLASS_PORT_INFO, CONFIG_SPACE, GENERAL_INFO, RegisterFile
 from lab.registers import Register
 from lab.state import State
@@ -51,6 +52,7 @@ class Hardware:
         supplies, fans: how many a switch reports. An adapter has neither register.
         """
         self.node = node
+        self._state = state
         self._locked = state.locked
         self._has_registers = registers
         with self._locked():
@@ -175,9 +177,13 @@ class Hardware:
         self.registers.set("MINI", self.cage_of(port),
                            {"valid": watts is not None, "module_power": round((watts or 0) * 4)})
 
+    def phy(self, port: int) -> Phy:
+        return Phy(self.registers, self._state, port)
+
     def set_bit_error_rates(self, port: int, *, raw: ErrorRate | None = None,
                             effective: ErrorRate | None = None,
                             symbol: ErrorRate | None = None) -> None:
+        """The firmware's own figures, which run from the last clear."""
         rates = {("raw_ber_coef", "raw_ber_magnitude"): raw,
                  ("effective_ber_coef", "effective_ber_magnitude"): effective,
                  ("symbol_ber_coef", "symbol_ber_magnitude"): symbol}

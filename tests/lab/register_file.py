@@ -13,17 +13,29 @@ _ATTRIBUTES = {"GeneralInfo": GENERAL_INFO, "CableInfo": CABLE_INFO}
 # The field that tells the instances of a register apart.
 _INDEXES = {"MCAM": "access_reg_group", "MTMP": "sensor_index", "MFSM": "tacho", "MFSL": "tacho",
             "PLIB": "local_port", "PMLP": "local_port", "PPCNT": "local_port", "PMAOS": "module",
-            "MCIA": "module", "MINI": "index"}
+            "MCIA": "module", "MINI": "index", "PDDR": "local_port", "PPHCR": "local_port",
+            "PLLP": "local_port"}
 # Further fields that a request must have right.
-_FIXED = {"PPCNT": {"grp": 0x16, "pnat": 1}, "MINI": {"type": 4}}
+_FIXED = {
+    "MINI": {"type": 4},
+    "PPHCR": {"pnat": 1},
+    "PPCNT": {"pnat": 1, "grp": 0x16},
+    "PPCNT/blocks": {"pnat": 1, "grp": 0x12},
+    "PPCNT/retransmission": {"pnat": 1, "grp": 0x22},
+    "PPCNT/histogram": {"pnat": 1, "grp": 0x23},
+    "PDDR/state": {"pnat": 1, "page_select": 0},
+    "PDDR/obstacle": {"pnat": 1, "page_select": 1},
+    "PDDR/drop": {"pnat": 1, "page_select": 6},
+}
 _GROUP_0 = range(0x9000, 0x9080)
 
 
-def _index_fields(name: str, index: int | None) -> dict[str, int]:
+def index_fields(name: str, index: int | None) -> dict[str, int]:
     if index is None:
         return {}
-    fields = {_INDEXES[name]: index, **_FIXED.get(name, {})}
-    if _INDEXES[name] == "local_port":
+    field = _INDEXES[name.partition("/")[0]]
+    fields = {field: index, **_FIXED.get(name, {})}
+    if field == "local_port":
         fields["lp_msb"], fields["local_port"] = divmod(index, 256)
     return fields
 
@@ -72,7 +84,7 @@ class RegisterFile:
         self.put(self.get(name, index).update(values), index)
 
     def put(self, register: Register, index: int | None = None) -> None:
-        fields = _index_fields(register.name, index)
+        fields = index_fields(register.name, index)
         self._registers[register.name, index] = register.update(fields)
         self.serve(question(register.name, fields), bytes(register))
         self.declare(register.name)
@@ -80,7 +92,7 @@ class RegisterFile:
     def clear(self, name: str) -> None:
         for key in [key for key in self._registers if key[0] == name]:
             del self._registers[key]
-            self._answers.remove(question(name, _index_fields(*key)))
+            self._answers.remove(question(name, index_fields(*key)))
 
     def serve(self, asked: Question, data: bytes = b"", status: int = 0) -> None:
         if self._enabled:
@@ -98,10 +110,10 @@ class RegisterFile:
     def _refusal(name: str, index: int | None) -> Question:
         if name in _ATTRIBUTES:
             return Question(_ATTRIBUTES[name], index, rank=Rank.REFUSAL)
-        return question(name, _index_fields(name, index), Rank.REFUSAL)
+        return question(name, index_fields(name, index), Rank.REFUSAL)
 
     def _advertise(self) -> None:
         if "MCAM" in self._names:
-            ids = [layout(name).id for name in self._names]
+            ids = {layout(name).id for name in self._names}
             bits = sum(1 << _GROUP_0.index(each) for each in ids if each in _GROUP_0)
             self.set("MCAM", 0, {"mng_access_reg_cap_mask": bits})

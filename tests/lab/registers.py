@@ -35,8 +35,17 @@ class Layout:
     fields: Mapping[str, Field]
 
 
-# The member of each union that the lab serves. The other unions are left out.
-_UNION_MEMBERS = {"ppcnt_reg_counter_set_auto_ext": "phys_layer_stat_cntrs_ext"}
+# The lab names each page of a register on its own. These are the members of the register's unions
+# that make up the page. Other unions are left out.
+_PAGES = {
+    "PPCNT": {"phys_layer_stat_cntrs_ext"},
+    "PPCNT/blocks": {"phys_layer_cntrs_ext"},
+    "PPCNT/retransmission": {"ppcnt_plr_counters_ext"},
+    "PPCNT/histogram": {"ppcnt_rs_fec_histograms_counters_ext"},
+    "PDDR/state": {"pddr_operation_info_page_ext"},
+    "PDDR/obstacle": {"pddr_troubleshooting_page_ext", "pddr_monitor_opcode_ext"},
+    "PDDR/drop": {"pddr_link_down_info_page_ext"},
+}
 
 # Fields that 4.21 names differently from later releases.
 _LATER_NAMES = {"symbol_fec_ber_coef": "symbol_ber_coef"}
@@ -67,9 +76,12 @@ def _nodes() -> dict[str, ElementTree.Element]:
     return {node.attrib["name"]: node for node in ElementTree.parse(database).iter("node")}
 
 
-def _flatten(node_name: str, prefix: str, base: int) -> Iterator[tuple[str, Field]]:
-    node = _nodes()[_UNION_MEMBERS.get(node_name, node_name)]
+def _flatten(node_name: str, prefix: str, base: int,
+             members: set[str]) -> Iterator[tuple[str, Field]]:
+    node = _nodes()[node_name]
     if node.get("attr_is_union"):
+        for member in members & {field.get("subnode") for field in node.iter("field")}:
+            yield from _flatten(member, prefix, base, members)
         return
     for element in node.iter("field"):
         name, subnode = element.attrib["name"], element.get("subnode")
@@ -79,9 +91,10 @@ def _flatten(node_name: str, prefix: str, base: int) -> Iterator[tuple[str, Fiel
         count = int(element.get("high_bound", 0)) + 1
         if subnode and count > 1:
             for n in range(count):
-                yield from _flatten(subnode, f"{name}[{n}].", base + byte + n * width // 8 // count)
+                yield from _flatten(subnode, f"{name}[{n}].", base + byte + n * width // 8 // count,
+                                    members)
         elif subnode:
-            yield from _flatten(subnode, f"{name}.", base + byte)
+            yield from _flatten(subnode, f"{name}.", base + byte, members)
         else:
             yield name, Field(base + byte, bit, width, element.get("access") == "INDEX", width > 32)
 
@@ -95,11 +108,12 @@ def _ids() -> dict[str, int]:
 
 
 @functools.cache
-def layout(name: str) -> Layout:
+def layout(page: str) -> Layout:
+    name = page.partition("/")[0]
     [node] = [field.attrib["subnode"] for field in _nodes()["access_reg_summary_ext"].iter("field")
               if field.get("selected_by") == name]
     found = Layout(_ids()[name], _bits(_nodes()[node].attrib["size"]) // 8,
-                   dict(_flatten(node, "", 0)))
+                   dict(_flatten(node, "", 0, _PAGES.get(page, set()))))
     return replace(found, size=_LATER_SIZES.get(name, found.size),
                    fields={**found.fields, **_LATER_FIELDS.get(name, {})})
 

@@ -24,6 +24,8 @@ int main(void)
 	failed += test_evidence();
 
 	failed += test_hosts();
+	failed += test_verdicts();
+	failed += test_replacements();
 
 	return cmocka_run_group_tests(last, NULL, NULL) || failed;
 }

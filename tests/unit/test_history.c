@@ -345,7 +345,7 @@ TEST(light_and_sensors_keep_their_extremes)
 			port->monitors.values[MONITOR_RX_POWER][lane] =
 				reading == 1 && lane == 2 ? 0.125F : 0.9F;
 		port->monitors.values[MONITOR_TEMPERATURE][0] = -5.0F + (float)reading;
-		port->error_rates.values[RATE_RAW] = reading == 1 ? 3e-7 : 1e-12;
+		receive(port, reading == 1 ? 3e-7 : 1e-12, 0, 0);
 		sensor->value = reading == 1 ? 80 : 50;
 		sweep(INTERVAL);
 	}

@@ -219,6 +219,16 @@ static bool is_replaced(const struct device *device)
 	return false;
 }
 
+/* A new adapter retires the old one only if it has the old one's neighbours, which
+ * alarms/replacements.c tests. Here the ledger decides. */
+static bool is_retired(const struct device *device)
+{
+	const struct chip_record *chip =
+		map_get(&world.ledger->chips_by_guid, device->identity.guid);
+
+	return device->identity.kind == CHIP_ADAPTER && device->listed && (!chip || chip->forget);
+}
+
 /* Returns whether the device is to be dropped. */
 static bool predict(struct device *device, bool blocked)
 {
@@ -226,6 +236,7 @@ static bool predict(struct device *device, bool blocked)
 	msec_t forget_after = world.settings.forget_after;
 
 	device->doomed |= device->forget_requested && device->lost_at && !seen;
+	device->doomed |= !seen && is_retired(device);
 	device->forget_requested = false;
 	if (!blocked && device->listed) {
 		device->lost_at = seen ? 0 : device->lost_at ? device->lost_at : world.now;
@@ -390,7 +401,7 @@ static struct device *any_device(void)
 
 static void request(enum request_kind kind, uint64_t guid, unsigned port)
 {
-	struct operator_request request = { kind, guid, port };
+	struct operator_request request = { .kind = kind, .guid = guid, .port = port };
 	struct error error;
 
 	if (!control_request(model_control(world.model), &world.reader, &request, &error) &&

@@ -183,6 +183,7 @@ TEST(many_waves_of_hosts_cost_no_more_than_their_links)
 {
 	while (site.links_down < HOSTS) {
 		site.links_down += HOSTS / 32;
+		site.now += MINUTES(2);
 		sweep();
 	}
 	assert_int_equal(site.view->alarm_count, 32);

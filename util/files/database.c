@@ -125,6 +125,15 @@ static off_t read_header(const char *path, uint8_t header[HEADER_SIZE])
 	return size;
 }
 
+static bool has_log(const char *path)
+{
+	char *log = xasprintf("%s" LOG_SUFFIX, path);
+	bool exists = access(log, F_OK) == 0;
+
+	free(log);
+	return exists;
+}
+
 /* SQLite would take a file of 0 or 1 bytes for a new one, and fill a cut page up with zeroes. */
 static bool is_cut_short(const char *path)
 {
@@ -136,11 +145,7 @@ static bool is_cut_short(const char *path)
 		return size >= 0;
 
 	/* A full disk can leave half a page, but then the log has the whole page. */
-	char *log = xasprintf("%s" LOG_SUFFIX, path);
-	bool has_log = access(log, F_OK) == 0;
-
-	free(log);
-	return !has_log && page_size && size % page_size;
+	return !has_log(path) && page_size && size % page_size;
 }
 
 int database_set_aside(struct database *file, struct error *error)
@@ -196,6 +201,7 @@ int database_open(struct database *file, const struct database_format *schema, c
 	if (is_new && errno != ENOENT)
 		return -1;
 
+	bool had_log = has_log(file->path);
 	int rc = is_cut_short(file->path) ? SQLITE_CORRUPT : inspect(file, is_new);
 
 	if (rc == SQLITE_CORRUPT || rc == SQLITE_NOTADB) {
@@ -207,7 +213,9 @@ int database_open(struct database *file, const struct database_format *schema, c
 		database_explain(file, error);
 	} else {
 		if (refuse_newer(schema, file->path, file->format, error) < 0) {
-			sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+			/* Leave the newer version's log alone, but none of ours behind. */
+			sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log,
+					  NULL);
 			return -1;
 		}
 		/* The file may hold secrets. SQLite gives its log the same mode. */

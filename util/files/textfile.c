@@ -106,6 +106,7 @@ char *textfile_next(struct textfile *file)
 	/* Skip a byte order mark on any line, since files may have been concatenated. */
 	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		line += strlen(BYTE_ORDER_MARK);
+	file->untrimmed = line;
 	line = text_trim(line);
 	file->oddity = textfile_oddity(line, ODD_ANY);
 	return line;

@@ -10,6 +10,7 @@ struct textfile {
 	const char *path;
 	unsigned line;      /* number of the line last returned, from 1 */
 	const char *oddity; /* of that line: see textfile_oddity() */
+	char *untrimmed;    /* where that line begins with its white space */
 	char *content;
 	char *next;
 };

@@ -11,6 +11,7 @@ const LOOKS = {
   critical: { mark: "!", word: "critical" },
   down: { mark: MARKS.Critical, word: "down" },
   disabled: { mark: "⊘", word: "disabled" },
+  nolink: { mark: "○", word: "no link" },
   unused: { mark: "", word: "unused" },
   unknown: { mark: MARKS.Unknown, word: "unknown" },
 };

@@ -14,6 +14,7 @@ function portTroubles(ports) {
     [ports.Down, "Critical", "down"],
     [ports.Degraded, "Warning", "degraded"],
     [ports.Starting, "Notice", "starting"],
+    [ports.NoLink, "Notice", "without link"],
     [ports.Disabled, "Notice", "disabled"],
     [ports.Unknown, "Unknown", "unknown"],
   ]);

@@ -15,6 +15,7 @@ enum perf_attribute {
 	VL_FLOW_ERRORS = 0x1b,
 	VL_XMIT_WAIT = 0x1c,
 	COUNTERS_EXTENDED = 0x1d,
+	EXTENDED_SPEEDS = 0x1f,
 	XMIT_DATA_SL = 0x36,
 	RCV_DATA_SL = 0x37,
 };
@@ -60,6 +61,7 @@ static const struct run runs[] = {
 	{ VL_OP_DATA, 4, 32, 16, SLOT_VL_DATA, 0, 0 },
 	{ VL_FLOW_ERRORS, 4, 2, 16, SLOT_VL_FLOW_ERRORS, 0, 0 },
 	{ VL_XMIT_WAIT, 4, 16, 16, SLOT_VL_XMIT_WAIT, 0, 0 },
+	{ EXTENDED_SPEEDS, 44, 32, 24, SLOT_FEC_BLOCKS, 0, 0 },
 	{ XMIT_DATA_SL, 4, 32, 16, SLOT_SL_XMIT_DATA, 0, 0 },
 	{ RCV_DATA_SL, 4, 32, 16, SLOT_SL_RCV_DATA, 0, 0 },
 };

@@ -42,7 +42,8 @@ enum slot {
 	SLOT_VL_XMIT_WAIT = 80,
 	SLOT_SL_XMIT_DATA = 96,
 	SLOT_SL_RCV_DATA = 112,
-	SLOT_COUNT = 128,
+	SLOT_FEC_BLOCKS = 128,
+	SLOT_COUNT = 152,
 };
 
 /* Replaces the bits of an SMP attribute that are set in mask. */

@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from lab import eeprom, paths, systems, tables
+from lab import eeprom, paths, phy, systems, tables
 from lab.fleet import OBJECTS, guid_index
 from lab.management import Director
 from lab.nagios import check
@@ -122,12 +122,31 @@ def link_errors(site):
     yield
 
 
-@scenario("warning", "bit error rate of 5e-09 at leaf2, against a limit of 1e-12")
-def bit_error_rate(site):
-    hardware = with_hardware(site, eeprom.sff8636())
-    hardware.set_bit_error_rates(1, effective=(5, 9), symbol=(5, 9))
+def receive_errors(site, **errors):
+    signal = with_hardware(site, eeprom.sff8636()).phy(1)
+    until(lambda: signal.receive(1e12, **errors) or site.active(), "an alarm")
     yield
-    hardware.set_bit_error_rates(1, effective=(1, 15), symbol=(1, 15))
+    signal.receive(1e19)
+
+
+@scenario("warning", "bit error rate of 5e-09 at leaf2 within .*, against a limit of 1e-13")
+def bit_error_rate(site):
+    yield from receive_errors(site, symbol=5000)
+
+
+@slow_scenario("notice", "raw bit error rate of 4e-06 at leaf2 within .*, against a limit of 1e-09")
+def signal_weak(site):
+    yield from receive_errors(site, lanes=[1e6] * 4)
+
+
+@scenario("warning", "leaf2 port 3 has a cable, but gets no link: link training fails")
+def link_blocked(site):
+    hardware = site.build().hardware("leaf2")
+    hardware.plug(3, eeprom.sff8636())
+    hardware.phy(3).set_obstacle(phy.TRAINING_FAILS)
+    site.start(kinds="link_blocked", hold="300ms")
+    yield
+    site.fabric.add_cable("leaf2", 3, "leaf1", 3)
 
 
 @slow_scenario("warning", "is congested: leaf2 waits for 100% of the time")

@@ -107,8 +107,11 @@ def test_a_healthy_fabric_and_its_devices(fabric, port):
 
     fabric.set_description("cn03", b"twin HCA-1")
     fabric.set_description("cn04", b"twin HCA-2")
-    expect(port, "UNKNOWN", "-d", "twin",
-           saying=f"^2 devices are called twin.*{fabric['cn03'].context}")
+    fabric.set_description("leaf1", b"twins")
+    fabric.set_description("leaf2", b"twins")
+    expect(port, "UNKNOWN", "-d", "twins",
+           saying=f"^2 devices are called twins.*{fabric['leaf1'].context}")
+    expect(port, "OK", "-d", "twin", saying="^twin: 0 alarms")
     expect(port, "OK", "-d", "twin HCA-2")
 
 

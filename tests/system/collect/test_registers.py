@@ -114,7 +114,7 @@ def test_requests_are_gets_that_hold_only_an_index(fabric, make_ibmond):
     make_ibmond(fabric).once()
     reads = [mad for mad in fabric.mads() if (mad.mgmt_class, mad.attribute) == (VENDOR, 0x51)]
     assert {mad.method for mad in fabric.mads()} == {GET}
-    assert len({mad.modifier for mad in reads}) == 16
+    assert len({mad.modifier for mad in reads}) == 19
     assert all(sets_only_indexes(mad.modifier, mad.data) for mad in reads)
 
     # Reading a latched flag would clear it for the switch's own firmware.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from lab import phy
 from lab.clocks import Clocks
 from lab.daemon import Ibmond
 from lab.eeprom import sff8636
@@ -30,12 +31,12 @@ INFO_METRICS = {"source": "ibmond_source_subnet_manager_info", "chassis": "ibmon
                 "chip": "ibmond_chip_info", "port": "ibmond_port_info",
                 "cable": "ibmond_cable_info"}
 # --once is another process, which sweeps only once.
-NOT_COMPARABLE_WITH_ONCE = re.compile(r"sweep|mads_sent|last_|_read$|sent\.|received\.")
+NOT_COMPARABLE_WITH_ONCE = re.compile(r"sweep|mads_sent|last_|_read$|sent\.|received\.|drop\.|physical\.")
 # Released keys of `ibmonctl show` that differ from the reading's name.
 SHOW_KEYS = {("port", "bit_error_rates.Effective"): "bit_error_rate",
              ("cable", "serial"): "cable_serial_number", ("chassis", "serial"): "serial_number"}
 ONLY_IN_DUMPS = {("source", "dump.path"), ("source", "dump.time"), ("source", "dump.cables_time"),
-                 ("source", "dump.max_age_milliseconds"), ("port", "fec"), ("port", "own_label")}
+                 ("source", "dump.max_age_milliseconds")}
 # The others need a crash, a link that changes, a blocked source, a firmware fault or a director.
 NEVER_KNOWN_HERE = {("port", "discontinuity"), ("port", "changed"), ("source", "problem"),
                     ("cable", "firmware_verdict"), ("chassis", "mixed_generations"), *ONLY_IN_DUMPS}
@@ -218,12 +219,19 @@ def test_every_reading_is_equal_in_all_outputs(start_fabric, make_ibmond, new_di
     hardware.plug(1, sff8636(serial="SN-42", length=30, power_class=6, rated="EDR"))
     hardware.set_cage_budget(1, 5)
     hardware.set_bit_error_rates(1, raw=(2, 8), effective=(3, 14), symbol=(1, 15))
+    signal = hardware.phy(1)
+    signal.set_fec(phy.RS_544_PLR)
+    signal.set_drop(phy.LOST_ALIGNMENT, blame=1)
+    signal.set_label(cage=7, half=1)
+    hardware.plug(4, sff8636(serial="SN-43"))
+    hardware.phy(4).set_obstacle(phy.NO_SIGNAL)
     sysfs = new_dir("sys")
     adapter = add_adapter(sysfs, "mlx5_0", driver="mlx5_core",
                           files={"board_id": "MT_0000000010", "hw_rev": "0x1", "serial": "X1"})
     for folder in (adapter / "device", adapter / "device/.."):
         write(folder, pcie_files(correctable=3))
-    daemon = make_ibmond(fabric, {"fabric": {**STILL, "interval": "500ms", "detail_interval": "1h",
+    daemon = make_ibmond(fabric, {"fabric": {**STILL, "interval": "500ms", "cable_interval": "500ms",
+                                             "detail_interval": "1h",
                                              "timeout": "2s"},
                                   "host": {**STILL, "sysfs_root": sysfs}})
     daemon.configure({"redfish": {"socket": daemon.scratch / "socket"},
@@ -263,6 +271,15 @@ def test_every_reading_is_equal_in_all_outputs(start_fabric, make_ibmond, new_di
 
     ends = [(edge, 1), (edge, 2), (fabric["cn01 mlx5_0"], 1), (fabric["cn02 mlx5_0"], 1)]
     until(slow_readings_have_arrived, "the cable and the detailed counters")
+    fabric.add_to_counter("edge", 1, "LinkDownedCounter", 1)
+
+    def signal_is_known():
+        signal.receive(1e15, [1, 2, 3, 4], effective=3, symbol=2, corrected=9, bins={2: 1})
+        port = daemon.redfish.get(f"{port_uri(edge, 1)}?$expand=.")
+        return at(port, "Oem/Ibmond/LastDrop", "/") and at(
+            port, "Metrics/Oem/Ibmond/Physical/FECTail", "/")
+
+    until(signal_is_known, "the reason for the drop, and the recent rates")
     fabric.set_counter("edge", 1, "PortCountersExtended.PortXmitData",
                        fabric.perfquery("edge", 1, extended=True)["PortXmitData"] + 10**6)
     daemon.reload({"fabric": STILL})

@@ -94,12 +94,13 @@ def test_a_switch_is_replaced(watched, start_fabric, start_ibmond):
           == ["unreachable", "reachable", "reachable"], "only the old switch to be lost")
     assert fleet.port(fabric["spine1"], 2, "peer_name") == "spare"
     assert fleet.condition(old, 1) == "unknown"
-    assert "spare" in fleet.wait_event("peer_changed")["msg"]
+    told = fleet.wait_event("alarm_withdrawn" if watched else "device_replaced")["msg"]
+    assert f"ibmonctl replace {old.context} {new.context}" in told
 
     assert act(ibmond.redfish, "Forget", {"Device": old.context}).status == 204
     until(lambda: "leaf2" not in fleet.names(), "the old switch to be forgotten")
-    assert [alarm["Alarm"] for alarm in map(oem, ibmond.redfish.get(ALARMS)["Members"])] == [
-        "peer_changed"] * 3
+    until(lambda: [oem(alarm)["Alarm"] for alarm in ibmond.redfish.get(ALARMS)["Members"]]
+          == ["peer_changed"] * 3, "the new neighbours, since nothing was handed over")
 
 
 @pytest.mark.parametrize("twin, original", [

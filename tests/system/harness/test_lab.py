@@ -125,7 +125,7 @@ def test_the_subnet_manager_stops_and_starts(fabric: Fabric) -> None:
     assert f"sm guid {fabric.local.port_guid(1):#x}" in fabric.tool("sminfo")
 
 
-@pytest.mark.parametrize("attribute", counters.ATTRIBUTES)
+@pytest.mark.parametrize("attribute", ["PortCounters", "PortCountersExtended", *OPTIONAL])
 def test_each_counter_is_where_perfquery_reads_and_clears_it(fabric: Fabric,
                                                              attribute: str) -> None:
     fabric.set_agent("leaf1", "64-bit-errors", qp1_dropped=True)

@@ -3,6 +3,7 @@
 import pytest
 
 from lab.demo_site import Site
+from lab import phy
 from lab.eeprom import PASSIVE_COPPER, cmis, sff8636
 from lab.formats.cables import full_dump
 from lab.management import FAN_RPM, SUPPLY_WATTS, Director
@@ -86,6 +87,9 @@ def test_every_resource_of_whole_systems_validates(systems, management, start_ib
     chip, = quantum.chips
     fabric.hardware("edge").plug(1, sff8636(technology=PASSIVE_COPPER))
     fabric.hardware("edge").plug(8, sff8636())
+    fabric.hardware("edge").plug(3, sff8636())
+    fabric.hardware("edge").phy(3).set_obstacle(phy.NO_SIGNAL)
+    fabric.hardware("edge").phy(8).set_fec(phy.RS_544)
     fabric.hardware("edge").set_supply(2, present=False)
     fabric.hardware(leaf).plug(front, sff8636())
     fabric.hardware(chip).plug(2, cmis())
@@ -99,6 +103,13 @@ def test_every_resource_of_whole_systems_validates(systems, management, start_ib
     wait_for(redfish, f"{port_uri(fabric['edge'], 8)}/Metrics",
              lambda metrics: oem(metrics)["VirtualLanes"] and oem(metrics)["BitErrorRates"])
 
+    fabric.hardware("edge").phy(8).set_drop(phy.LOST_ALIGNMENT)
+    fabric.add_to_counter("edge", 8, "LinkDownedCounter", 1)
+    wait_for(redfish, port_uri(fabric["edge"], 8), lambda port: oem(port).get("LastDrop"))
+    wait_for(redfish, port_uri(fabric["edge"], 3), lambda port: oem(port).get("Obstacle"))
+    wait_for(redfish, f"{port_uri(fabric['edge'], 8)}/Metrics", lambda metrics: (
+        fabric.hardware("edge").phy(8).receive(1e15, [1] * 4, bins={0: 1})
+        or oem(metrics)["Physical"]["FECTail"] is not None))
     fabric.set_counter("edge", 8, "SymbolErrorCounter", 65535)
     wait_for(redfish, port_uri(fabric["edge"], 8), lambda port: port["Status"]["Conditions"])
     assert act(redfish, "Silence", {"Devices": "cn99", "Duration": "PT1H"}).status == 200

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lab import paths, wait
+from lab import paths, phy, wait
 from lab.eeprom import sff8636
 from lab.process import run
 from lab.formats.cables import full_dump
@@ -172,6 +172,8 @@ def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond, tmp_path):
     # The one object of HOST-RESOURCES-MIB, whose text is not among the others.
     objects["1.3.6.1.2.1.25.1.1"] = ("hrSystemUptime", *objects["1.3.6.1.2.1.1.3"][1:])
     expected = {name for name, _, _ in promised.values()} - {"ibIfVLOutOctets", "ibIfVLOutPkts"}
+    # A walk cannot list the words that might be asked for. check_ibmond's tests ask for some.
+    expected -= {"ibmondNameCount", "ibmondNameGuids", "ibmondNameOneHost"}
     expected |= {"hrSystemUptime", "entPhysicalIsFRU", "entAliasMappingIdentifier",
                  "entPhysicalChildIndex", "entPhySensorValue", "entStateOper", "entStateAlarm"}
 
@@ -180,6 +182,9 @@ def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond, tmp_path):
     hardware.plug(1, sff8636())
     hardware.set_cage_budget(1, 3.5)
     hardware.set_bit_error_rates(1, raw=(2, 8), effective=(3, 14), symbol=(1, 15))
+    hardware.phy(1).set_fec(phy.RS_544_PLR)
+    hardware.phy(2).set_drop(phy.LOST_ALIGNMENT, blame=1)
+    hardware.phy(2).set_obstacle(phy.TRAINING_FAILS)
     for supply in (1, 2):
         hardware.set_supply(supply, watts=100)
     daemon = make_ibmond(fabric, {"fabric": {"health_interval": "200ms",
@@ -204,6 +209,7 @@ def test_a_walk_and_the_mibs_agree(theirs, fabric, make_ibmond, tmp_path):
             seen.add(name)
 
     def all_seen():
+        hardware.phy(1).receive(1e12, [1e6] * 4, effective=9, symbol=9, bins={0: 1})
         for context in (None, "host", "leaf2"):
             check(context)
         return expected <= seen

@@ -1,34 +1,12 @@
 /* Cable modules: their power, the firmware's verdict, and their monitors. See docs/cables.md. */
 #include "tests/unit/alarms/expect.h"
 
-static const struct {
-	float low, normal, high;
-} ranges[MONITOR_COUNT] = {
-	[MONITOR_TEMPERATURE] = { 5, 40, 70 },  [MONITOR_VOLTAGE] = { 3.1F, 3.3F, 3.5F },
-	[MONITOR_RX_POWER] = { 0.1F, 0.8F, 2 }, [MONITOR_TX_POWER] = { 0.2F, 0.8F, 2 },
-	[MONITOR_BIAS] = { 2, 6, 10 },
-};
-
 /* A healthy optical module in port 2 of leaf2. */
 static struct rig_port *plug_module(void)
 {
 	struct rig_port *port = &leaf2->ports[2];
 
-	port->cable = cable_unknown();
-	port->cable.state = CAGE_PLUGGED;
-	port->cable.cage = 2;
-	port->cable.lane_mask = 0xf;
-	port->cable.medium = MEDIUM_ACTIVE_OPTICAL;
-	port->cable.max_watts = 3.5F;
-	strcpy(port->cable.serial, "LC0001");
-	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++) {
-		for (unsigned lane = 0; lane < CABLE_LANES; lane++)
-			port->monitors.values[monitor][lane] = ranges[monitor].normal;
-		for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-			port->monitors.limits[monitor][limit] = NAN;
-		port->monitors.limits[monitor][LIMIT_LOW_WARNING] = ranges[monitor].low;
-		port->monitors.limits[monitor][LIMIT_HIGH_WARNING] = ranges[monitor].high;
-	}
+	plug(port, MEDIUM_ACTIVE_OPTICAL, "LC0001");
 	expect("");
 	return port;
 }
@@ -115,7 +93,7 @@ TEST(each_monitor_is_judged_by_the_modules_own_thresholds)
 		*value = rows[i].beyond;
 		expect(events_of("%s warning leaf2:2 cn04:1 [%s]", rows[i].alarm, rows[i].item));
 		expect_words(rows[i].words);
-		*value = ranges[rows[i].monitor].normal;
+		*value = module_ranges[rows[i].monitor].normal;
 		expect(events_of("%s_normal leaf2:2", rows[i].alarm));
 	}
 }

@@ -131,6 +131,32 @@ void expect_quiet_at(msec_t time, const char *file, int line)
 		expect_at(time / SWEEPS_WHILE_QUIET, "", file, line);
 }
 
+void sweep_until_quiet(void)
+{
+	for (int minute = 0; minute < 30; minute++) {
+		rig_sweep(MINUTES(1));
+		check_ids();
+		check_active_alarms();
+	}
+}
+
+const char *active_alarms(void)
+{
+	static char text[2048];
+	const struct snapshot *snapshot = model_acquire(rig.model);
+
+	text[0] = '\0';
+	for (size_t i = 0; i < snapshot->alarm_count; i++) {
+		char one[EVENT_TEXT_SIZE];
+
+		format_event(one, &(struct event){ .kind = EVENT_RAISED,
+						   .alarm = *snapshot->alarms[i] });
+		text_format(text, sizeof(text), "%s%s%s", text, i ? "; " : "", one);
+	}
+	shared_unref(snapshot);
+	return text;
+}
+
 void expect_words_at(const char *words, const char *file, int line)
 {
 	for (size_t i = 0; i < rig.event_count; i++)
@@ -156,13 +182,18 @@ bool kind_was_cleared(enum alarm_kind kind)
 	return cleared[kind];
 }
 
-void request(enum request_kind kind, const struct rig_device *device, unsigned port)
+void submit(const struct operator_request *asked)
 {
 	struct reader reader = { model_acquire(rig.model), rig.now };
-	struct operator_request asked = { kind, device->identity.guid, port };
 	struct error error;
 
-	if (control_request(rig.settings.control, &reader, &asked, &error) < 0)
+	if (control_request(rig.settings.control, &reader, asked, &error) < 0)
 		fail_msg("%s", error.text);
 	reader_close(&reader);
+}
+
+void request(enum request_kind kind, const struct rig_device *device, unsigned port)
+{
+	submit(&(struct operator_request){
+		.kind = kind, .guid = device->identity.guid, .port = port });
 }

@@ -41,6 +41,12 @@ void expect_at(msec_t elapsed, const char *events, const char *file, int line);
 void expect_quiet_at(msec_t time, const char *file, int line);
 void expect_words_at(const char *words, const char *file, int line);
 
+/* Sweeps for half an hour, whatever is announced. The checks of every sweep still apply. */
+void sweep_until_quiet(void);
+
+/* The active alarms, written as their raises. The text lasts until the next call. */
+const char *active_alarms(void);
+
 /* Formats events for a row of a table. The text lasts until the next call. */
 const char *events_of(const char *format, ...) PRINTF_LIKE(1, 2);
 
@@ -49,6 +55,7 @@ bool kind_was_cleared(enum alarm_kind kind);
 
 /* What an operator asks for. The next sweep carries it out. */
 void request(enum request_kind kind, const struct rig_device *device, unsigned port);
+void submit(const struct operator_request *asked);
 
 /* Each runs the tests of one file, and returns how many failed. */
 int test_links(void);
@@ -67,5 +74,7 @@ int test_adapters(void);
 int test_daemon(void);
 int test_operators(void);
 int test_evidence(void);
+int test_verdicts(void);
+int test_replacements(void);
 
 #endif

@@ -119,6 +119,7 @@ TEST(a_reboot_is_only_notices_but_a_rail_that_stays_down_is_a_warning)
 	power_off(cn[4]);
 	expect("link_down notice leaf2:2 cn04:1");
 	power_off(second);
+	expect("");
 	expect("link_down notice leaf1:4 cn04 HCA-2:1");
 	expect_quiet(HOURS(1));
 	power_on(second);
@@ -262,7 +263,8 @@ TEST(a_driver_reload_is_one_alarm_however_slowly_it_goes)
 	rails[1]->has_vanished = rails[2]->has_vanished = true;
 	expect("device_unreachable critical rail2");
 	expect_words("2 adapters have vanished from this host: mlx5_[2-3]");
-	assert_non_null(strstr(alarm_remedy(&rig.events[0].alarm), "lspci"));
+	assert_non_null(
+		strstr(alarm_remedy(&rig.events[0].alarm, (char[ALARM_TEXT_SIZE]){ "" }), "lspci"));
 	rails[0]->has_vanished = rails[3]->has_vanished = true;
 	expect("");
 	assert_int_equal(health_of(rails[0]), HEALTH_WARNING);

@@ -1,4 +1,4 @@
-/* Error counters, bit error rates, congestion, and counters that have filled. */
+/* Error counters, congestion, and counters that have filled. */
 #include "tests/unit/alarms/expect.h"
 
 #include "model/ledger/record.h"
@@ -78,27 +78,6 @@ TEST(the_errors_of_a_link_that_is_coming_up_raise_nothing)
 	leaf2->ports[2].counters[COUNTER_SYMBOL_ERRORS] += 5000;
 	expect("link_up leaf2:2");
 	expect_quiet(HOURS(1));
-}
-
-/* The raw rate is that of a healthy fast link, and far above the threshold. */
-static void set_bit_error_rate(double corrected)
-{
-	leaf2->ports[9].error_rates = (struct bit_error_rates){
-		.values = { [RATE_RAW] = 1e-6, [RATE_EFFECTIVE] = corrected, [RATE_SYMBOL] = NAN }
-	};
-}
-
-TEST(a_bit_error_rate_is_raised_above_its_threshold_and_clears_at_half)
-{
-	set_bit_error_rate(1e-12);
-	expect_quiet(HOURS(1));
-	set_bit_error_rate(1.1e-12);
-	expect("bit_error_rate warning spine1:2 leaf2:9 [BitErrorRate]");
-	expect_words("bit error rate of 1.1e-12 at leaf2, against a limit of 1e-12");
-	set_bit_error_rate(5.1e-13);
-	expect_quiet(HOURS(1));
-	set_bit_error_rate(5e-13);
-	expect("bit_error_rate_normal spine1:2");
 }
 
 static void set_waiting(unsigned percent)
@@ -241,7 +220,6 @@ int test_link_quality(void)
 		ALARM_TEST(errors_at_the_far_end_add_up_and_clear_below_half),
 		ALARM_TEST(totals_found_at_start_up_raise_nothing),
 		ALARM_TEST(the_errors_of_a_link_that_is_coming_up_raise_nothing),
-		ALARM_TEST(a_bit_error_rate_is_raised_above_its_threshold_and_clears_at_half),
 		ALARM_TEST(
 			congestion_is_raised_above_50_percent_for_five_minutes_and_clears_at_half),
 		ALARM_TEST(congestion_takes_a_million_ticks_a_second),

@@ -32,10 +32,28 @@ TEST(four_hosts_are_four_notices)
 {
 	for (int host = 3; host <= 6; host++)
 		power_off(cn[host]);
+	expect("");
 	expect("link_down notice leaf2:1 cn03:1; link_down notice leaf2:2 cn04:1; "
 	       "link_down notice leaf2:3 cn05:1; link_down notice leaf2:4 cn06:1");
+	expect_quiet(MINUTES(1));
 	power_off(cn[7]);
 	expect("link_down notice leaf2:5 cn07:1");
+}
+
+TEST(a_rack_that_goes_down_over_several_sweeps_is_one_notice)
+{
+	power_off(cn[3]);
+	power_off(cn[4]);
+	expect("");
+	power_off(cn[5]);
+	expect("");
+	power_off(cn[6]);
+	power_off(cn[7]);
+	expect("host_links_down notice");
+	expect_quiet(MINUTES(1));
+	power_off(cn[8]);
+	expect("");
+	expect_quiet(HOURS(1));
 }
 
 TEST(five_hosts_in_one_sweep_are_one_notice_until_the_last_is_back)
@@ -248,6 +266,7 @@ int test_links(void)
 		ALARM_TEST(a_host_link_is_one_notice_at_its_switch_end),
 		ALARM_TEST(a_link_that_was_never_up_is_not_down),
 		ALARM_TEST(four_hosts_are_four_notices),
+		ALARM_TEST(a_rack_that_goes_down_over_several_sweeps_is_one_notice),
 		ALARM_TEST(five_hosts_in_one_sweep_are_one_notice_until_the_last_is_back),
 		ALARM_TEST(a_link_that_stays_inactive_for_two_minutes_is_stuck),
 		ALARM_TEST(the_hold_time_starts_again_after_a_recovery),

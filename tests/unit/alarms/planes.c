@@ -42,7 +42,7 @@ static struct rig_device *add_connectx8(const char *name)
 	return adapter;
 }
 
-static void plug(struct rig_device *chip, unsigned port)
+static void plug_planes(struct rig_device *chip, unsigned port)
 {
 	replug(chip, port);
 	set_rate(chip, port, 1, SPEED_XDR);
@@ -51,7 +51,7 @@ static void plug(struct rig_device *chip, unsigned port)
 static void join_plane(struct rig_device *a, unsigned a_port, struct rig_device *b, unsigned b_port)
 {
 	join(a, a_port, b, b_port);
-	plug(a, a_port);
+	plug_planes(a, a_port);
 }
 
 static void build(void)
@@ -112,7 +112,7 @@ static void a_pulled_cable_is_one_alarm(void **state UNUSED)
 	expect_words("The link between xa port 5 and xb port 5 is down");
 	expect_cable(HEALTH_WARNING, false);
 	EACH_PLANE(plane)
-	plug(xa[plane], 5);
+	plug_planes(xa[plane], 5);
 	expect("link_up xa:5");
 	expect_words("is up on 4 of 4 planes");
 	expect_cable(HEALTH_OK, false);
@@ -131,9 +131,9 @@ static void a_lost_plane_is_a_degraded_link(void **state UNUSED)
 	/* The plane that keeps the alarm is lost too. */
 	unplug(xa[1], 5);
 	expect_quiet(MINUTES(1));
-	plug(xa[1], 5);
+	plug_planes(xa[1], 5);
 	expect_quiet(MINUTES(1));
-	plug(xa[3], 5);
+	plug_planes(xa[3], 5);
 	expect("link_restored xa:5");
 	expect_cable(HEALTH_OK, false);
 }
@@ -148,7 +148,7 @@ static void a_cable_pulled_during_a_sweep_is_only_down(void **state UNUSED)
 	expect("link_down notice xa:1 gpu1:1");
 	expect_words("xa port 1 and gpu1 port 1 is down");
 
-	plug(gpu1, 2);
+	plug_planes(gpu1, 2);
 	expect("link_up xa:1");
 	expect("link_degraded warning xa:1 gpu1:2");
 }
@@ -198,8 +198,8 @@ static void a_lost_chip_is_one_alarm(void **state UNUSED)
 	expect("device_unreachable critical xb xa:5");
 	expect_words("xb chip 2 is unreachable");
 	expect_quiet(MINUTES(1));
-	plug(xb[2], 1);
-	plug(xb[2], 5);
+	plug_planes(xb[2], 1);
+	plug_planes(xb[2], 5);
 	expect("device_reachable xb");
 }
 
@@ -210,8 +210,8 @@ static void a_chip_that_was_never_found_is_one_alarm(void **state UNUSED)
 	expect("device_unreachable critical xb");
 	expect_words("xb shows 3 of its 4 chips, so its links lack planes; chip 2 is not found");
 	expect_quiet(MINUTES(1));
-	plug(xb[2], 1);
-	plug(xb[2], 5);
+	plug_planes(xb[2], 1);
+	plug_planes(xb[2], 5);
 	expect("device_reachable xb");
 }
 

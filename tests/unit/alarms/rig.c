@@ -1,6 +1,8 @@
 #include "tests/unit/alarms/rig.h"
 
 #include "model/commit.h"
+#include "model/ledger/drops.h"
+#include "model/ledger/phy.h"
 #include "tests/unit/unit.h"
 #include "util/shared.h"
 #include "util/text.h"
@@ -91,6 +93,41 @@ void unplug(struct rig_device *device, unsigned port)
 void replug(struct rig_device *device, unsigned port)
 {
 	set_link(&device->ports[port], link_up);
+}
+
+const struct module_range module_ranges[MONITOR_COUNT] = {
+	[MONITOR_TEMPERATURE] = { 5, 40, 70 },  [MONITOR_VOLTAGE] = { 3.1F, 3.3F, 3.5F },
+	[MONITOR_RX_POWER] = { 0.1F, 0.8F, 2 }, [MONITOR_TX_POWER] = { 0.2F, 0.8F, 2 },
+	[MONITOR_BIAS] = { 2, 6, 10 },
+};
+
+void plug(struct rig_port *port, enum cable_medium medium, const char *serial)
+{
+	port->cable = cable_unknown();
+	port->cable.state = CAGE_PLUGGED;
+	port->cable.cage = port->number;
+	port->cable.lane_mask = 0xf;
+	port->cable.medium = medium;
+	port->cable.max_watts = 3.5F;
+	text_copy(port->cable.serial, sizeof(port->cable.serial), serial);
+	for (enum monitor monitor = 0; monitor < MONITOR_COUNT; monitor++) {
+		for (unsigned lane = 0; lane < CABLE_LANES; lane++)
+			port->monitors.values[monitor][lane] = module_ranges[monitor].normal;
+		for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+			port->monitors.limits[monitor][limit] = NAN;
+		port->monitors.limits[monitor][LIMIT_LOW_WARNING] = module_ranges[monitor].low;
+		port->monitors.limits[monitor][LIMIT_HIGH_WARNING] = module_ranges[monitor].high;
+	}
+}
+
+void receive(struct rig_port *port, double raw, double effective, double symbol)
+{
+	port->phy.known = UINT32_MAX;
+	port->error_rates[RATE_RAW] = raw;
+	port->error_rates[RATE_EFFECTIVE] = effective;
+	port->error_rates[RATE_SYMBOL] = symbol;
+	for (unsigned lane = 0; lane < PHY_LANES; lane++)
+		port->lane_rates[lane] = raw;
 }
 
 void power_off(struct rig_device *device)
@@ -232,9 +269,7 @@ static void enter_cage(struct port_record *record, struct rig_port *port)
 {
 	struct cable cable = port->cable;
 
-	port->error_rates.stamp = cable.stamp = stamp_now();
-	if (port->error_rates.values[RATE_RAW] > 0)
-		ledger_port_error_rates(record, &port->error_rates);
+	cable.stamp = stamp_now();
 	if (cable.state == CAGE_UNKNOWN)
 		return;
 	cable.monitors = cable.state == CAGE_PLUGGED
@@ -242,6 +277,33 @@ static void enter_cage(struct port_record *record, struct rig_port *port)
 				 : NULL;
 	ledger_port_cable(record, &cable);
 	shared_unref(cable.monitors);
+}
+
+static void enter_phy(struct port_record *record, struct rig_port *port, msec_t elapsed)
+{
+	double bits = (double)link_signal_rate(port->link.lanes, port->link.speed) *
+		      (double)elapsed / SECONDS(1);
+
+	if (!port->phy.known || !link_is_up(&port->link))
+		return;
+	port->phy.raw[PHY_BITS] += (uint64_t)bits;
+	for (enum error_rate rate = 0; rate < ERROR_RATE_COUNT; rate++)
+		port->phy.raw[PHY_ERRORS + rate] += (uint64_t)(bits * port->error_rates[rate]);
+	for (unsigned lane = 0; lane < port->link.lanes; lane++)
+		port->phy.raw[PHY_LANE_ERRORS + lane] +=
+			(uint64_t)(bits / port->link.lanes * port->lane_rates[lane]);
+	ledger_port_fec(record, port->fec);
+	ledger_port_phy(record, &port->phy, stamp_now());
+}
+
+static void enter_reasons(struct port_record *record, const struct rig_port *port)
+{
+	if (ledger_port_wants_drop(record))
+		ledger_port_drop(record, ledger_port_ask_drop(record),
+				 port->drop.local_code ? &port->drop : NULL);
+	if (port->obstacle && !link_is_up(&port->link))
+		ledger_port_obstacle(record,
+				     &(struct link_obstacle){ stamp_now(), port->obstacle });
 }
 
 static void enter_equipment(const struct rig_device *device)
@@ -279,6 +341,8 @@ static void read_device(struct rig_device *device, msec_t elapsed)
 		enter_neighbor(record, port);
 		enter_counters(record, port, elapsed);
 		enter_cage(record, port);
+		enter_phy(record, port, elapsed);
+		enter_reasons(record, port);
 	}
 }
 

@@ -25,8 +25,12 @@ struct rig_port {
 	struct link_ability ability;
 	uint64_t counters[COUNTER_COUNT]; /* raw; only the error counters are narrow */
 	uint64_t words_per_second, waits_per_second;
-	struct bit_error_rates error_rates; /* entered if the raw rate is not 0 */
-	struct cable cable;                 /* entered unless its state is CAGE_UNKNOWN */
+	struct phy_sample phy; /* entered once receive() has been called */
+	double error_rates[ERROR_RATE_COUNT], lane_rates[PHY_LANES]; /* at which phy grows */
+	enum fec_mode fec;
+	struct link_drop drop; /* what the firmware answers; it refuses while local_code is 0 */
+	uint16_t obstacle;     /* likewise */
+	struct cable cable;    /* entered unless its state is CAGE_UNKNOWN */
 	struct cable_monitors monitors;
 };
 
@@ -81,6 +85,16 @@ struct rig_device *add_device(enum chip_kind kind, const char *description);
 
 /* Cables two ports and brings the link up. Whatever either led to before loses its link. */
 void join(struct rig_device *a, unsigned a_port, struct rig_device *b, unsigned b_port);
+
+extern const struct module_range {
+	float low, normal, high;
+} module_ranges[MONITOR_COUNT];
+
+/* Puts a healthy module with this serial number into the port's cage. */
+void plug(struct rig_port *port, enum cable_medium medium, const char *serial);
+
+/* From now on the port counts errors at these rates, the raw ones evenly on its lanes. */
+void receive(struct rig_port *port, double raw, double effective, double symbol);
 
 /* These change both ends of a link. */
 void set_state(struct rig_device *device, unsigned port, enum port_state state);

@@ -1,7 +1,7 @@
 /* The roots of congestion and their victims, of all sources. DMTF has no schema for them, so they
  * are a plain document; docs/congestion.md describes it. */
-#ifndef IBMOND_REDFISH_CONGESTION_H
-#define IBMOND_REDFISH_CONGESTION_H
+#ifndef IBMOND_REDFISH_DOCUMENTS_CONGESTION_H
+#define IBMOND_REDFISH_DOCUMENTS_CONGESTION_H
 
 #include "redfish/common/links.h"
 

@@ -1,9 +1,9 @@
-#include "redfish/paths.h"
+#include "redfish/documents/paths.h"
 
 #include "model/snapshot/alarm_index.h"
 #include "redfish/common/alarm_event.h"
 #include "redfish/common/status.h"
-#include "redfish/congestion.h"
+#include "redfish/documents/congestion.h"
 #include "util/text.h"
 
 /* Each text follows the name of the device at which the path stops. */
@@ -27,30 +27,6 @@ static const struct {
 static bool is_switch(const struct chip *chip)
 {
 	return chip->identity.kind == CHIP_SWITCH;
-}
-
-size_t path_find_address(const struct reader *reader, const char *text, struct link_end *end)
-{
-	const struct fleet *fleet = reader->snapshot->fleet;
-	uint64_t number = 0;
-	bool is_lid = strlen(text) <= strlen("0xbfff") && text_to_u64(text, 0, &number);
-	size_t count = 0;
-
-	if (!is_lid && !text_to_guid(text, &number))
-		return 0;
-	for (size_t i = 0; number && i < fleet->port_count; i++) {
-		const struct port *port = fleet->ports[i];
-		struct link_end found = { port->chip->identity.guid,
-					  is_switch(port->chip) ? 0 : port->number };
-
-		if ((is_lid ? reader_lid(reader, port) : port->identity.guid) != number ||
-		    !port_is_first_plane(port) ||
-		    (count && !found.number && found.guid == end->guid))
-			continue;
-		*end = found;
-		count++;
-	}
-	return count;
 }
 
 /* Chooses an adapter's first port that has a LID on this subnet. */

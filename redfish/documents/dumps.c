@@ -1,4 +1,4 @@
-#include "redfish/dumps.h"
+#include "redfish/documents/dumps.h"
 
 #include <stdio.h>
 #include <stdlib.h>

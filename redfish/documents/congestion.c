@@ -1,4 +1,4 @@
-#include "redfish/congestion.h"
+#include "redfish/documents/congestion.h"
 
 #include "model/snapshot/congestion_reader.h"
 #include "redfish/common/alarm_event.h"

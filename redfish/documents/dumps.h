@@ -1,6 +1,6 @@
 /* The reply to Ibmond.ReadDump. */
-#ifndef IBMOND_REDFISH_DUMPS_H
-#define IBMOND_REDFISH_DUMPS_H
+#ifndef IBMOND_REDFISH_DOCUMENTS_DUMPS_H
+#define IBMOND_REDFISH_DOCUMENTS_DUMPS_H
 
 #include <jansson.h>
 
