@@ -124,7 +124,7 @@ static bool are_sisters(const struct chip *a, const struct chip *b)
 }
 
 /* Checks the leaves of one model, from the first of them. A leaf with half the usual uplinks or
- * fewer is taken to be built that way. */
+ * fewer, and more than one short, is taken to be built that way. */
 static void check_sisters(struct cabling_faults *faults, const struct chip *first)
 {
 	const struct topology *topology = faults->view->topology;
@@ -143,9 +143,10 @@ static void check_sisters(struct cabling_faults *faults, const struct chip *firs
 				       ? count_uplinks(faults, chip)
 				       : usual;
 
-		if (own < usual && 2 * own > usual)
+		if (own < usual && (2 * own > usual || own + 1 == usual))
 			cabling_fault(faults, "few_uplinks", chip, NULL,
-				      "%s has %" PRIu64 " uplinks, but its sisters have %" PRIu64,
+				      "%s has %" PRIu64 " of the %" PRIu64
+				      " uplinks that its sisters have",
 				      chip->module->chassis->name, own, usual);
 	}
 	free(counts);

@@ -145,8 +145,7 @@ static void by_address(struct search *search)
 		    (port->chip->identity.kind != CHIP_SWITCH && !port_is_first_plane(port)))
 			continue;
 		last = port->chip;
-		add(&search->found,
-		    last->identity.kind == CHIP_SWITCH ? of_chip(last) : of_port(port));
+		add(&search->found, of_chip(last));
 	}
 }
 

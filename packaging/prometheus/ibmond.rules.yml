@@ -15,6 +15,15 @@ groups:
             {{- with $labels.item }}, {{ . }}{{ end }}
             {{- with $labels.peer_device }} (to {{ . }}){{ end }}
 
+      # These are notices, which the rule above leaves out, but somebody has to act on them.
+      - alert: IbmondNeedsAttention
+        expr: ibmond_alarm{severity="notice", kind=~"signal_weak|device_replaced"} == 1
+        for: 1h
+        annotations:
+          summary: >-
+            {{ $labels.kind }} at {{ $labels.device }}
+            {{- with $labels.port_name }}, {{ . }}{{ end }}; see ibmonctl alarms
+
       - alert: IbmondDown
         expr: up{job="ibmond"} == 0
         for: 2m

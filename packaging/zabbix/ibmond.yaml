@@ -324,6 +324,31 @@ zabbix_export:
                 history: 7d
                 description: Since the poll before.
                 preprocessing: [*allow_gap, {type: SIMPLE_CHANGE, parameters: ['']}]
+            - uuid: 3c1f6b0a7d2e4c58a9b4e61f0d8c7a25
+              name: '{#NAME}: Uncorrectable FEC blocks'
+              key: 'ibmond.port.uncorrectable[{#SNMPINDEX}]'
+              snmp_oid: '{$IBMOND.OID}.1.17.1.8.{#SNMPINDEX}'
+              tags: *port_tags
+              <<: *growth
+            - uuid: 91d4a7e35b604f1c8e2a5c7b3f90d6e4
+              name: '{#NAME}: Raw bit error rate'
+              key: 'ibmond.port.raw_rate[{#SNMPINDEX}]'
+              snmp_oid: '{$IBMOND.OID}.1.17.1.2.{#SNMPINDEX}'
+              tags: *port_tags
+              <<: *growth
+              value_type: FLOAT
+              description: Errors per bit before correction, over the last 10 to 20 minutes.
+              preprocessing: [*allow_gap]
+            - uuid: 5e8b2d9c04a7436fb1c3d70e6a42f819
+              name: '{#NAME}: Reason for the last drop'
+              key: 'ibmond.port.drop_reason[{#SNMPINDEX}]'
+              snmp_oid: '{$IBMOND.OID}.1.4.1.39.{#SNMPINDEX}'
+              tags: *port_tags
+              <<: *growth
+              value_type: CHAR
+              trends: '0'
+              description: As the firmware gives it.
+              preprocessing: [*allow_gap, {type: DISCARD_UNCHANGED_HEARTBEAT, parameters: [1d]}]
             - uuid: b6d3532d97ef494fa67f28d7e5727f91
               name: '{#NAME}: Link recoveries'
               key: 'ibmond.port.recoveries[{#SNMPINDEX}]'

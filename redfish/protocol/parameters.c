@@ -106,7 +106,7 @@ static int check_body(const char *action, const struct parameter *table, json_t 
 
 		while (parameter->name && strcmp(parameter->name, name) != 0)
 			parameter++;
-		if (!parameter->name)
+		if (!parameter->name && name[0] != '@')
 			return reply_explained(reply, REFUSE_UNKNOWN,
 					       REFUSAL_ARGUMENTS(action, name),
 					       "%s has no parameter \"%s\".", action, name);

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import (demand, disk, dumps, failures, history, memory, outage, rules, scale, score,
-                   serving, sweeps)
+from bench import (demand, disk, dumps, failures, history, memory, outage, reasons, rules, scale,
+                   score, serving, sweeps)
 from bench.rig import Rig, two_levels
 
 BENCHMARKS: dict[str, Callable[[Rig], None]] = {
@@ -25,7 +25,9 @@ BENCHMARKS: dict[str, Callable[[Rig], None]] = {
     "scale": scale.large,
     "history": history.full,
     "history-large": history.large,
-    "memory": memory.fabric,  # last, since the cables that it plugs in stay
+    # These are last, since the cables and registers that they add stay.
+    "memory": memory.fabric,
+    "reasons": reasons.links,
 }
 
 # These run at three sizes, or at those in BENCH_PORTS.

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from bench import meter, score
+from bench import meter, reasons, score
 from bench.rig import PATIENCE, Daemon, Rig
 from lab import paths, sysfs
 from lab.daemon import Ibmond
@@ -64,7 +64,7 @@ def _plug(rig: Rig, ends: list[tuple[Node, int]], eeprom: Eeprom) -> None:
 
 
 def fully_equipped(rig: Rig) -> tuple[float, float]:
-    """Sensors in every device, traffic on every link, and optical cables between switches."""
+    """Sensors in every device, FEC and traffic on every link, and optical cables between switches."""
     copper: list[tuple[Node, int]] = []
     optical: list[tuple[Node, int]] = []
     for link in rig.fabric.topology.links:
@@ -75,6 +75,7 @@ def fully_equipped(rig: Rig) -> tuple[float, float]:
         rig.fabric.set_counter(node, port, "LinkDownedCounter", 1)
     _plug(rig, copper, sff8636(technology=PASSIVE_COPPER))
     _plug(rig, optical, sff8636(temperature=41))
+    reasons.equip(rig)
     with rig.daemon(plain=False, **_intervals(5)) as daemon:
         _await_values(daemon, CABLE_STATE, rig.ports, PLUGGED)
         _await_values(daemon, A_DETAIL_COUNTER, rig.ports, 0)
@@ -86,9 +87,9 @@ def fully_equipped(rig: Rig) -> tuple[float, float]:
 
 def fabric(rig: Rig) -> None:
     """Resident memory, shared libraries included"""
-    budget = BASE_MEBIBYTES + 4 * rig.ports / 1024  # 48 MiB at 8,192 ports
-    for what, measure in (("counters only", counters_only),
-                          ("with sensors and cables", fully_equipped)):
+    for what, measure, kibibytes in (("counters only", counters_only, 4),
+                                     ("everything on", fully_equipped, 6)):
+        budget = BASE_MEBIBYTES + kibibytes * rig.ports / 1024  # 48 and 64 MiB at 8,192 ports
         between, peak = measure(rig)
         score.at_most(f"{what}: MiB between sweeps", [between], budget)
         score.at_most(f"{what}: MiB at the peak", [peak], budget)

@@ -14,7 +14,7 @@ NODE_DESCRIPTION, NODE_INFO, SM_INFO = 0x10, 0x11, 0x20
 PORT_COUNTERS, PORT_COUNTERS_EXTENDED = 0x12, 0x1D
 
 _COUNT = struct.Struct("=Q")
-_ENTRY = struct.Struct("=QQxB5xB8x2s47xB190x")
+_ENTRY = struct.Struct("=QQxB5xB8x2s2x4s41xB190x")
 
 
 class Sent(NamedTuple):
@@ -23,6 +23,7 @@ class Sent(NamedTuple):
     mgmt_class: int
     hops: int
     attribute: int
+    modifier: int
     port_select: int
 
     def is_smp(self, *attributes: int) -> bool:
@@ -73,8 +74,9 @@ class Tap:
 
     def mads(self, first: int = 0, end: int | None = None) -> list[Sent]:
         entries = _ENTRY.iter_unpack(self.raw(first, len(self) if end is None else end))
-        return [Sent(time / 1e9, lid, mgmt_class, hops, int.from_bytes(attribute, "big"), port)
-                for time, lid, mgmt_class, hops, attribute, port in entries]
+        return [Sent(time / 1e9, lid, mgmt_class, hops, int.from_bytes(attribute, "big"),
+                     int.from_bytes(modifier, "big"), port)
+                for time, lid, mgmt_class, hops, attribute, modifier, port in entries]
 
     def ends_with_a_sweep(self) -> bool:
         """Whether the last MAD ended a sweep. Cheap enough to call during a sweep. False while slow

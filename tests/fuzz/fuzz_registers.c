@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "collectors/mad/mad.h"
+#include "collectors/mlx/link_registers.h"
 #include "collectors/mlx/registers.h"
 
 /* What a vendor MAD has room for. */
@@ -65,6 +66,28 @@ static void check_cage(const uint8_t *data)
 		     (rates.values[rate] >= 0 && rates.values[rate] <= 1));
 }
 
+static void check_link(const uint8_t *data)
+{
+	static const enum ppcnt_group groups[] = { PPCNT_STATISTICS, PPCNT_PHYSICAL,
+						   PPCNT_RETRANSMISSION, PPCNT_HISTOGRAM };
+	struct phy_sample sample = { 0 };
+	char label[PORT_LABEL_SIZE];
+	struct link_drop drop;
+
+	pddr_decode_drop(data, &drop);
+	MUST(drop.blame < BLAME_COUNT && drop_intent(&drop) < INTENT_COUNT);
+	MUST(is_clean(drop_reason(&drop).words));
+	MUST(pddr_decode_fec(data) < FEC_MODE_COUNT);
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		ppcnt_decode_counters(groups[i], data, &sample);
+	pphcr_decode(data, &sample.bins);
+	MUST(sample.bins.count <= FEC_BINS);
+	for (unsigned bin = 1; bin < sample.bins.count; bin++)
+		MUST(sample.bins.least[bin] > sample.bins.most[bin - 1]);
+	pllp_decode(data, label);
+	MUST(is_clean(label));
+}
+
 void fuzz_one(struct input input)
 {
 	uint8_t data[REGISTER_SIZE];
@@ -73,4 +96,5 @@ void fuzz_one(struct input input)
 	check_inventory(data);
 	check_health(data);
 	check_cage(data);
+	check_link(data);
 }

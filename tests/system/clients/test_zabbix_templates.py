@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from lab import paths, sysfs, wait
+from lab import paths, phy, sysfs, wait
 from lab.eeprom import sff8636
 from lab.zabbix import TEMPLATES
 
@@ -59,6 +59,8 @@ def test_every_oid_is_served_where_its_template_looks(fabric, make_ibmond):
     leaf = fabric["leaf1"]
     hardware = fabric.hardware(leaf)
     hardware.plug(1, sff8636())
+    hardware.phy(1).receive(0)
+    hardware.phy(1).set_drop(phy.LOST_ALIGNMENT)
     hardware.set_supply(1, watts=100)
     hardware.set_supply(2, dc_good=False, watts=0)
     daemon = make_ibmond(fabric, {"fabric": {"cable_interval": "200ms"},
@@ -69,8 +71,10 @@ def test_every_oid_is_served_where_its_template_looks(fabric, make_ibmond):
     daemon.wait_sweep()
     index = ".".join(map(str, leaf.guid.to_bytes(8, "big")))
     missing = []
+    fabric.add_to_counter(leaf, 1, "LinkDownedCounter", 1)
 
     def all_served():
+        hardware.phy(1).receive(1e15, [1] * 4)
         missing[:] = (unserved(daemon.snmp, None, FABRIC)
                       + unserved(daemon.snmp, leaf.context, "ibmond switch by SNMP", INDEX=index))
         return not missing

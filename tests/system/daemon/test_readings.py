@@ -221,7 +221,7 @@ def test_every_reading_is_equal_in_all_outputs(start_fabric, make_ibmond, new_di
     hardware.set_bit_error_rates(1, raw=(2, 8), effective=(3, 14), symbol=(1, 15))
     signal = hardware.phy(1)
     signal.set_fec(phy.RS_544_PLR)
-    signal.set_drop(phy.LOST_ALIGNMENT, blame=1)
+    signal.set_drop(phy.CLOSED_BY_COMMAND, blame=1)
     signal.set_label(cage=7, half=1)
     hardware.plug(4, sff8636(serial="SN-43"))
     hardware.phy(4).set_obstacle(phy.NO_SIGNAL)

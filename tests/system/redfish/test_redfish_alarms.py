@@ -125,7 +125,7 @@ def test_a_silence_is_listed_until_it_is_removed_or_expires(start_ibmond):
     redfish = ibmond.redfish.login("operator", PASSWORD)
     assert redfish.get(MANAGER)["Actions"]["Oem"] == {
         f"#Ibmond.{name}": {"target": f"{MANAGER}/Actions/Oem/Ibmond.{name}"}
-        for name in ("Silence", "Unsilence", "Forget", "Accept", "Dump", "ReadDump",
+        for name in ("Silence", "Unsilence", "Forget", "Accept", "Replace", "Dump", "ReadDump",
                      "TracePath", "ReadPath")}
     made = act(redfish, "Silence", {**SILENCE, "Alarms": ["link_*", "congestion"], "Port": 1,
                                     "Comment": '"},%s\n<b>\u00e9'}).json()
@@ -133,8 +133,8 @@ def test_a_silence_is_listed_until_it_is_removed_or_expires(start_ibmond):
     left = (datetime.fromisoformat(silence.pop("ExpiryTime"))
             - datetime.fromisoformat(redfish.get(MANAGER)["DateTime"]))
     assert left.total_seconds() == pytest.approx(7200, abs=60)
-    assert silence == {**made, "Devices": "cn[001-500]", "Alarms": "link_*,congestion", "Port": 1,
-                       "Comment": '"},%s?<b>\u00e9', "Author": "operator"}
+    assert silence == {"Id": made["Id"], "Devices": "cn[001-500]", "Alarms": "link_*,congestion",
+                       "Port": 1, "Comment": '"},%s?<b>\u00e9', "Author": "operator"}
     ibmond.wait_log(f"operator added silence {made['Id']} for PT2H")
 
     assert act(redfish, "Unsilence", made).status == 204

@@ -26,6 +26,19 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: ibmond_alarm{kind="signal_weak", severity="notice", device="a", port_name="port 8"}
+        values: 1x70
+      - series: ibmond_alarm{kind="link_down", severity="notice", device="b"}
+        values: 1x70
+    alert_rule_test:
+      - alertname: IbmondNeedsAttention
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {kind: signal_weak, severity: notice, device: a, port_name: port 8}
+            exp_annotations: {summary: "signal_weak at a, port 8; see ibmonctl alarms"}
+
+  - interval: 1m
+    input_series:
       - series: up{job="ibmond", instance="gone"}
         values: 0x5
       - series: up{job="ibmond", instance="restarted"}

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from lab import paths
+from lab import paths, phy
 from lab.daemon import PASSWORD, password_hash
 from lab.demo_site import DIRECTOR, Site
 from lab.eeprom import sff8636
@@ -282,3 +282,35 @@ def test_a_real_prometheus(fabric, make_ibmond, new_dir, cleanup):
     prometheus.wait(f"absent({firing})")
     daemon.kill()
     prometheus.wait('ALERTS{alertname="IbmondDown"}')
+
+
+@pytest.mark.full
+def test_every_panel_of_the_dashboards_has_data(fabric, make_ibmond, new_dir, cleanup):
+    """Grafana itself is not run, so this says nothing of how they look."""
+    hardware = fabric.hardware("leaf2")
+    hardware.plug(1, sff8636())
+    hardware.set_fan(1, 0)
+    hardware.phy(1).set_fec(phy.RS_544_PLR)
+    fabric.set_traffic("leaf2", 1, 1e9)
+    daemon = make_ibmond(fabric, QUICK)
+    with open(daemon.sections["redfish"]["users_file"], "a") as users:
+        users.write(f"prometheus:{password_hash(PASSWORD)}:ReadOnly\n")
+    daemon.start()
+    prometheus = Prometheus(new_dir("prometheus"), daemon)
+    cleanup.callback(prometheus.process.stop)
+    values = {"instance": f"127.0.0.1:{daemon.redfish.port}", "device": "leaf2", "port": "1",
+              "__rate_interval": "1m", "__range": "1h"}
+
+    def answer(query):
+        hardware.phy(1).receive(1e15, [1] * 4, effective=1, symbol=1, bins={1: 1})
+        return prometheus.query(re.sub(r"\$(\w+)", lambda name: values[name[1]], query))
+
+    boards = [json.loads(path.read_text()) for path in (RULES.parent / "grafana").iterdir()]
+    assert len(boards) == 4
+    for board in boards:
+        for variable in board["templating"]["list"][1:]:
+            query, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
+            until(lambda: values[label] in [row["metric"][label] for row in answer(query)], query)
+        for target in (target for panel in board["panels"] for target in panel["targets"]):
+            labels = until(lambda: answer(target["expr"]), target["expr"])[0]["metric"]
+            assert set(re.findall(r"{{(\w+)}}", target.get("legendFormat", ""))) <= labels.keys()
