@@ -104,11 +104,22 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
+# Debian 12's ESLint cannot parse today's JavaScript.
+ESLINT_VERSION := 10.1.0
+ESLINT := $(CURDIR)/build/tools/eslint-$(ESLINT_VERSION)
+
+$(ESLINT)/bin/eslint:
+	@command -v micromamba >/dev/null || { echo "make lint needs micromamba" >&2; exit 1; }
+	$(CONDA_INSTALL) $(ESLINT) eslint==$(ESLINT_VERSION)
+
 lint:
 	@scripts/install-deps lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-includes
 	shellcheck $(SHELL_FILES)
+	@$(MAKE) --no-print-directory $(ESLINT)/bin/eslint
+	NODE_PATH=$(ESLINT)/lib/node_modules $(ESLINT)/bin/node \
+		$(ESLINT)/lib/node_modules/eslint/bin/eslint.js web/page
 	$(PYTHON) -m flake8
 	$(PYTHON) -m mypy --strict tests/lab tests/soak tests/bench
 	@$(MAKE) --no-print-directory -k -j$(JOBS) $(TIDY_STAMPS)

@@ -43,7 +43,7 @@ dist:
 	tar -czf $(TARBALL) --transform 's,^,ibmond-$(VERSION)/,S' --exclude __pycache__ \
 		--sort=name --owner=0 --group=0 --numeric-owner --mode=u+rw,go=rX \
 		--mtime=@$(SOURCE_DATE_EPOCH) \
-		Makefile LICENSE README.md pytest.ini $(wildcard $(FOLDERS) cli) docs packaging scripts tests
+		Makefile LICENSE README.md pytest.ini eslint.config.cjs $(wildcard $(FOLDERS) cli) docs packaging scripts tests
 
 deb: dist
 	@scripts/install-deps deb

@@ -22,7 +22,8 @@ static const struct document {
 } documents[] = {
 	{ "/status/summary", status_summary }, { "/status/devices", status_devices },
 	{ "/status/device", status_device },   { "/status/findings", status_findings },
-	{ "/status/port", status_port },
+	{ "/status/port", status_port },       { "/status/map", status_map },
+	{ "/status/alarms", status_alarms },
 };
 
 struct web_service *web_service_new(struct model *model)

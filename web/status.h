@@ -14,8 +14,15 @@ json_t *status_summary(const struct reader *reader, const struct http_request *r
 /* The worst findings of each subnet that is read from dumps. */
 json_t *status_findings(const struct reader *reader, const struct http_request *request);
 
-/* ?search=TEXT&kind=switches|adapters&page=N: one page of the matches, worst first. */
+/* ?search=TEXT&kind=switches|adapters&page=N: one page of the matches: those that the resolver
+ * finds, and then the worst. */
 json_t *status_devices(const struct reader *reader, const struct http_request *request);
+
+/* ?group=N: the switches by tier, and the links between them. */
+json_t *status_map(const struct reader *reader, const struct http_request *request);
+
+/* ?search=TEXT&severity=WORD&device=ID&page=N: one page of the alarms that fit, worst first. */
+json_t *status_alarms(const struct reader *reader, const struct http_request *request);
 
 /* ?id=GUID|host */
 json_t *status_device(const struct reader *reader, const struct http_request *request);

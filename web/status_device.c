@@ -22,7 +22,14 @@ static void sketch_port(json_t *object, const struct reader *reader, const struc
 	set_text(object, "condition", port_condition_names[reader_port_condition(reader, port)]);
 	set_text(object, "health", health_names[reader_port_health(reader, port)]);
 	set_flag(object, "isDegraded", reader_degraded(reader, port, &degraded) && degraded);
-	set_text(object, "peerName", peer ? peer->chip->name : "");
+	if (port->chip->position)
+		set_count(object, "chip", port->chip->position);
+	if (peer && peer->chip->module->slot_kind)
+		json_object_set_new(
+			object, "peerName",
+			json_sprintf("%s %s", peer->chip->module->chassis->name, peer->name));
+	else if (peer)
+		set_text(object, "peerName", peer->chip->name);
 	set_real(object, "load", fmaxf(sent, received));
 }
 
@@ -49,14 +56,26 @@ static void describe_module(json_t *object, const struct reader *reader,
 	}
 }
 
+/* What stands between ibmond and a card that it cannot reach. */
+static void describe_cut(json_t *device, const struct reader *reader, const struct chassis *card)
+{
+	const struct port *peer = card->port_count ? reader_peer(reader, card->ports[0]) : NULL;
+
+	if (!peer || reader_chassis_reachability(reader, card) != REACH_UNREACHABLE)
+		return;
+
+	json_t *cut = set_object(device, "cutAt");
+
+	describe_place(cut, reader, peer);
+	set_flag(cut, "isUnreachable",
+		 reader_reachability(reader, peer->chip) == REACH_UNREACHABLE);
+	set_flag(cut, "isDown", reader_port_condition(reader, peer) == PORT_DOWN);
+}
+
 json_t *status_device(const struct reader *reader, const struct http_request *request)
 {
-	const char *id = status_parameter(request, "id");
-	const struct chassis *chassis = fleet_context(reader->snapshot->fleet, id);
-	uint64_t guid;
+	const struct chassis *chassis = status_chassis(reader, status_parameter(request, "id"));
 
-	if (!chassis && text_to_guid(id, &guid))
-		chassis = fleet_chassis(reader->snapshot->fleet, guid);
 	if (!chassis)
 		return NULL;
 
@@ -67,6 +86,8 @@ json_t *status_device(const struct reader *reader, const struct http_request *re
 	set_readings(device, "readings", chassis_readings, reader, chassis);
 	if (chassis->module_count == 1 && chassis->modules[0].chip_count == 1)
 		set_readings(device, "chip", chip_readings, reader, chassis->modules[0].chips[0]);
+	if (chassis->kind == CHASSIS_CARD)
+		describe_cut(device, reader, chassis);
 	put_hardware_lists(device, reader, chassis);
 	describe_alarms(device, reader, chassis);
 	if (chassis_has_planes(chassis))
@@ -77,17 +98,6 @@ json_t *status_device(const struct reader *reader, const struct http_request *re
 		for (size_t i = 0; i < chassis->module_count; i++)
 			describe_module(append_object(modules), reader, &chassis->modules[i]);
 	return device;
-}
-
-static void describe_peer(json_t *object, const struct reader *reader, const struct port *peer)
-{
-	const struct chassis *chassis = listed_chassis(reader, peer->chip);
-
-	set_device_id(object, "device", chassis);
-	set_text(object, "deviceName", peer->chip->module->chassis->name);
-	set_text(object, "guid", peer->chip->id);
-	set_count(object, "number", peer->number);
-	set_text(object, "name", peer->name);
 }
 
 static void describe_counters(json_t *list, const struct reader *reader, const struct port *port)
@@ -128,7 +138,7 @@ json_t *status_port(const struct reader *reader, const struct http_request *requ
 	set_readings(object, "cable", cable_readings, reader, port);
 	describe_counters(set_array(object, "counters"), reader, port);
 	if (peer)
-		describe_peer(set_object(object, "peer"), reader, peer);
+		describe_place(set_object(object, "peer"), reader, peer);
 	json_object_set_new(object, "monitors", monitors_json(reader, port));
 	return object;
 }

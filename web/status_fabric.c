@@ -5,12 +5,12 @@
 #include "model/snapshot/chassis_summary.h"
 #include "model/snapshot/dump_text.h"
 #include "model/snapshot/findings.h"
+#include "model/snapshot/resolver.h"
 #include "util/alloc.h"
 #include "util/text.h"
 #include "util/version.h"
 #include "web/status_parts.h"
 
-#define DEVICES_PER_PAGE 50
 #define FINDINGS_PER_CHECK 10
 
 struct port_counts {
@@ -36,11 +36,6 @@ static void describe_port_counts(json_t *object, const struct port_counts *count
 	set_count(ports, "Degraded", counts->degraded);
 }
 
-static bool is_switch(const struct chassis *chassis)
-{
-	return chassis->kind == CHASSIS_SWITCH || chassis->kind == CHASSIS_MODULAR;
-}
-
 /* A host without adapters is no device. */
 static bool is_shown(const struct chassis *chassis)
 {
@@ -59,7 +54,8 @@ static void describe_device_counts(json_t *object, const struct reader *reader, 
 	size_t counts[REACH_COUNT] = { 0 };
 
 	for (size_t i = 0; i < fleet->chassis_count; i++)
-		if (is_counted(fleet->chassis[i]) && is_switch(fleet->chassis[i]) == of_switches)
+		if (is_counted(fleet->chassis[i]) &&
+		    chassis_is_switch(fleet->chassis[i]) == of_switches)
 			counts[reader_chassis_reachability(reader, fleet->chassis[i])]++;
 	for (enum reachability reachability = 0; reachability < REACH_COUNT; reachability++)
 		set_count(object, reachability_names[reachability], counts[reachability]);
@@ -88,6 +84,7 @@ json_t *status_summary(const struct reader *reader, const struct http_request *r
 
 	set_text(summary, "version", IBMOND_VERSION);
 	set_text(summary, "user", request->user);
+	set_flag(summary, "mayAct", request->role >= ROLE_OPERATOR);
 	set_text(summary, "health", health_names[reader_overall_health(reader)]);
 	for (unsigned source = 0; source < MAX_SOURCES; source++)
 		if (snapshot->views[source])
@@ -116,37 +113,31 @@ json_t *status_findings(const struct reader *reader, const struct http_request *
 struct search {
 	const char *text;
 	const char *digits; /* text without a leading 0x */
-	uint64_t lid;       /* 0 unless text is a number */
 };
 
-static bool chip_matches(const struct reader *reader, const struct chip *chip,
-			 const struct search *search)
+static bool chip_matches(const struct chip *chip, const struct search *search)
 {
-	for (size_t i = 0; search->lid && i < chip->port_count; i++)
-		if (reader_lid(reader, &chip->ports[i]) == search->lid)
-			return true;
 	/* A short number would be found in most GUIDs. */
 	return strcasestr(chip->name, search->text) ||
 	       strcasestr(chip->identity.description, search->text) ||
 	       (strlen(search->digits) > 4 && strcasestr(chip->id, search->digits));
 }
 
-static bool matches(const struct reader *reader, const struct chassis *chassis,
-		    const struct search *search)
+/* Whether the text is part of a name. The resolver finds what it names exactly. */
+static bool matches(const struct chassis *chassis, const struct search *search)
 {
-	if (strcasestr(chassis->name, search->text) || strcasestr(chassis->model, search->text) ||
-	    !strcasecmp(chassis->context, search->digits) ||
-	    !strcasecmp(reader_hardware(reader, chassis)->product->serial, search->text))
+	if (strcasestr(chassis->name, search->text) || strcasestr(chassis->model, search->text))
 		return true;
 	for (size_t m = 0; m < chassis->module_count; m++)
 		for (size_t c = 0; c < chassis->modules[m].chip_count; c++)
-			if (chip_matches(reader, chassis->modules[m].chips[c], search))
+			if (chip_matches(chassis->modules[m].chips[c], search))
 				return true;
 	return false;
 }
 
-struct match {
+struct row {
 	const struct chassis *chassis;
+	const struct match *exact; /* or NULL */
 	int rank;
 };
 
@@ -157,28 +148,46 @@ static int rank_of(const struct reader *reader, const struct chassis *chassis)
 		[HEALTH_CRITICAL] = 0, [HEALTH_WARNING] = 2, [HEALTH_UNKNOWN] = 4, [HEALTH_OK] = 6
 	};
 
-	return ranks[reader_chassis_health_rollup(reader, chassis)] + !is_switch(chassis);
+	return ranks[reader_chassis_health_rollup(reader, chassis)] + !chassis_is_switch(chassis);
 }
 
-static int compare_matches(const void *left, const void *right)
+static int compare_rows(const void *left, const void *right)
 {
-	const struct match *a = left, *b = right;
+	const struct row *a = left, *b = right;
+
+	if (!a->exact != !b->exact)
+		return a->exact ? -1 : 1;
+
 	int order = a->rank != b->rank ? COMPARE(a->rank, b->rank)
 				       : strverscmp(a->chassis->name, b->chassis->name);
 
 	return order ? order : COMPARE(a->chassis->guid, b->chassis->guid);
 }
 
-static void describe_row(json_t *row, const struct reader *reader, const struct chassis *chassis)
+/* The switch's end of a card's first link, or NULL. */
+static const struct port *switch_port_of(const struct reader *reader, const struct chassis *chassis)
 {
+	return chassis->kind == CHASSIS_CARD && chassis->port_count
+		       ? reader_peer(reader, chassis->ports[0])
+		       : NULL;
+}
+
+static void describe_row(json_t *object, const struct reader *reader, const struct row *row)
+{
+	const struct chassis *chassis = row->chassis;
+	const struct port *port =
+		row->exact && row->exact->port ? row->exact->port : switch_port_of(reader, chassis);
 	struct port_counts counts = { 0 };
 
-	describe_device(row, reader, chassis);
+	describe_device(object, reader, chassis);
+	set_flag(object, "isExact", row->exact);
+	if (port)
+		describe_place(set_object(object, "port"), reader, port);
 	for (size_t m = 0; m < chassis->module_count; m++)
 		for (size_t c = 0; c < chassis->modules[m].chip_count; c++)
 			each_listed_port(reader, chassis->modules[m].chips[c], count_port, &counts);
-	describe_port_counts(row, &counts);
-	set_real(row, "hottest",
+	describe_port_counts(object, &counts);
+	set_real(object, "hottest",
 		 reader_chassis_summary(reader, chassis, SUMMARY_TEMPERATURE).value);
 }
 
@@ -187,42 +196,34 @@ json_t *status_devices(const struct reader *reader, const struct http_request *r
 	const struct fleet *fleet = reader->snapshot->fleet;
 	const char *kind = status_parameter(request, "kind");
 	struct search search = { .text = status_parameter(request, "search") };
-	struct match *found = NULL;
+	struct matches resolved = resolve(reader, search.text, true);
+	struct map exact = { 0 };
+	struct row *found = NULL;
 	size_t count = 0;
-	uint64_t page;
 
 	search.digits = search.text + (strncasecmp(search.text, "0x", 2) ? 0 : 2);
-	if (!search.digits[0])
-		search.digits = search.text;
-	if (!text_to_u64(search.text, 0, &search.lid))
-		search.lid = 0;
+	for (size_t i = resolved.count; i-- > 0;)
+		map_put(&exact, (uintptr_t)resolved.items[i].chassis, &resolved.items[i]);
 	for (size_t i = 0; i < fleet->chassis_count; i++) {
 		const struct chassis *chassis = fleet->chassis[i];
+		const struct match *match = map_get(&exact, (uintptr_t)chassis);
 
-		if (is_shown(chassis) && matches(reader, chassis, &search) &&
-		    (!kind[0] || !strcmp(kind, is_switch(chassis) ? "switches" : "adapters")))
+		if (is_shown(chassis) && (match || matches(chassis, &search)) &&
+		    (!kind[0] ||
+		     !strcmp(kind, chassis_is_switch(chassis) ? "switches" : "adapters")))
 			*ARRAY_APPEND(found, count) =
-				(struct match){ chassis, rank_of(reader, chassis) };
+				(struct row){ chassis, match, rank_of(reader, chassis) };
 	}
-	array_sort(found, count, sizeof(*found), compare_matches);
-
-	size_t last_page = count ? (count - 1) / DEVICES_PER_PAGE : 0;
-
-	if (!text_to_u64(status_parameter(request, "page"), 10, &page))
-		page = 0;
-	if (page > last_page)
-		page = last_page;
+	array_sort(found, count, sizeof(*found), compare_rows);
 
 	json_t *list = json_object();
 	json_t *rows = set_array(list, "devices");
-	size_t first = page * DEVICES_PER_PAGE;
+	size_t first = describe_page(list, request, count);
 
-	set_count(list, "count", count);
-	set_count(list, "first", first);
-	set_count(list, "page", page);
-	set_count(list, "lastPage", last_page);
-	for (size_t i = first; i < count && i < first + DEVICES_PER_PAGE; i++)
-		describe_row(append_object(rows), reader, found[i].chassis);
+	for (size_t i = first; i < count && i < first + ROWS_PER_PAGE; i++)
+		describe_row(append_object(rows), reader, &found[i]);
+	map_clear(&exact, NULL);
+	free(resolved.items);
 	free(found);
 	return list;
 }

@@ -1,13 +1,9 @@
 #include "web/status_parts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "model/snapshot/alarm_index.h"
 #include "util/text.h"
 #include "web/families.h"
-
-#define MAX_LISTED_ALARMS 100
 
 const char *status_parameter(const struct http_request *request, const char *name)
 {
@@ -75,7 +71,7 @@ void set_readings(json_t *object, const char *key, const struct reading_desc *ta
 	}
 }
 
-static void set_hex(json_t *object, const char *key, uint64_t value)
+void set_hex(json_t *object, const char *key, uint64_t value)
 {
 	json_object_set_new(object, key, json_sprintf(GUID_FORMAT, value));
 }
@@ -118,91 +114,50 @@ void each_listed_port(const struct reader *reader, const struct chip *chip,
 		visit(reader, fleet->ports[i], context);
 }
 
-/* NULL if the place is none, or is no longer listed. */
-static const struct chassis *chassis_at(const struct reader *reader,
-					const struct alarm_place *place)
+uint64_t status_number(const struct http_request *request, const char *name)
+{
+	uint64_t number;
+
+	return text_to_u64(status_parameter(request, name), 10, &number) ? number : 0;
+}
+
+const struct chassis *status_chassis(const struct reader *reader, const char *id)
 {
 	const struct fleet *fleet = reader->snapshot->fleet;
-	const struct chip *chip = place->chip_kind ? fleet_chip(fleet, place->guid) : NULL;
+	const struct chassis *chassis = fleet_context(fleet, id);
+	uint64_t guid;
 
-	if (chip)
-		return chip->module->chassis;
-	return place->context[0] ? fleet_context(fleet, place->context)
-	       : place->guid     ? fleet_chassis(fleet, place->guid)
-				 : NULL;
+	if (chassis || !text_to_guid(id, &guid))
+		return chassis;
+	chassis = fleet_chassis(fleet, guid);
+	return chassis || !fleet_chip(fleet, guid) ? chassis
+						   : fleet_chip(fleet, guid)->module->chassis;
 }
 
-static bool is_in(const struct reader *reader, const struct alarm_place *place,
-		  const struct chassis *chassis)
+bool chassis_is_switch(const struct chassis *chassis)
 {
-	return chassis->whole ? alarm_place_is_in(place, chassis)
-			      : chassis_at(reader, place) == chassis;
+	return chassis->kind == CHASSIS_SWITCH || chassis->kind == CHASSIS_MODULAR;
 }
 
-struct selection {
-	const struct reader *reader;
-	const struct chassis *chassis; /* NULL for all */
-};
-
-static bool is_selected(const void *context, const struct alarm *alarm)
+size_t describe_page(json_t *object, const struct http_request *request, size_t count)
 {
-	const struct selection *of = context;
+	size_t last_page = count ? (count - 1) / ROWS_PER_PAGE : 0;
+	uint64_t page = status_number(request, "page");
 
-	return !of->chassis || is_in(of->reader, &alarm->at, of->chassis) ||
-	       is_in(of->reader, &alarm->peer, of->chassis) ||
-	       alarm_stands_for_chassis(of->reader->snapshot, alarm, of->chassis);
+	if (page > last_page)
+		page = last_page;
+	set_count(object, "count", count);
+	set_count(object, "first", page * ROWS_PER_PAGE);
+	set_count(object, "page", page);
+	set_count(object, "lastPage", last_page);
+	return page * ROWS_PER_PAGE;
 }
 
-static int compare_urgency(const void *left, const void *right)
+void describe_place(json_t *object, const struct reader *reader, const struct port *port)
 {
-	const struct alarm *a = *(const struct alarm *const *)left;
-	const struct alarm *b = *(const struct alarm *const *)right;
-
-	if (a->silenced != b->silenced)
-		return COMPARE(a->silenced, b->silenced);
-	if (a->severity != b->severity)
-		return COMPARE(b->severity, a->severity);
-	return a->raised_at != b->raised_at ? COMPARE(b->raised_at, a->raised_at)
-					    : COMPARE(a->id, b->id);
-}
-
-static void describe_alarm(json_t *object, const struct reader *reader, const struct alarm *alarm)
-{
-	const struct chassis *chassis = chassis_at(reader, &alarm->at);
-
-	set_hex(object, "id", alarm->id);
-	set_text(object, "kind", alarm_descs[alarm->kind].name);
-	set_text(object, "severity",
-		 alarm->severity == HEALTH_OK ? "Notice" : health_names[alarm->severity]);
-	set_flag(object, "silenced", alarm->silenced);
-	set_text(object, "text", alarm->text);
-	set_text(object, "remedy", alarm_remedy(alarm, (char[ALARM_TEXT_SIZE]){ "" }));
-	set_real(object, "age", (double)(reader->now - alarm->raised_at) / SECONDS(1));
-	if (!chassis)
-		return;
-	set_device_id(object, "device", chassis);
-	if (alarm->at.port) {
-		set_hex(object, "guid", alarm->at.guid);
-		set_count(object, "port", alarm->at.port);
-	}
-}
-
-void describe_alarms(json_t *object, const struct reader *reader, const struct chassis *chassis)
-{
-	const struct snapshot *snapshot = reader->snapshot;
-	struct alarm_list chosen = { 0 };
-
-	if (chassis)
-		alarm_list_add_in(&chosen, snapshot, chassis, ANY_PORT);
-	for (unsigned source = 0; !chassis && source <= AGENT_SOURCE; source++)
-		alarm_list_add_view(&chosen, snapshot->views[source]);
-	alarm_list_keep(&chosen, is_selected, &(struct selection){ reader, chassis },
-			compare_urgency);
-	set_count(object, "alarmCount", chosen.count);
-
-	json_t *list = set_array(object, "alarms");
-
-	for (size_t i = 0; i < chosen.count && i < MAX_LISTED_ALARMS; i++)
-		describe_alarm(append_object(list), reader, chosen.items[i]);
-	free(chosen.items);
+	set_device_id(object, "device", listed_chassis(reader, port->chip));
+	set_text(object, "deviceName", port->chip->module->chassis->name);
+	set_text(object, "guid", port->chip->id);
+	set_count(object, "number", port->number);
+	set_text(object, "name", port->name);
 }

@@ -139,7 +139,8 @@ void ledger_port_phy(struct port_record *port, const struct phy_sample *sample, 
 
 	if (window->is_standard != sample->is_standard)
 		*window = (struct phy_window){ .is_standard = sample->is_standard };
-	if (!window->known || has_relinked(port, status.stamp.at))
+	status.is_first = !window->known || has_relinked(port, status.stamp.at);
+	if (status.is_first)
 		restart_window(window, stamp.at);
 	else if (!was_cleared(window, sample))
 		add_to_window(window, sample, &port->status.link, status.stamp.at, stamp.at);

@@ -44,6 +44,7 @@ struct phy_sample {
 struct phy_status {
 	struct stamp stamp;
 	msec_t window;
+	bool is_first;                    /* the link has been read only once */
 	uint64_t totals[PHY_TOTAL_COUNT]; /* these do not go back while ibmond runs */
 	uint8_t known_totals;             /* bit n is enum phy_counter n */
 	struct fec_bins bins;

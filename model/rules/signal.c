@@ -132,7 +132,7 @@ static struct finding find_worst(const struct subject *subject, enum alarm_kind 
 	for (size_t i = 0; i < ARRAY_SIZE(ends) && ends[i]; i++) {
 		const struct phy_status *phy = ends[i]->status.slow->phy;
 
-		is_incomplete |= phy && (phy != phy_of(ends[i]) || isnan(phy->bits));
+		is_incomplete |= phy && (phy != phy_of(ends[i]) || phy->is_first);
 		for (enum sign sign = 0; sign < SIGN_COUNT; sign++) {
 			if ((sign == SIGN_SYMBOL) != (kind == ALARM_BIT_ERROR_RATE))
 				continue;

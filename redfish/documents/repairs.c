@@ -141,6 +141,7 @@ static json_t *end_object(const struct target *target, const struct port *port)
 	put_readings(end, port_readings, reader, port);
 	put_readings(cable, cable_readings, reader, port);
 	put(end, "node_guid", json_string(port->chip->id));
+	put(end, "chassis_name", json_string(port->chip->module->chassis->name));
 	put(end, "title", json_string(reader_port_title(reader, port, title)));
 	put(end, "cable", cable);
 	put(end, "sent_dbm", light_list(reader_module(reader, port), MONITOR_TX_POWER));

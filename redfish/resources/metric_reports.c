@@ -1,4 +1,4 @@
-/* The reports Ports-GUID and Sensors-CHASSIS: sums over the period, or a series. */
+/* The reports Ports-GUID, Fabric and Sensors-CHASSIS: sums over the period, or a series. */
 #include <stdlib.h>
 
 #include "redfish/common/links.h"
@@ -15,6 +15,7 @@
 #define MOST_VALUES 30000
 #define VALUE_BYTES 1000 /* as JSON values and as text */
 #define SENSOR_STEPS 60
+#define MOST_FABRIC_STEPS 100 /* each is a query of its own */
 
 static const struct oem_property series_properties[] = {
 	PERIOD_PROPERTIES,
@@ -244,6 +245,64 @@ json_t *answer_ports(const struct question *question)
 
 	add_ports(report, question->target, &chosen, number, records, count);
 	free(records);
+	return report;
+}
+
+static void add_over_ports(json_t *report, const struct metric *metric,
+			   const struct port_history *ports, size_t count, json_t *time)
+{
+	double total = NAN;
+
+	for (size_t i = 0; i < count; i++) {
+		const void *field = (const char *)&ports[i] + metric->offset;
+		double value = metric->form == FORM_REAL ? *(const double *)field
+			       : metric->form == FORM_COUNT
+				       ? (double)*(const uint64_t *)field
+				       : (double)*(const msec_t *)field / SECONDS(1);
+
+		if (!strcmp(metric->function, "Maximum"))
+			total = fmax(total, value);
+		else if (!strcmp(metric->function, "Minimum"))
+			total = fmin(total, value);
+		else if (!isnan(value))
+			total = isnan(total) ? value : total + value;
+	}
+	if (metric->form == FORM_REAL || total > 0)
+		report_add(report, metric->id, total, time, NULL);
+}
+
+json_t *answer_fabric(const struct question *question)
+{
+	uint64_t steps = 1;
+	struct chosen chosen;
+	struct error error;
+
+	if (choose_metrics(question, OF_PORTS, &chosen) ||
+	    question_number(question, "Steps", 1, MOST_FABRIC_STEPS, &steps))
+		return NULL;
+
+	struct period whole = question->period;
+	msec_t step = steps > 1 ? step_for(whole, steps) : whole.until - whole.since;
+	json_t *report = series_new(question, "All ports together", steps > 1 ? step : 0);
+
+	for (int64_t since = whole.since - (steps > 1 ? whole.since % step : 0);
+	     since < whole.until; since += step) {
+		struct port_history *ports;
+		size_t count;
+
+		if (history_ports(question->history, (struct period){ since, since + step },
+				  chosen.subjects, NULL, 0, &ports, &count, &error)) {
+			json_decref(report);
+			return question_failed(question, &error);
+		}
+
+		json_t *time = value_wall_time(since);
+
+		for (size_t i = 0; i < chosen.count; i++)
+			add_over_ports(report, &chosen.metrics[i], ports, count, time);
+		json_decref(time);
+		free(ports);
+	}
 	return report;
 }
 

@@ -20,7 +20,7 @@ struct question {
 typedef json_t *answer_fn(const struct question *question);
 
 /* metric_reports.c */
-answer_fn answer_ports, answer_sensors;
+answer_fn answer_ports, answer_fabric, answer_sensors;
 
 /* finding_reports.c */
 answer_fn answer_report, answer_explain;

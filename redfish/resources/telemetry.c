@@ -25,6 +25,9 @@ static const struct definition {
 	  answer_events, DAYS(1), OF_EVENTS, false },
 	{ "Ports", "The ports of one switch chip or adapter", "Port, Step, Steps, Metrics",
 	  answer_ports, HOURS(1), OF_PORTS, true },
+	{ "Fabric",
+	  "All ports together: the sum of their means and counts, and the worst of the rest",
+	  "Steps, Metrics", answer_fabric, HOURS(1), OF_PORTS, false },
 	{ "Sensors", "The temperatures and the power of one chassis", "Step, Steps, Metrics",
 	  answer_sensors, HOURS(1), OF_SENSORS, true },
 };

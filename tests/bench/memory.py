@@ -64,7 +64,7 @@ def _plug(rig: Rig, ends: list[tuple[Node, int]], eeprom: Eeprom) -> None:
 
 
 def fully_equipped(rig: Rig) -> tuple[float, float]:
-    """Sensors in every device, FEC and traffic on every link, and optical cables between switches."""
+    """Sensors everywhere, FEC and traffic on every link, and optical cables between switches."""
     copper: list[tuple[Node, int]] = []
     optical: list[tuple[Node, int]] = []
     for link in rig.fabric.topology.links:

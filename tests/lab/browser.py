@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from selenium.webdriver import ChromeOptions, Remote
+from selenium.webdriver import ActionChains, ChromeOptions, Remote
 
 from lab import wait
 from lab.clients import Redfish
@@ -38,6 +38,8 @@ def _key_digest(certificate: Path) -> str:
 class Browser:
     """Trusts the service's certificate. Elements are named by CSS selectors."""
 
+    ENTER, DOWN = "\ue007", "\ue015"  # WebDriver's codes
+
     def __init__(self, scratch: Path, service: Redfish) -> None:
         self._service = service
         scratch.mkdir(parents=True)
@@ -62,6 +64,15 @@ class Browser:
         finally:
             self._chromedriver.stop()
 
+    def set_width(self, width: int) -> None:
+        self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=900,
+                      deviceScaleFactor=1, mobile=False)
+
+    def devtools(self, command: str, **parameters: object) -> Any:
+        self.driver.command_executor._commands["cdp"] = (
+            "POST", "/session/$sessionId/goog/cdp/execute")
+        return self.driver.execute("cdp", {"cmd": command, "params": parameters})["value"]
+
     def open(self, fragment: str = "") -> None:
         self.driver.get(f"{self._service.url}/{fragment}")
 
@@ -69,7 +80,8 @@ class Browser:
         """The texts of the elements that are displayed, all read at one moment."""
         found = self.driver.execute_script(
             "return [...document.querySelectorAll(arguments[0])]"
-            ".filter((each) => each.checkVisibility()).map((each) => each.innerText)", selector)
+            ".filter((each) => each.checkVisibility())"
+            ".map((each) => each.innerText ?? each.textContent)", selector)
         return [" ".join(text.split()) for text in found]
 
     def see(self, selector: str, *texts: str) -> None:
@@ -86,6 +98,15 @@ class Browser:
 
     def press(self, *keys: str) -> None:
         self.driver.switch_to.active_element.send_keys(*keys)
+
+    def activate(self, selector: str, *keys: str) -> None:
+        """Puts the keyboard's focus on the element, and presses these keys, or else Enter."""
+        element = self.element(selector)
+        assert self.driver.execute_script(
+            "arguments[0].focus(); return arguments[0].tabIndex >= 0"
+            " || !!arguments[0].closest('#faceplate')", element), f"Tab skips {selector}"
+        keyboard: Any = ActionChains
+        keyboard(self.driver).send_keys(*keys or self.ENTER).perform()
 
     def log_in(self, user: str, password: str) -> None:
         self.element("[name=user]").clear()

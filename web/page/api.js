@@ -4,6 +4,8 @@ const PATIENCE_MS = 8000;
 const SESSIONS = "redfish/v1/SessionService/Sessions";
 
 export class LoginNeeded extends Error {}
+// ibmond has answered, and says why it will not do this.
+export class Refusal extends Error {}
 
 async function requestOnce(path, options) {
   const token = sessionStorage.getItem("token");
@@ -17,8 +19,8 @@ async function requestOnce(path, options) {
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
     return { status: response.status, headers: response.headers, text: await response.text() };
-  } catch (error) {
-    throw new Error("ibmond does not answer.");
+  } catch (cause) {
+    throw new Error("ibmond does not answer.", { cause });
   }
 }
 
@@ -37,27 +39,55 @@ async function request(path, options = {}) {
 
 function refusal({ status, text }) {
   try {
-    return new Error(JSON.parse(text).error.message);
-  } catch (error) {
+    return new Refusal(JSON.parse(text).error.message);
+  } catch {
     return new Error(`ibmond answers with status ${status}.`);
   }
 }
 
 export const hasSession = () => sessionStorage.getItem("token") !== null;
 
-// null if there is no such thing.
-export async function read(name, parameters = {}) {
+async function requestLoggedIn(path, options) {
   const token = sessionStorage.getItem("token");
-  const response = await request(`status/${name}?${new URLSearchParams(parameters)}`);
+  const response = await request(path, options);
 
   if (response.status === 401) {
     // A login may have come between the request and its refusal.
     if (token === sessionStorage.getItem("token")) sessionStorage.clear();
     throw new LoginNeeded(token ? "The session has ended. Log in again." : "");
   }
+  return response;
+}
+
+// Leaves out what is empty. A space becomes %20, which Redfish does not take for a plus sign.
+export const queryOf = (parameters) => Object.entries(parameters).filter(([, value]) => value)
+  .map(([name, value]) => `${name}=${encodeURIComponent(value)}`).join("&");
+
+// One of the page's own documents; null if there is no such thing.
+export async function read(name, parameters = {}) {
+  const response = await requestLoggedIn(`status/${name}?${queryOf(parameters)}`);
   if (response.status === 404) return null;
   if (response.status !== 200) throw refusal(response);
   return JSON.parse(response.text);
+}
+
+export async function readRedfish(path, parameters = {}) {
+  const response = await requestLoggedIn(`redfish/v1/${path}?${queryOf(parameters)}`);
+  if (response.status !== 200) throw refusal(response);
+  return JSON.parse(response.text);
+}
+
+export const readHistory = (report, parameters) =>
+  readRedfish(`TelemetryService/MetricReports/${report}`, parameters);
+
+export async function act(name, parameters) {
+  const response = await requestLoggedIn(`redfish/v1/Managers/ibmond/Actions/Oem/Ibmond.${name}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(parameters),
+  });
+  if (response.status >= 300) throw refusal(response);
+  return response.text ? JSON.parse(response.text) : {};
 }
 
 export async function logIn(user, password) {

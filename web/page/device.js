@@ -1,9 +1,11 @@
 // One device: what it is, its alarms, its faceplate, and its parts and sensors.
 
+import { actionButton } from "./actions.js";
+import { alarmList } from "./alarms.js";
 import { byId, h, render } from "./dom.js";
 import { showFaceplate } from "./faceplate.js";
 import {
-  alarmList, badge, byName, capital, details, facts, isKnown, quantity, spaced,
+  badge, byName, capital, details, facts, isKnown, placeLink, quantity, spaced,
 } from "./format.js";
 import { showPort } from "./port.js";
 
@@ -35,14 +37,15 @@ function group(title, items, describe) {
   ];
 }
 
-function hardware({ redundancy, parts, sensors }) {
+function hardware({ id, redundancy, parts, sensors }) {
   const state = (item) => spaced(item.state);
   const reading = (sensor) => quantity(sensor.value, sensor.unit);
   const groups = (titles, items, describe) => Object.entries(titles).map(([kind, title]) =>
     group(title, items.filter((item) => item.kind === kind), describe));
 
   return [
-    h("div.heading", null, h("h2", null, "Hardware")),
+    h("div.heading", null, h("h2", null, "Hardware"),
+      sensors.length > 0 && h("a", { href: `#/sensors/${id}` }, "Charts")),
     !parts.length && !sensors.length &&
       h("p.quiet", null, "No supply, fan or sensor has been read from this device."),
     group("Redundancy", Object.entries(redundancy).map(([name, set]) => ({ name, ...set })), state),
@@ -58,6 +61,21 @@ function identity(name, ...badges) {
   ];
 }
 
+function buttons({ id, name, kind }) {
+  return kind !== "host" && h("div.badges", null,
+    actionButton("Silence", name, { Devices: id }),
+    ["Accept", "Forget", "Replace"].map((action) => actionButton(action, name, { Device: id })));
+}
+
+function whyCutOff(cut) {
+  const link = cut.isDown ? "Its link is down" : "It does not answer";
+  return h("p", null, cut.isUnreachable ? "Cut off: its switch is unreachable" : link,
+    ". It is at ", placeLink(cut), ".");
+}
+
+const hasPort = (device, port) => device.modules.some((module) =>
+  module.ports.some((each) => each.guid === port.guid && each.number === port.number));
+
 export function showDevice(device, port, chosen) {
   byId("device-body").hidden = !device;
   if (!device) {
@@ -66,7 +84,9 @@ export function showDevice(device, port, chosen) {
   }
   render("identity",
     identity(device.name, badge(device.health),
-      device.reachability === "Unreachable" && badge("Critical", "unreachable")),
+      device.reachability === "Unreachable" && badge("Critical", "unreachable"),
+      buttons(device)),
+    device.cutAt && whyCutOff(device.cutAt),
     facts([
       ["Kind", capital(device.kind)],
       ["Model", device.model],
@@ -78,5 +98,5 @@ export function showDevice(device, port, chosen) {
   render("device-alarms", alarmList(device));
   showFaceplate(device, chosen);
   render("hardware", hardware(device));
-  showPort(port, chosen);
+  showPort(device, port && hasPort(device, port) ? port : null, chosen);
 }

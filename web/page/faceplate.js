@@ -1,8 +1,9 @@
 // A device's ports as on its front: odd numbers above, even ones below. Each state has a mark of
 // its own as well as a colour.
 
+import { queryOf } from "./api.js";
 import { byId, h, render } from "./dom.js";
-import { address, capital, isKnown, MARKS } from "./format.js";
+import { address, capital, isKnown, loadClass, loadSteps, MARKS } from "./format.js";
 
 const LOOKS = {
   up: { mark: "●", word: "up" },
@@ -15,7 +16,6 @@ const LOOKS = {
   unused: { mark: "", word: "unused" },
   unknown: { mark: MARKS.Unknown, word: "unknown" },
 };
-const LOAD_STEPS = [0, 5, 25, 50, 75];
 const PORTS_PER_BLOCK = 6;
 
 function lookOf(port) {
@@ -24,23 +24,26 @@ function lookOf(port) {
   return port.health === "Warning" || port.isDegraded ? "warning" : "up";
 }
 
-const loadClass = (load) => `load${LOAD_STEPS.filter((step) => load >= step).length}`;
+const isChosen = (port, chosen) => port.guid === chosen.guid && String(port.number) === chosen.port;
 
-function drawPort(device, port, isChosen, isTabStop) {
+function drawPort(device, port, chosen, isTabStop) {
   const look = lookOf(port);
   const load = isKnown(port.load) && `${Math.round(port.load)}%`;
   const title = [`${port.name}: ${LOOKS[look].word}`, load && `load ${load}`,
     port.peerName && `to ${port.peerName}`].filter(Boolean).join(", ");
   let [style, mark] = [look, LOOKS[look].mark];
 
-  if (byId("colouring").value === "load" && port.condition === "Up") {
+  if (chosen.colouring === "load" && port.condition === "Up") {
     [style, mark] = load ? [loadClass(port.load), load] : ["unknown", LOOKS.unknown.mark];
+    if (look !== "up") [style, mark] = [`${style}.faulty`, `${LOOKS[look].mark}${load || ""}`];
   }
+  const query = queryOf({ colouring: chosen.colouring, internal: chosen.internal });
   return h(`a.port.${style}`, {
-    href: address(device.id, port.guid, port.number),
+    href: `${address(device.id, port.guid, port.number)}${query && `?${query}`}`,
+    "data-key": `${port.guid}/${port.number}`,
     title,
     "aria-label": title,
-    "aria-current": isChosen && "true",
+    "aria-current": isChosen(port, chosen) && "true",
     tabindex: isTabStop ? 0 : -1,
   }, h("b", null, port.label), h("small", null, mark));
 }
@@ -52,47 +55,49 @@ function blocks(cells) {
     h("div.block", null, cells.slice(i * PORTS_PER_BLOCK, (i + 1) * PORTS_PER_BLOCK))));
 }
 
-function legend() {
+function legend(colouring) {
   const entry = (style, mark, word) =>
     h("span", null, h(`span.port.${style}`, null, h("small", null, mark)), word);
 
-  return byId("colouring").value === "load"
-    ? [LOAD_STEPS.map((step) => entry(loadClass(step), "", `from ${step}%`)),
+  return colouring === "load"
+    ? [loadSteps().map(([style, word]) => entry(style, "", word)),
       h("span", null, "of the link's rate, in the busier direction")]
     : Object.entries(LOOKS).map(([look, { mark, word }]) => entry(look, mark, word));
 }
 
 // The rows to draw. An internal link that is faulty or chosen is never hidden.
-function rowsOf(device, isChosen) {
-  const isDull = (port) => ["up", "unused", "unknown"].includes(lookOf(port)) && !isChosen(port);
+function rowsOf(device, chosen) {
+  const isDull = (port) =>
+    ["up", "unused", "unknown"].includes(lookOf(port)) && !isChosen(port, chosen);
 
   return device.modules.flatMap((module) => {
     const name = module.slotKind ? `${capital(module.slotKind)} ${module.slot}`
       : module.plane ? `Plane ${module.plane}` : module.adapter;
     const front = module.ports.filter((port) => !port.isInternal).sort((a, b) => a.label - b.label);
     const internal = module.ports.filter((port) => port.isInternal);
-    const rows = [{ name, ports: front }];
+    const chips = [...new Set(internal.map((port) => port.chip))];
+    const rows = [{ name, ports: front }, ...chips.map((chip) => ({
+      name: capital(
+        [name, chips.length > 1 && `chip ${chip}`, "internal"].filter(Boolean).join(", ")),
+      ports: internal.filter((port) => port.chip === chip),
+    })).filter(({ ports }) => chosen.internal || !ports.every(isDull))];
 
-    if (byId("internal").checked || !internal.every(isDull)) {
-      rows.push({ name: name ? `${name}, internal` : "Internal", ports: internal });
-    }
     return rows.filter((row) => row.ports.length);
   });
 }
 
 export function showFaceplate(device, chosen) {
-  const isChosen = (port) => port.guid === chosen.guid && String(port.number) === chosen.port;
-  const rows = rowsOf(device, isChosen);
+  const rows = rowsOf(device, chosen);
   const ports = rows.flatMap((row) => row.ports);
   // One stop for the Tab key; the arrow keys lead on from there.
-  const tabStop = ports.find(isChosen) || ports[0];
+  const tabStop = ports.find((port) => isChosen(port, chosen)) || ports[0];
 
   byId("internal-option").hidden =
     !device.modules.some((module) => module.ports.some((port) => port.isInternal));
-  render("faceplate", rows.map((row) => h("div.module", null,
+  render("faceplate", rows.map((row) => h("div.module", { "data-key": row.name },
     row.name && h("span.slot", null, row.name),
-    blocks(row.ports.map((port) => drawPort(device, port, isChosen(port), port === tabStop))))));
-  render("legend", legend());
+    blocks(row.ports.map((port) => drawPort(device, port, chosen, port === tabStop))))));
+  render("legend", legend(chosen.colouring));
 }
 
 // Moves the focus to the nearest port in the direction of an arrow key.

@@ -9,6 +9,10 @@ const decimals = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 3 
 const integers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 0 });
 const collator = new Intl.Collator(undefined, { numeric: true });
 
+const LOAD_STEPS = [0, 5, 25, 50, 75];
+export const loadClass = (load) => `load${LOAD_STEPS.filter((step) => load >= step).length}`;
+export const loadSteps = () => LOAD_STEPS.map((step) => [loadClass(step), `from ${step}%`]);
+
 export const isKnown = (value) => value !== undefined && value !== null;
 export const whole = (value) => integers.format(value);
 export const byName = (a, b) => collator.compare(a.name, b.name);
@@ -71,22 +75,33 @@ function readingText({ value, unit, isChoice }) {
 export const details = (readings = {}) => Object.values(readings)
   .filter(({ title }) => title).map((reading) => [reading.title, readingText(reading)]);
 
-function alarmRow(alarm) {
-  const href = alarm.device && address(alarm.device, alarm.guid, alarm.port);
+export const moment = (time) => (time
+  ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })
+  : UNKNOWN);
 
-  return h("li", null,
-    badge(alarm.silenced ? "Notice" : alarm.severity, alarm.silenced ? "Silenced" : alarm.severity),
-    h("div", null,
-      href ? h("a", { href }, alarm.text) : h("span", null, alarm.text),
-      h("div.quiet", null, alarm.remedy)),
-    h("span.quiet", null, duration(alarm.age)));
+export const placeLink = ({ device, guid, number, deviceName, name }) =>
+  h("a", { href: address(device, guid, number) }, `${deviceName}, ${name}`);
+
+// A place as Redfish has it: a link if it has a port, and otherwise a device.
+export function redfishLink(place, text) {
+  const guid = place?.GUID?.replaceAll(":", "").toLowerCase();
+  if (!guid) return h("span", null, text);
+  const href = place.PortNumber ? `#/link/${guid}/${place.PortNumber}` : `#/${guid}`;
+  return h("a", { href }, text);
 }
 
-export function alarmList({ alarms, alarmCount }) {
-  return [
-    h("div.heading", null, h("h2", null, "Active alarms"),
-      alarmCount > alarms.length &&
-        h("span.quiet", null, `The worst ${alarms.length} of ${whole(alarmCount)}`)),
-    alarms.length ? h("ul.alarms", null, alarms.map(alarmRow)) : h("p.quiet", null, "None."),
-  ];
+// Redfish calls a notice OK.
+export const severityBadge = (severity, isSilenced) =>
+  badge(isSilenced || severity === "OK" ? "Notice" : severity,
+    isSilenced ? "Silenced" : severity.replace("OK", "Notice"));
+
+export const card = (title, ...children) => h("section.card", null,
+  title && h("div.heading", null, h("h2", null, title)), children);
+
+export function pager({ count, first, page, lastPage }, shown) {
+  const turn = (label, to) =>
+    h("button", { "data-page": to, "aria-disabled": (to < 0 || to > lastPage) && "true" }, label);
+  return h("div.pager", null,
+    h("span.quiet", null, `${whole(first + 1)}–${whole(first + shown)} of ${whole(count)}`),
+    lastPage > 0 && [turn("Previous", page - 1), turn("Next", page + 1)]);
 }

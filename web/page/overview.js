@@ -1,7 +1,10 @@
 // The first view: counts, alarms and the list of devices.
 
+import { alarmList } from "./alarms.js";
 import { h, render } from "./dom.js";
-import { address, alarmList, badge, capital, quantity, sum, UNKNOWN, whole } from "./format.js";
+import {
+  address, badge, capital, pager, placeLink, quantity, sum, UNKNOWN, whole,
+} from "./format.js";
 
 // Each is a count, its health and its word. Those that are 0 are left out.
 function troubles(list) {
@@ -36,9 +39,10 @@ function deviceTile(title, counts) {
 }
 
 function deviceRow(device) {
-  return h("tr", null,
+  return h("tr", { "data-key": device.id },
     h("td", null, badge(device.health)),
     h("th", { scope: "row" }, h("a", { href: address(device.id) }, device.name)),
+    h("td", null, device.port && placeLink(device.port)),
     h("td", null, capital(device.kind)),
     h("td", null, device.model || UNKNOWN),
     h("td.code", null, device.kind === "host" ? "this host" : device.id),
@@ -50,18 +54,9 @@ function deviceRow(device) {
         : portTroubles(device.ports))));
 }
 
-function pager({ count, first, page, lastPage, devices }) {
-  const turn = (label, to) =>
-    h("button", { "data-page": to, "aria-disabled": (to < 0 || to > lastPage) && "true" }, label);
-
-  return h("div.pager", null,
-    h("span.quiet", null,
-      `${whole(first + 1)}–${whole(first + devices.length)} of ${whole(count)}`),
-    lastPage > 0 && [turn("Previous", page - 1), turn("Next", page + 1)]);
-}
-
 function deviceTable(list) {
-  const columns = ["Health", "Name", "Kind", "Model", "GUID", "Hottest", "Ports up", "Notes"];
+  const columns =
+    ["Health", "Name", "At port", "Kind", "Model", "GUID", "Hottest", "Ports up", "Notes"];
   const heading = (title) =>
     h(["Hottest", "Ports up"].includes(title) ? "th.figure" : "th", { scope: "col" }, title);
 
@@ -70,8 +65,16 @@ function deviceTable(list) {
     h("div.scrolls", null, h("table", null,
       h("thead", null, h("tr", null, columns.map(heading))),
       h("tbody", null, list.devices.map(deviceRow)))),
-    pager(list),
+    pager(list, list.devices.length),
   ];
+}
+
+// Where Enter in the search leads: to a cable's port, to a host's switch port, or to the device.
+export function onlyResult({ devices, count }) {
+  const exact = devices.filter((device) => device.isExact);
+  if (count !== 1 && exact.length !== 1) return null;
+  const [{ id, port }] = devices;
+  return port ? address(port.device, port.guid, port.number) : address(id);
 }
 
 export function showOverview(summary, list) {

@@ -1,10 +1,11 @@
 // The panel about the chosen port: its link, peer, traffic, cable and counters.
 
-import { h, render } from "./dom.js";
+import { byId, h, render } from "./dom.js";
 import {
-  address, badge, bitRate, capital, details, facts, isKnown, number, quantity, spaced, valuesOf,
-  whole,
+  address, badge, bitRate, capital, details, facts, isKnown, number, placeLink, quantity, spaced,
+  valuesOf, whole,
 } from "./format.js";
+import { linkButtons } from "./repairs.js";
 
 const MONITOR_TITLES = { RXPower: "Light in", TXPower: "Light out" };
 const CONDITION_HEALTHS = { Up: "OK", Down: "Critical", Unknown: "Unknown" };
@@ -21,9 +22,7 @@ function link(port) {
   const now = valuesOf(port.readings);
 
   return facts([
-    [["Up", "Starting"].includes(port.condition) ? "Peer" : "Last peer", peer &&
-      h("a", { href: address(peer.device, peer.guid, peer.number) },
-        `${peer.deviceName}, ${peer.name}`)],
+    [["Up", "Starting"].includes(port.condition) ? "Peer" : "Last peer", peer && placeLink(peer)],
     ["Link", now.data_bits_per_second &&
       `${now.width}x ${now.speed}, ${bitRate(now.data_bits_per_second)}`],
     ...details(port.readings),
@@ -77,7 +76,8 @@ function counters(list) {
   return h("div.counters", null, facts(list.sort((a, b) => rank(a) - rank(b)).map(counter)));
 }
 
-export function showPort(port, chosen) {
+export function showPort(device, port, chosen) {
+  byId("port").classList.toggle("chosen", Boolean(chosen.guid));
   if (!port) {
     render("port", h("p.quiet", null, chosen.guid
       ? "There is no such port."
@@ -91,6 +91,10 @@ export function showPort(port, chosen) {
         port.isDegraded && badge("Warning", "Degraded"),
         isFault(port.health) && badge(port.health))),
     link(port),
+    h("p", null,
+      h("a", { href: `#/link/${port.guid}/${port.number}` }, "Both ends, verdict and charts")),
+    linkButtons(port.guid, port.number, `${device.name} ${port.name}`),
     h("h3", null, "Cable"), cable(port),
-    h("h3", null, "Counters"), counters(port.counters));
+    h("h3", null, "Counters"), counters(port.counters),
+    h("a.close", { href: address(device.id), "aria-label": "Close" }, "✕"));
 }

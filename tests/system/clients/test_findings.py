@@ -60,7 +60,7 @@ def test_ibmonctl_tells_none_from_unknown(fabric, make_ibmond):
     assert f"Warning  =cmd() ({fabric['cn02'].context}) port 1: SymbolErrors 30\n" in text
     assert f"cabled to leaf1 ({fabric['leaf1'].context}) port 2\n  and 1 more\n" in text
     assert "None found: link_drops, slow_links, " in text
-    assert "lack of current readings: bit_error_rates, hot_chips, hot_modules, mixed_firmware\n" in text
+    assert "current readings: bit_error_rates, hot_chips, hot_modules, mixed_firmware\n" in text
     assert run.pick("check severity device", "findings") == [
         ("link_errors", "Warning", "=cmd()"), ("link_errors", "Warning", "leaf2"),
         ("hot_chips", "Unknown", None), ("hot_modules", "Unknown", None),

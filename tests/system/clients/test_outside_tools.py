@@ -62,7 +62,8 @@ def test_slurmctld_puts_each_host_under_its_leaf(plugin, form, tree, new_dir, cl
     cleanup.callback(slurmctld.stop)
     slurmctld.until(lambda: accepts(port), "slurmctld to listen")
 
-    shown = run([paths.unpacked("slurm-client", "usr/bin/scontrol"), "show", "topology"], env).stdout
+    scontrol = paths.unpacked("slurm-client", "usr/bin/scontrol")
+    shown = run([scontrol, "show", "topology"], env).stdout
     expected = {"leaf1": "cn[01-02]", "leaf2": "cn[03-04]", "leaf3": "cn[05-06]"}
     if plugin == "tree":
         expected |= {"spine1": "cn[01-06]", "a___b__Nodes_x__": "cn[01-06]"}
@@ -74,7 +75,8 @@ def test_graphviz_reads_every_node_and_link(tree):
     fabric, ibmonctl = tree
     text = ibmonctl("topology", "--format", "dot").stdout
     graph = json.loads(run(["dot", "-Tjson"], stdin=text).stdout)
-    drawn = [step["text"] for node in graph["objects"] for step in node["_ldraw_"] if "text" in step]
+    drawn = [step["text"] for node in graph["objects"]
+             for step in node["_ldraw_"] if "text" in step]
     assert sorted(drawn) == sorted(HOSTILE if node.name == "spine2" else node.name
                                    for node in fabric.topology.nodes)
     assert len(graph["edges"]) == len(fabric.topology.links)

@@ -49,7 +49,8 @@ def test_the_known_faults_come_first_and_reboots_apart(checks):
 def test_the_text_ends_what_a_person_sees(result):
     text = result.stderr[result.stderr.index("Findings in"):]
     assert text.startswith("Findings in subnet IB, from ibdiagnet's dump of 2025-03-31T23:43:18")
-    assert "lack of current readings: bit_error_rates, hot_modules\n" in text and text.count("\n") < 100
+    assert "lack of current readings: bit_error_rates, hot_modules\n" in text
+    assert text.count("\n") < 100
 
 
 def test_each_finding_of_ibdiagnet_is_reported_or_documented(folder, checks):

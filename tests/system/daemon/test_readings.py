@@ -31,7 +31,8 @@ INFO_METRICS = {"source": "ibmond_source_subnet_manager_info", "chassis": "ibmon
                 "chip": "ibmond_chip_info", "port": "ibmond_port_info",
                 "cable": "ibmond_cable_info"}
 # --once is another process, which sweeps only once.
-NOT_COMPARABLE_WITH_ONCE = re.compile(r"sweep|mads_sent|last_|_read$|sent\.|received\.|drop\.|physical\.")
+NOT_COMPARABLE_WITH_ONCE = re.compile(
+    r"sweep|mads_sent|last_|_read$|sent\.|received\.|drop\.|physical\.")
 # Released keys of `ibmonctl show` that differ from the reading's name.
 SHOW_KEYS = {("port", "bit_error_rates.Effective"): "bit_error_rate",
              ("cable", "serial"): "cable_serial_number", ("chassis", "serial"): "serial_number"}
@@ -231,8 +232,7 @@ def test_every_reading_is_equal_in_all_outputs(start_fabric, make_ibmond, new_di
     for folder in (adapter / "device", adapter / "device/.."):
         write(folder, pcie_files(correctable=3))
     daemon = make_ibmond(fabric, {"fabric": {**STILL, "interval": "500ms", "cable_interval": "500ms",
-                                             "detail_interval": "1h",
-                                             "timeout": "2s"},
+                                             "detail_interval": "1h", "timeout": "2s"},
                                   "host": {**STILL, "sysfs_root": sysfs}})
     daemon.configure({"redfish": {"socket": daemon.scratch / "socket"},
                       "chassis:edge": {"guid": hex(edge.guid), "model": "SB7890",

@@ -14,8 +14,8 @@ import pytest
 
 from lab import paths
 from lab.clients import netsnmp_env
-from lab.demo import IF_HC_IN_OCTETS, IF_OPER_STATUS, PORT
-from lab.demo_site import Site
+from lab.demo.__main__ import IF_HC_IN_OCTETS, IF_OPER_STATUS, PORT
+from lab.demo.site import Site
 from lab.formats.db_csv import DbCsv
 from lab.process import run
 from lab.topology import small_fabric
@@ -52,9 +52,9 @@ class RunningDemo:
         [command] = [command for command in self.commands() if command.endswith(ending)]
         return self.paste(command)
 
-    def press_enter(self) -> None:
+    def press_enter(self, key: str = "") -> None:
         assert self.process.stdin
-        self.process.stdin.write(b"\n")
+        self.process.stdin.write(f"{key}\n".encode())
 
     def children(self) -> list[str]:
         pid = self.process.pid
@@ -93,6 +93,7 @@ def test_the_printed_lines_work(demo: RunningDemo) -> None:
             assert answer.startswith(f".{command.split()[-1]}.") and "No Such" not in answer
 
 
+@pytest.mark.full
 def test_the_status_page_takes_the_printed_login(demo: RunningDemo) -> None:
     printed = re.search(r"page is at (\S+)\nLog in as (\w+) with the password (\w+)\n",
                         demo.output())
@@ -104,6 +105,7 @@ def test_the_status_page_takes_the_printed_login(demo: RunningDemo) -> None:
     assert summary["user"] == user
 
 
+@pytest.mark.full
 def test_the_director_and_the_cables_show(demo: RunningDemo) -> None:
     def count(path: str, key: str) -> int:
         return len(json.loads(demo.ask(path)).get(key, []))
@@ -113,21 +115,43 @@ def test_the_director_and_the_cables_show(demo: RunningDemo) -> None:
     until(lambda: count("/Cables", "Members") == len(Site().cables), "every cable")
 
 
+def test_the_faults_show_and_their_keys_mend_them(demo: RunningDemo) -> None:
+    lines = re.findall(r"^\S+/ibmonctl .*", demo.output(), re.MULTILINE)
+    ctl = lines[0].removesuffix(" status")
+
+    def kinds() -> set[str]:
+        return {alarm["alarm"] for alarm in json.loads(demo.paste(f"{ctl} alarms --json"))}
+
+    expected = {"signal_weak", "congestion", "ports_missing", "redundancy_lost"}
+    until(lambda: expected <= kinds(), "the faults")
+    results = [run(["sh", "-c", line], check=False) for line in lines]
+    assert [each.returncode for each in results] == [0, 0, 0, 0, 1, 0]
+    assert "(lane 3)" in results[1].stdout and "SlowReceiver" in results[3].stdout
+    steps = json.loads(demo.paste(f"{ctl} history edge2 --port 7 --since 1h --step 1m --json"))
+    assert len(steps) > 20
+    for key in "1234":
+        demo.press_enter(key)
+    until(lambda: kinds() == {"cable_over_budget"}, "the faults to end")
+
+
+@pytest.mark.full
 def test_traffic_moves(demo: RunningDemo) -> None:
     first = demo.ask(IF_HC_IN_OCTETS)
     assert "Counter64" in first
     until(lambda: demo.ask(IF_HC_IN_OCTETS) != first, "the counters to move")
 
 
+@pytest.mark.full
 def test_enter_pulls_and_replugs_a_cable(demo: RunningDemo) -> None:
     for status in (2, 1):
         demo.press_enter()
         until(lambda: f"{IF_OPER_STATUS}.{PORT} = INTEGER: {status}\n" in demo.ask(IF_OPER_STATUS),
               f"ifOperStatus to be {status}")
-    until(lambda: re.search(r"^  \| .*\bcn02\b", demo.output(), re.MULTILINE), "ibmond's log")
+        until(lambda: re.search(r"^  \| .*\bcn02\b", demo.output(), re.MULTILINE), "ibmond's log")
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("how", [signal.SIGINT, *(
+    pytest.param(each, marks=pytest.mark.full) for each in (signal.SIGTERM, signal.SIGHUP))])
 def test_it_leaves_nothing_behind(demo: RunningDemo, how: signal.Signals) -> None:
     children = demo.children()
     assert len(children) == 4 and list(demo.temporary.iterdir())

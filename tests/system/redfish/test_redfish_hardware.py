@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.demo_site import Site
+from lab.demo.site import Site
 from lab import phy
 from lab.eeprom import PASSIVE_COPPER, cmis, sff8636
 from lab.formats.cables import full_dump

@@ -9,7 +9,7 @@ import pytest
 
 from lab import paths, phy
 from lab.daemon import PASSWORD, password_hash
-from lab.demo_site import DIRECTOR, Site
+from lab.demo.site import DIRECTOR, Site
 from lab.eeprom import sff8636
 from lab.management import Director
 from lab.ports import free_port

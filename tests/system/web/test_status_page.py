@@ -62,26 +62,6 @@ def test_searching_and_paging(start_fabric, start_ibmond):
         assert client.request("GET", f"/status/{query}").status == 404
 
 
-@pytest.fixture
-def open_page(new_dir, cleanup):
-    from lab.browser import Browser  # only test-full installs Selenium
-
-    browsers = []
-
-    def start(daemon, log_in=True):
-        browser = Browser(new_dir("browser"), daemon.redfish)
-        cleanup.callback(browser.stop)
-        browsers.append(browser)
-        browser.open()
-        if log_in:
-            browser.log_in("viewer", PASSWORD)
-            browser.see("#devices")
-        return browser
-
-    yield start
-    assert [line for browser in browsers for line in browser.complaints()] == []
-
-
 def port(name, state=""):
     return f'#faceplate a[aria-label^="{name}: {state}"]'
 
@@ -148,7 +128,7 @@ def test_a_fault_arrives_at_an_open_switch(fabric, start_ibmond, open_page):
     browser.see("#health", "OK")
     browser.element("#colouring").send_keys("By load")
     browser.see(port("port 2") + ".load5", "%")
-    browser.element("#port a").click()
+    browser.element("#port dd a").click()
     browser.see("h1", "cn03")
 
 
@@ -256,7 +236,8 @@ def test_the_page_asks_a_busy_daemon_again(fabric, start_ibmond, open_page):
 def test_every_view_says_that_it_shows_a_dump(start_ibmond, open_page, tmp_path):
     browser = open_page(start_ibmond(None, {"host": None, "fabric": full_dump(tmp_path)}))
     browser.see("#dumps", "Not live: fabric IB is from ibdiagnet's dump of 20", "with cables of 20")
-    browser.see("#findings", "Ports with signal errors: 1", "Unknown: hot chips, mixed firmware")
+    browser.see("#findings", "Ports with signal errors: 1",
+                "Unknown: bit error rates, hot chips, mixed firmware")
     browser.element("#findings summary").click()
     browser.see("#findings li", "dumped port 1: SymbolErrors 30")
     browser.element("#findings li a").click()

@@ -1,5 +1,7 @@
 /* Why a link is bad and which part is blamed: one scenario for each kind of verdict. See
  * docs/bad-links.md. The link under test joins spine1 port 2 and leaf2 port 9. */
+#include "model/ledger/phy.h"
+#include "model/ledger/record.h"
 #include "tests/unit/alarms/expect.h"
 
 #include "model/snapshot/repairs.h"
@@ -272,6 +274,20 @@ TEST(symbol_errors_are_judged_by_their_growth_and_are_a_fault)
 	assert_int_equal(advice().count, 0);
 }
 
+TEST(a_far_end_that_counts_no_bits_keeps_no_alarm_open)
+{
+	struct phy_sample nothing = { .known = 1U << PHY_BITS };
+	struct port_record *near = ledger_port(ledger_chip(rig.fabric, &spine1->identity), 2);
+
+	expect_fault_again(FAR);
+	assert_string_equal(active_alarms(), SYMBOL_ALARM);
+	for (int reading = 0; reading < 2; reading++)
+		ledger_port_phy(near, &nothing, (struct stamp){ rig.now, INTERVAL });
+	receive(FAR, 0, 0, 0);
+	sweep_until_quiet();
+	assert_string_equal(active_alarms(), "");
+}
+
 TEST(a_cleared_counter_makes_no_rate)
 {
 	receive(FAR, 1e-10, 0, 0);
@@ -354,6 +370,7 @@ int test_verdicts(void)
 		ALARM_TEST(intended_drops_are_no_flaps),
 		ALARM_TEST(a_cable_that_never_gets_a_link_is_blocked_unless_it_is_a_spare),
 		ALARM_TEST(symbol_errors_are_judged_by_their_growth_and_are_a_fault),
+		ALARM_TEST(a_far_end_that_counts_no_bits_keeps_no_alarm_open),
 		ALARM_TEST(a_cleared_counter_makes_no_rate),
 		ALARM_TEST(limits_follow_speed_fec_and_medium),
 		ALARM_TEST(a_tail_near_what_fec_can_correct_is_an_early_warning),

@@ -21,6 +21,8 @@ EDGES = {"edge1": Edge(SWITCH_IB_2, "4xEDR", "4xEDR"), "edge2": Edge(QUANTUM, "2
 HOSTS_PER_EDGE = 4
 PORTS = 8
 UPLINKS = (7, 8)
+# It has a rail on each edge switch.
+GPU_HOST, GPU_PORT = "gpu01", 5
 # The cable that draws more than its port can give.
 HUNGRY_SWITCH, HUNGRY_PORT = "edge1", 8
 _BUDGET_WATTS = 3.5
@@ -38,6 +40,9 @@ class Site:
             for port in range(1, HOSTS_PER_EDGE + 1):
                 host = topology.host(f"cn{index * HOSTS_PER_EDGE + port:02} mlx5_0")
                 topology.link(switch, port, host, 1, edge.host_rate)
+        for rail, (name, edge) in enumerate(EDGES.items()):
+            topology.link(topology[name], GPU_PORT, topology.host(f"{GPU_HOST} mlx5_{rail}"), 1,
+                          edge.host_rate)
         self.cables = [link for link in topology.links if not link.internal]
 
     def fit_out(self, fabric: Fabric) -> None:
@@ -63,10 +68,10 @@ class Site:
                 fabric.set_traffic(link.a, link.a_port, link.rate.bytes_per_second / 100)
                 fabric.set_traffic(link.b, link.b_port, link.rate.bytes_per_second / 100)
 
-    def vary(self, fabric: Fabric, seconds: float, idle: Link | None) -> None:
+    def vary(self, fabric: Fabric, seconds: float, idle: list[Link | None]) -> None:
         for index, link in enumerate(self.cables):
             for phase, end in enumerate(((link.a, link.a_port), (link.b, link.b_port)), 2 * index):
-                load = 0 if link is idle else 0.4 + 0.3 * math.sin(seconds / 10 + phase)
+                load = 0 if link in idle else 0.4 + 0.3 * math.sin(seconds / 10 + phase)
                 fabric.set_traffic(*end, load * link.rate.bytes_per_second)
         for phase, name in enumerate(EDGES):
             fabric.hardware(name).set_temperature(0, 55 + 3 * math.sin(seconds / 30 + phase))

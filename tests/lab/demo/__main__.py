@@ -13,7 +13,8 @@ from pathlib import Path
 
 from lab import paths
 from lab.daemon import Config, Ibmond
-from lab.demo_site import DIRECTOR, EDGES, HUNGRY_PORT, HUNGRY_SWITCH, Site
+from lab.demo.faults import CONFIG, MISSING_RAIL, PULLED, WORN, Faults
+from lab.demo.site import DIRECTOR, EDGES, GPU_HOST, HUNGRY_PORT, HUNGRY_SWITCH, Site
 from lab.fabric import Fabric
 from lab.management import Director
 from lab.opensm import UnsafeLab
@@ -27,8 +28,7 @@ SENSOR_VALUE = "1.3.6.1.2.1.99.1.1.1.4"
 PHYSICAL_NAME = "1.3.6.1.2.1.47.1.1.1.1.7"
 SYSTEM = "1.3.6.1.2.1.1"
 
-# The cable that the user pulls.
-SWITCH, PORT = "edge1", 2
+SWITCH, PORT = PULLED
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -56,20 +56,35 @@ Your browser will warn of the certificate, which ibmond has just made for itself
         return self.fetch(f"/redfish/v1/{resource}")
 
 
-def instructions(site: Site, daemon: Ibmond) -> str:
+def ibmonctl_of(daemon: Ibmond) -> list[str]:
+    return [str(paths.BUILD / "ibmonctl"), "--socket", str(daemon.sections["redfish"]["socket"])]
+
+
+def instructions(site: Site, daemon: Ibmond, faults: Faults) -> str:
     snmp, guid, commands = daemon.snmp, site.topology[SWITCH].context, Commands(daemon)
     walk, fetch, curl = commands.walk, commands.fetch, commands.curl
     switch = f"{snmp.community}@{guid}"
-    director = site.director.context
+    director, ctl = site.director.context, shlex.join(ibmonctl_of(daemon))
+    keys = "\n".join(f"  {key or 'Enter':<6}{fault.words}" for key, fault in faults.by_key.items())
     return f"""
 This fabric is SIMULATED: a CS7510 director, {len(EDGES)} edge switches and \
-{len(site.topology.hosts)} hosts in ibsim,
-with made-up traffic, sensors and cables.
+{len(site.topology.hosts)} adapters in ibsim,
+with made-up traffic, sensors, cables and faults, and a made-up past.
 No real adapter is touched. ibmond is the real program, and listens on 127.0.0.1 only.
 
 {commands.page()}
 
 Paste these into another terminal.
+
+# What is wrong, what to replace first, and both ends of the worn cable
+{ctl} status
+{ctl} repairs
+{ctl} link {WORN[0]} --port {WORN[1]}
+
+# Where congestion starts, whether {GPU_HOST} is fit for jobs, and whether a job met a fault
+{ctl} congestion
+{ctl} check {GPU_HOST}
+{ctl} explain 'cn[01-08]'
 
 # The switch {SWITCH} as an SNMP device: what it is, which ports are up, octets received
 {walk(switch, SYSTEM)}
@@ -97,7 +112,8 @@ Paste these into another terminal.
 # What Prometheus would scrape about {SWITCH}
 {fetch("/metrics")} | grep 'device="{SWITCH}"'
 
-Press Enter to pull the cable from port {PORT} of {SWITCH}, and again to plug it back in.
+To cause or mend a fault, press Enter, or a digit and Enter. Faults 1 to 4 are on at the start.
+{keys}
 Ctrl-C stops everything. ibmond's log follows.
 """
 
@@ -156,43 +172,36 @@ class Log:
 
 
 class Demo:
-    def __init__(self, site: Site, fabric: Fabric, daemon: Ibmond) -> None:
+    def __init__(self, site: Site, fabric: Fabric, daemon: Ibmond, faults: Faults) -> None:
         self._site = site
         self._fabric = fabric
         self._daemon = daemon
-        self._pulled = False
+        self._faults = faults
         self._log = Log(daemon)
         self._keyboard = [sys.stdin] if sys.stdin else []
 
     def run(self) -> None:
         """Returns only if ibmond exits."""
         while self._daemon.process.running():
-            idle = self._site.topology.link_at(SWITCH, PORT) if self._pulled else None
+            idle = [self._site.topology.link_at(*end)
+                    for key, end in (("", PULLED), ("3", MISSING_RAIL))
+                    if self._faults.by_key[key].is_on]
+            self._faults.advance(0.25)
             self._site.vary(self._fabric, time.monotonic(), idle)
             self._log.show()
-            for _ in range(self._wait_for_enter(0.25)):
-                self._toggle_cable()
+            for key in filter(self._faults.by_key.__contains__, self._wait_for_lines(0.25)):
+                print(self._faults.toggle(key), flush=True)
         self._log.show()
 
-    def _wait_for_enter(self, seconds: float) -> int:
-        """Returns how often it was pressed."""
+    def _wait_for_lines(self, seconds: float) -> list[str]:
         if not select.select(self._keyboard, [], [], seconds)[0]:
-            return 0
+            return []
         typed = b""
         with suppress(OSError):
             typed = os.read(sys.stdin.fileno(), 1024)
         if not typed:
             self._keyboard = []
-        return typed.count(b"\n")
-
-    def _toggle_cable(self) -> None:
-        self._pulled = not self._pulled
-        if self._pulled:
-            self._fabric.unlink(SWITCH, PORT)
-        else:
-            self._fabric.relink(SWITCH, PORT)
-        state = "pulled" if self._pulled else "plugged in"
-        print(f"The cable at port {PORT} of {SWITCH} is {state}.", flush=True)
+        return typed.decode(errors="replace").replace(" ", "").split("\n")[:-1]
 
 
 def _leave(*_: object) -> None:
@@ -207,15 +216,22 @@ def simulate(scratch: Path, stack: ExitStack) -> None:
     fabric = stack.enter_context(Fabric(site.topology, scratch / "fabric", record=False))
     site.fit_out(fabric)
     director = stack.enter_context(Director(scratch / "director", DIRECTOR))
+    faults = Faults(site, fabric, director)
     config: Config = {
-        "fabric": {"interval": "1s", "detail_interval": "1m", "health_interval": "5s"},
-        **director.section(site.director.guid, interval="5s")}
+        "fabric": {"interval": "1s", "detail_interval": "1m", "health_interval": "5s",
+                   "cable_interval": "10s", "timeout": "1s"},
+        "redfish": {"socket": scratch / "socket"}, **CONFIG}
     daemon = Ibmond(scratch / "ibmond", fabric, config, password=secrets.token_hex(8))
     stack.callback(daemon.stop)
+    faults.make_past(daemon)
+    daemon.configure(director.section(site.director.guid, interval="5s", power_mode="N+N",
+                                      supplies_needed=3))
     daemon.start()
     daemon.wait_sweep()
-    print(instructions(site, daemon), flush=True)
-    Demo(site, fabric, daemon).run()
+    for key in "234":
+        faults.toggle(key)
+    print(instructions(site, daemon, faults), flush=True)
+    Demo(site, fabric, daemon, faults).run()
 
 
 def serve_dump(dump: Path, scratch: Path, stack: ExitStack) -> None:
@@ -228,8 +244,7 @@ def serve_dump(dump: Path, scratch: Path, stack: ExitStack) -> None:
     collector = daemon.redfish.get("/redfish/v1/Fabrics/IB")["Oem"]["Ibmond"]["Collector"]
     if collector["Problem"]:
         sys.exit(f"demo: {collector['Problem']}")
-    ibmonctl = [str(paths.BUILD / "ibmonctl"), "--socket", str(socket)]
-    print(dump_instructions(dump, daemon, ibmonctl), flush=True)
+    print(dump_instructions(dump, daemon, ibmonctl_of(daemon)), flush=True)
     log = Log(daemon)
     while daemon.process.running():
         log.show()
