@@ -231,7 +231,8 @@ def test_every_reading_is_equal_in_all_outputs(start_fabric, make_ibmond, new_di
                           files={"board_id": "MT_0000000010", "hw_rev": "0x1", "serial": "X1"})
     for folder in (adapter / "device", adapter / "device/.."):
         write(folder, pcie_files(correctable=3))
-    daemon = make_ibmond(fabric, {"fabric": {**STILL, "interval": "500ms", "cable_interval": "500ms",
+    daemon = make_ibmond(fabric, {"fabric": {**STILL, "interval": "500ms",
+                                             "cable_interval": "500ms",
                                              "detail_interval": "1h", "timeout": "2s"},
                                   "host": {**STILL, "sysfs_root": sysfs}})
     daemon.configure({"redfish": {"socket": daemon.scratch / "socket"},
