@@ -366,8 +366,9 @@ void query_input_open(struct query_input *input, struct history *history, unsign
 	size_t cursor = 0;
 
 	pthread_mutex_lock(&history->lock);
+	input->successions = xcalloc(history->successions.count + 1, sizeof(*input->successions));
 	for (const struct succession *each; (each = map_next(&history->successions, &cursor));)
-		*ARRAY_APPEND(input->successions, input->succession_count) = *each;
+		input->successions[input->succession_count++] = *each;
 	pthread_mutex_unlock(&history->lock);
 }
 

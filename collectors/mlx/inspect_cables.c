@@ -103,8 +103,8 @@ static void end_mapping(struct inspector *inspector, bool complete)
 }
 
 static const struct stage mapping_stages[] = {
-	{ REG_PLIB, next_local_port, take_local_port, 0 },
-	{ REG_PMLP, next_lanes, take_lanes, 0 },
+	{ REG_PLIB, 0, next_local_port, take_local_port },
+	{ REG_PMLP, 0, next_lanes, take_lanes },
 };
 
 const struct round mapping_round = { mapping_stages, ARRAY_SIZE(mapping_stages), begin_mapping,
@@ -250,10 +250,10 @@ static void end_port(struct inspector *inspector, bool complete)
 }
 
 static const struct stage port_stages[] = {
-	{ REG_PMAOS, next_status, take_status, 0 },
-	{ REG_MINI, next_budget, take_budget, 0 },
-	{ REG_MCIA, next_mcia, take_mcia, 0 },
-	{ CABLE_SMP, next_cable_smp, take_cable_smp, 0 },
+	{ REG_PMAOS, 0, next_status, take_status },
+	{ REG_MINI, 0, next_budget, take_budget },
+	{ REG_MCIA, 0, next_mcia, take_mcia },
+	{ CABLE_SMP, 0, next_cable_smp, take_cable_smp },
 };
 
 const struct round port_round = { port_stages, ARRAY_SIZE(port_stages), begin_port, end_port };

@@ -272,18 +272,18 @@ static void end(struct inspector *inspector, bool complete)
 }
 
 static const struct stage stages[] = {
-	{ GENERAL_INFO, next_general_info, take_general_info, 0 },
-	{ REG_MCAM, next_mcam, take_mcam, 0 },
-	{ REG_MGIR, next_always, take_mgir, 0 },
-	{ REG_MSGI, next_msgi, take_msgi, 0 },
-	{ REG_MTCAP, next_mtcap, take_mtcap, 0 },
-	{ REG_MTMP, next_sensor, take_temperature, 0 },
-	{ REG_MSPS, next_on_switch, take_supplies, 0 },
-	{ REG_MFCR, next_on_switch, take_fan_set, 0 },
-	{ REG_FORE, next_fore, take_fore, 0 },
-	{ REG_MFSL, next_fan_limits, take_fan_limits, 0 },
-	{ REG_MFSM, next_fan, take_fan, 0 },
-	{ REG_FORE, next_fore_again, take_fore_again, 0 },
+	{ GENERAL_INFO, 0, next_general_info, take_general_info },
+	{ REG_MCAM, 0, next_mcam, take_mcam },
+	{ REG_MGIR, 0, next_always, take_mgir },
+	{ REG_MSGI, 0, next_msgi, take_msgi },
+	{ REG_MTCAP, 0, next_mtcap, take_mtcap },
+	{ REG_MTMP, 0, next_sensor, take_temperature },
+	{ REG_MSPS, 0, next_on_switch, take_supplies },
+	{ REG_MFCR, 0, next_on_switch, take_fan_set },
+	{ REG_FORE, 0, next_fore, take_fore },
+	{ REG_MFSL, 0, next_fan_limits, take_fan_limits },
+	{ REG_MFSM, 0, next_fan, take_fan },
+	{ REG_FORE, 0, next_fore_again, take_fore_again },
 };
 
 const struct round health_round = { stages, ARRAY_SIZE(stages), begin, end };

@@ -108,12 +108,12 @@ static void end(struct inspector *inspector, bool complete)
 }
 
 static const struct stage stages[] = {
-	{ REG_PPCNT, next_once, take_statistics, PPCNT_STATISTICS },
-	{ REG_PDDR, next_fec, take_fec, PDDR_STATE },
-	{ REG_PPCNT, next_further, take_counters, PPCNT_PHYSICAL },
-	{ REG_PPCNT, next_retransmission, take_counters, PPCNT_RETRANSMISSION },
-	{ REG_PPHCR, next_bins, take_bins, 0 },
-	{ REG_PPCNT, next_histogram, take_counters, PPCNT_HISTOGRAM },
+	{ REG_PPCNT, PPCNT_STATISTICS, next_once, take_statistics },
+	{ REG_PDDR, PDDR_STATE, next_fec, take_fec },
+	{ REG_PPCNT, PPCNT_PHYSICAL, next_further, take_counters },
+	{ REG_PPCNT, PPCNT_RETRANSMISSION, next_retransmission, take_counters },
+	{ REG_PPHCR, 0, next_bins, take_bins },
+	{ REG_PPCNT, PPCNT_HISTOGRAM, next_histogram, take_counters },
 };
 
 const struct round phy_round = { stages, ARRAY_SIZE(stages), begin, end };

@@ -91,8 +91,8 @@ static void end_reason(struct inspector *inspector, bool complete UNUSED)
 }
 
 static const struct stage reason_stages[] = {
-	{ REG_PDDR, next_drop, take_drop, PDDR_LAST_DROP },
-	{ REG_PDDR, next_obstacle, take_obstacle, PDDR_OBSTACLE },
+	{ REG_PDDR, PDDR_LAST_DROP, next_drop, take_drop },
+	{ REG_PDDR, PDDR_OBSTACLE, next_obstacle, take_obstacle },
 };
 
 const struct round reason_round = { reason_stages, ARRAY_SIZE(reason_stages), NULL, end_reason };
@@ -121,6 +121,6 @@ static void take_label(struct inspector *inspector, unsigned local_port UNUSED, 
 	ledger_port_label(port->record, label);
 }
 
-static const struct stage label_stages[] = { { REG_PLLP, next_label, take_label, 0 } };
+static const struct stage label_stages[] = { { REG_PLLP, 0, next_label, take_label } };
 
 const struct round label_round = { label_stages, ARRAY_SIZE(label_stages), NULL, NULL };

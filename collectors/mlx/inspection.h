@@ -15,13 +15,13 @@
 
 struct stage {
 	uint16_t id;
+	uint8_t page; /* see struct register_index; refusals are remembered for each page */
 	/* Sets the index of the next request, or returns false to end the stage. On entry,
 	 * index->number is that of the stage's last request, and times counts the stage's requests
 	 * so far. */
 	bool (*next)(struct inspector *inspector, struct register_index *index, unsigned times);
 	/* data is NULL if the request was refused, now or earlier, or got no usable answer. */
 	void (*take)(struct inspector *inspector, unsigned number, const uint8_t *data);
-	uint8_t page; /* see struct register_index; refusals are remembered for each page */
 };
 
 struct round {

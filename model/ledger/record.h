@@ -178,15 +178,15 @@ struct ledger {
 	struct map conditions;           /* struct condition, by alarm id */
 	bool alarms_unsaved;             /* also set when the master or a chassis's bays changed */
 	bool topology_is_new;            /* hardware still points into the former topology */
-	struct silence_index silences;   /* as of the last commit */
-	struct selector *overrides;      /* of settings.overrides; NULL if there are none */
-	struct prefix_index host_groups; /* of settings.host_groups */
+	bool plan_is_stale;
+	struct silence_index silences;       /* as of the last commit */
+	struct selector *overrides;          /* of settings.overrides; NULL if there are none */
+	struct prefix_index host_groups;     /* of settings.host_groups */
 	const struct congestion *congestion; /* as of the last commit; or NULL */
 	struct lineages lineages;            /* as of the last commit */
-	const struct cabling_plan
-		*plan;          /* shared: settings.cabling_plan by present GUIDs; or NULL */
+	/* Shared: settings.cabling_plan by present GUIDs; or NULL. */
+	const struct cabling_plan *plan;
 	uint64_t plan_lineages; /* their hash when it was resolved */
-	bool plan_is_stale;
 	struct fault_log faults;
 	struct event *events;
 	size_t event_count;

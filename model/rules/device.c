@@ -327,12 +327,11 @@ static enum verdict judge_restart(const struct subject *subject, enum alarm_kind
 		return UNCHANGED;
 	}
 	/* Uptime counts whole seconds, so a new reading may put the same start a second later. */
+	bool is_known = subject->condition && subject->condition->hold_elapsed &&
+			subject->chip->booted_at <= subject->condition->alarm.raised_at;
+
 	if (restarted_at && subject->now - restarted_at < window)
-		return subject->condition && subject->condition->restored_at &&
-				       subject->chip->booted_at <=
-					       subject->condition->alarm.raised_at
-			       ? UNCHANGED
-			       : FAULTY;
+		return is_known ? UNCHANGED : FAULTY;
 	if (subject->chip->status.lost_at || restored_event_is_recent(subject, window))
 		return UNCHANGED;
 

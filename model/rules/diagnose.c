@@ -16,6 +16,9 @@
 /* How long a fault is taken to be why an operator then disabled the link. */
 #define TAKEN_OUT_WITHIN DAYS(1)
 
+/* After a restart, a saved verdict stands for this long while its evidence is read again. */
+#define EVIDENCE_RETURNS MINUTES(10)
+
 /* The bad links of one chip. */
 struct chip_faults {
 	struct port_set ports;
@@ -408,6 +411,7 @@ void ledger_diagnose(struct ledger *ledger, msec_t now)
 	for (cursor = 0; (condition = map_next(&ledger->conditions, &cursor));) {
 		struct alarm *alarm = &condition->alarm;
 		const struct port_record *port = port_at(ledger, &alarm->at);
+		struct diagnosis saved = alarm->diagnosis;
 
 		alarm->diagnosis = of_kind(DIAGNOSIS_NONE);
 		if (!port || !needs_diagnosis(alarm))
@@ -420,6 +424,9 @@ void ledger_diagnose(struct ledger *ledger, msec_t now)
 			&(struct evidence){
 				ledger, condition, { port, peer }, &faults_by_chip, .now = now },
 			alarm);
+		if (alarm->diagnosis.kind == DIAGNOSIS_UNKNOWN && saved.kind &&
+		    condition->restored_at && now - condition->restored_at < EVIDENCE_RETURNS)
+			alarm->diagnosis = saved;
 	}
 	map_clear(&faults_by_chip, free);
 }

@@ -193,7 +193,7 @@ static json_t *explain_job(const struct question *question, const struct job *jo
 	struct findings findings = { 0 };
 	struct error error;
 	size_t link_count;
-	json_t *oem;
+	json_t *oem = NULL;
 	json_t *report = history_explain(question->history, question->target->reader, job,
 					 question->period, &findings, &link_count, &error)
 				 ? question_failed(question, &error)

@@ -85,7 +85,7 @@ export function showPort(device, port, chosen) {
     return;
   }
   render("port",
-    h("div.heading", null, h("h2", null, port.name.includes("/") ? port.name : capital(port.name)),
+    h("div.heading", null, h("h2", null, port.name.includes(" ") ? capital(port.name) : port.name),
       h("div.badges", null,
         badge(CONDITION_HEALTHS[port.condition] || "Notice", port.condition),
         port.isDegraded && badge("Warning", "Degraded"),

@@ -63,7 +63,7 @@ def test_ibmonctl_tells_none_from_unknown(fabric, make_ibmond):
     assert "current readings: bit_error_rates, hot_chips, hot_modules, mixed_firmware\n" in text
     assert run.pick("check severity device", "findings") == [
         ("link_errors", "Warning", "=cmd()"), ("link_errors", "Warning", "leaf2"),
-        ("hot_chips", "Unknown", None), ("hot_modules", "Unknown", None),
-        ("mixed_firmware", "Unknown", None)]
+        ("bit_error_rates", "Unknown", None), ("hot_chips", "Unknown", None),
+        ("hot_modules", "Unknown", None), ("mixed_firmware", "Unknown", None)]
     row = next(csv.DictReader(run("findings", "--csv").stdout.splitlines()))
     assert (row["device"], row["peer"], row["peer_port"]) == ("'=cmd()", "leaf1", "2")

@@ -203,7 +203,7 @@ def test_reports_are_valid_redfish(fabric, make_ibmond, test_data):
 
     resources = crawl_and_validate(redfish, test_data, [TELEMETRY])
     reports = [each for each in resources.values() if "MetricValues" in each]
-    assert len(reports) == 3 + 7 + 1
+    assert len(reports) == 4 + 7 + 1
     for report in reports:
         definition = resources[report["MetricReportDefinition"]["@odata.id"]]
         for value in report["MetricValues"]:
