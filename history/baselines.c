@@ -383,7 +383,7 @@ bool baselines_continue(const struct baselines *baselines, const struct view *vi
 }
 
 void baselines_advance(struct baselines *baselines, const struct snapshot *snapshot,
-		       const struct view *view, struct sheet sheets[TIMED_KINDS])
+		       const struct view *view, struct sheet *sheets)
 {
 	const struct topology *topology = view->topology;
 	struct pass pass = {

@@ -21,7 +21,7 @@ bool readings_cover(const struct snapshot *snapshot, const struct port *port);
 
 /* Adds what has happened since the last view to the sheets, and makes this view the last. */
 void baselines_advance(struct baselines *baselines, const struct snapshot *snapshot,
-		       const struct view *view, struct sheet sheets[TIMED_KINDS]);
+		       const struct view *view, struct sheet *sheets);
 
 enum baseline_depth {
 	CHANGED_PORTS, /* those whose errors or links have changed since the last call */
