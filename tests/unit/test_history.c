@@ -590,6 +590,7 @@ TEST(a_file_that_a_query_finds_corrupt_is_replaced)
 {
 	unplug(spine1, 2);
 	sweep_for(MINUTES(3));
+	free(steps);
 	run_sql("UPDATE chunks SET data = x'01ff'");
 	assert_int_equal(history_ports(history, FOR_EVER, HISTORY_LOAD, NULL, 0, &steps,
 				       &step_count, &error),
