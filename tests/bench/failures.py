@@ -13,6 +13,7 @@ from lab.topology import Node
 
 INTERVAL = 10
 SWEEP_MILLISECONDS = f"{OBJECTS}.2.1.9.2.73.66"  # of the subnet IB
+UNREACHABLE = f"{OBJECTS}.2.1.12.2.73.66"
 CLASS_PORT_INFO = 0x01
 FACTORY_DESCRIPTION = "MT4123 ConnectX6 Mellanox Technologies"
 
@@ -39,7 +40,8 @@ def _lose_half_the_switches(rig: Rig, lose: Callable[[Node], None]) -> float:
             for switch in lost:
                 lose(switch)
         before = meter.cpu_seconds(daemon.process)
-        daemon.process.until(lambda: fleet.source("unreachable") >= len(lost),
+        # The count is not served while a long sweep leaves the subnet stale.
+        daemon.process.until(lambda: int(daemon.snmp.get(UNREACHABLE) or 0) >= len(lost),
                              "the switches to be unreachable", PATIENCE)
         milliseconds = daemon.snmp.get(SWEEP_MILLISECONDS)
         cpu = meter.cpu_seconds(daemon.process) - before
